@@ -1,0 +1,16 @@
+import { z } from 'zod';
+
+export const contractSchema = z.object({
+  goal: z.string(),
+  inScope: z.array(z.string()),
+  nonGoals: z.array(z.string()),
+  doneWhen: z.array(z.string()),
+});
+export type Contract = z.infer<typeof contractSchema>;
+
+export const contractSourceSchema = z.enum(['file', 'goal', 'earlier-run', 'commits', 'issue', 'draft', 'asked']);
+export type ContractSource = z.infer<typeof contractSourceSchema>;
+
+export function contractForGoal(goal: string): Contract {
+  return { goal: goal.trim(), inScope: [], nonGoals: [], doneWhen: [] };
+}

@@ -1,0 +1,183 @@
+import { z } from 'zod';
+import { changeSetSchema, fileWriteSchema, setAsideSchema, snapshotSchema } from './change.ts';
+import { contractSchema, contractSourceSchema } from './contract.ts';
+import { creditSchema, findingSchema, moveSchema } from './finding.ts';
+import { planSchema } from './plan.ts';
+
+export const JOURNAL_VERSION = 1;
+
+export const verdictSchema = z.enum(['pass', 'empty', 'error', 'findings', 'incomplete', 'paused', 'mutated']);
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export const roleSchema = z.enum(['review', 'verify', 'fix', 'contract', 'message']);
+export type Role = z.infer<typeof roleSchema>;
+
+export const roundStatusSchema = z.enum(['clean', 'findings', 'blocked', 'failed', 'unavailable', 'mutated']);
+export type RoundStatus = z.infer<typeof roundStatusSchema>;
+
+export const roundSchema = z.object({
+  number: z.number(),
+  status: roundStatusSchema,
+  /** The tree that was reviewed. */
+  tree: z.string(),
+  /** What was asked for; later rounds ask for the same. */
+  requestedModel: z.string().optional(),
+  /** What answered, as far as the CLI shows it. */
+  model: z.string().optional(),
+  modelSource: z.string().optional(),
+  /** A conversation can be resumed only from the work directory that it began in. */
+  session: z.object({ id: z.string(), workDirectory: z.string() }).optional(),
+  reason: z.string().optional(),
+  suggestion: z.string().optional(),
+  seconds: z.number(),
+});
+export type Round = z.infer<typeof roundSchema>;
+
+const problemSchema = z.object({ message: z.string(), suggestion: z.string() });
+
+/** Why a run stopped before its end. */
+export const haltSchema = problemSchema.extend({
+  kind: z.enum(['question', 'budget', 'limit', 'changed', 'mutated', 'commit-refused', 'interrupted', 'error']),
+  /** A diff or a program's output, shown under the message. */
+  detail: z.string().optional(),
+});
+export type Halt = z.infer<typeof haltSchema>;
+
+/** The difference between two trees, which answers the findings in `ids`. */
+export const fixSchema = z.object({
+  ids: z.array(z.string()),
+  from: z.string(),
+  to: z.string(),
+  paths: z.array(z.string()),
+  /** The files that the fixer says it edited for each finding. */
+  filesById: z.record(z.string(), z.array(z.string())),
+});
+export type Fix = z.infer<typeof fixSchema>;
+
+export const checkResultSchema = z.object({
+  run: z.string(),
+  cwd: z.string().optional(),
+  isDoneWhen: z.boolean(),
+  status: z.enum(['green', 'red', 'timed-out']),
+  output: z.string(),
+});
+export type CheckResult = z.infer<typeof checkResultSchema>;
+
+export const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() });
+export type Usage = z.infer<typeof usageSchema>;
+
+/** A verifier or fixer that answered. */
+export const helperSchema = z.object({
+  role: z.enum(['verify', 'fix']),
+  agent: z.string(),
+  model: z.string().optional(),
+  sameVendor: z.boolean(),
+});
+export type Helper = z.infer<typeof helperSchema>;
+
+export const landingSchema = z.object({
+  tree: z.string(),
+  writes: z.array(fileWriteSchema),
+  /** Absent when fixes are being taken back. */
+  fix: fixSchema.optional(),
+  moves: z.array(moveSchema),
+});
+export type Landing = z.infer<typeof landingSchema>;
+
+export const commitIntentSchema = z.object({
+  parent: z.string().nullable(),
+  tree: z.string(),
+  /** The paths whose entries in the user's index are reset after the commit. */
+  paths: z.array(z.string()),
+  assumedUnchanged: z.array(z.string()),
+  message: z.string(),
+  /** Written to the reflog, by which a resumed run knows its own commit. */
+  marker: z.string(),
+});
+export type CommitIntent = z.infer<typeof commitIntentSchema>;
+
+export const approvalSchema = z.object({
+  choice: z.enum(['commit', 'pick', 'leave', 'discard']),
+  /** The tree without the fixes that were turned down. */
+  tree: z.string(),
+  moves: z.array(moveSchema),
+});
+export type Approval = z.infer<typeof approvalSchema>;
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+const moves = z.array(moveSchema);
+
+export const eventSchema = z.discriminatedUnion('type', [
+  event('run-started', { formatVersion: z.number(), run: z.string(), plan: planSchema }),
+  event('run-resumed', {
+    maxCalls: z.number().optional(),
+    skip: z.array(z.string()),
+    /** Stages whose last round is asked for again. */
+    retry: z.array(z.string()),
+    moves,
+  }),
+  event('work-opened', { directory: z.string() }),
+  event('frozen', {
+    change: changeSetSchema,
+    snapshot: snapshotSchema,
+    setAside: setAsideSchema,
+    tree: z.string(),
+    unfixedTree: z.string(),
+    /** The user changed the content since the last freeze, so it needs reviewing again. */
+    isEdited: z.boolean(),
+    moves,
+  }),
+  event('repository-unchanged', {}),
+  event('secrets-scanned', { findings: z.array(findingSchema), moves }),
+  event('contract-unknown', {}),
+  event('contract-settled', { contract: contractSchema, source: contractSourceSchema, hash: z.string() }),
+  event('contract-widened', { contract: contractSchema, hash: z.string(), paths: z.array(z.string()) }),
+  event('call-started', {
+    step: z.string(),
+    role: roleSchema,
+    agent: z.string(),
+    stage: z.string(),
+    round: z.number(),
+    model: z.string().optional(),
+  }),
+  event('call-ended', {
+    step: z.string(),
+    /** The hash under which the answer is stored. */
+    answer: z.string().optional(),
+    failure: z.string().optional(),
+    usage: usageSchema.optional(),
+  }),
+  event('reviewed', {
+    stage: z.string(),
+    round: roundSchema,
+    findings: z.array(findingSchema),
+    /** Known findings that this round raised again. */
+    repeats: z.array(z.object({ id: z.string(), credit: creditSchema })),
+    moves,
+    halt: haltSchema.optional(),
+  }),
+  event('verified', { helper: helperSchema.optional(), moves, halt: haltSchema.optional() }),
+  event('fix-measured', { helper: helperSchema.optional(), accepted: fixSchema.optional(), moves }),
+  event('decided', { moves }),
+  event('landing-intended', { landing: landingSchema }),
+  event('landing-refused', { moves }),
+  event('landed', { snapshot: snapshotSchema }),
+  event('checks-started', { commands: z.array(z.string()) }),
+  event('checked', { tree: z.string(), results: z.array(checkResultSchema), leftOut: z.array(z.string()) }),
+  event('message-written', { message: z.string() }),
+  event('approval-given', { approval: approvalSchema }),
+  event('commit-intended', { intent: commitIntentSchema }),
+  event('commit-abandoned', {}),
+  event('committed', { commit: z.string(), subject: z.string(), snapshot: snapshotSchema }),
+  event('noted', { note: z.string() }),
+  event('halted', { halt: haltSchema }),
+  event('run-stopped', { verdict: verdictSchema, obstacles: z.array(problemSchema) }),
+]);
+export type RunEvent = z.infer<typeof eventSchema>;
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+
+export const SEVERITIES = ['critical', 'major', 'minor', 'nit'] as const;
+export const severitySchema = z.enum(SEVERITIES);
+export type Severity = z.infer<typeof severitySchema>;
+
+export function isSerious(severity: Severity): boolean {
+  return severity === 'critical' || severity === 'major';
+}
+
+/** What a reviewer said, before it has an id or a verdict. */
+export const claimSchema = z.object({
+  file: z.string(),
+  line: z.number(),
+  endLine: z.number().optional(),
+  severity: severitySchema,
+  category: z.string(),
+  claim: z.string(),
+  evidence: z.string().optional(),
+  fix: z.string().optional(),
+});
+export type Claim = z.infer<typeof claimSchema>;
+
+/** Who raised a finding. `model` is the one that served that round. */
+export const creditSchema = z.object({ stage: z.string(), label: z.string(), model: z.string().optional() });
+export type Credit = z.infer<typeof creditSchema>;
+
+/** A fix that was held back: the trees before and after it, and its patch file. */
+export const parkedFixSchema = z.object({ from: z.string(), to: z.string(), patchFile: z.string() });
+export type ParkedFix = z.infer<typeof parkedFixSchema>;
+
+export const standingSchema = z.object({
+  /** The first three wait for a step (verify, fix, decide); the rest are outcomes. */
+  status: z.enum(['new', 'confirmed', 'stretching', 'fixed', 'open', 'rejected', 'deferred']),
+  reason: z.string(),
+  /** Its batch was refused, so it gets a fix call of its own. */
+  alone: z.boolean().optional(),
+  approach: z.enum(['widen', 'stopgap']).optional(),
+  parked: parkedFixSchema.optional(),
+  /** Its fix outgrew the contract and was put off; the user can still widen. */
+  heldBack: z.boolean().optional(),
+  /** The status that `resume` puts it back to, for another try. */
+  retryAs: z.enum(['new', 'confirmed']).optional(),
+  /** The verifier or the fixer failed, which makes the run incomplete. */
+  helperFailed: z.boolean().optional(),
+  disputed: z.boolean().optional(),
+});
+export type Standing = z.infer<typeof standingSchema>;
+
+export const findingSchema = claimSchema.extend({
+  id: z.string(),
+  credits: z.array(creditSchema),
+  rule: z.string().optional(),
+  /** A hash of the line that it points at, which follows the line when it moves. Empty when there is no such line. */
+  anchor: z.string(),
+  /** It was disputed and has had its second verification. */
+  verifiedTwice: z.boolean().optional(),
+  standing: standingSchema,
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+/** A recorded decision about one finding. */
+export const moveSchema = z.object({
+  id: z.string(),
+  standing: standingSchema,
+  severity: severitySchema.optional(),
+  verifiedTwice: z.boolean().optional(),
+});
+export type Move = z.infer<typeof moveSchema>;
+
+export const SCOPES = ['in-scope', 'stretching', 'out-of-scope', 'not-actionable'] as const;
+export const TRUTHS = ['confirmed', 'refuted', 'uncertain'] as const;
+
+/** The verifier's answer about one finding. */
+export interface Judgement {
+  id: string;
+  verdict: (typeof TRUTHS)[number];
+  scope: (typeof SCOPES)[number];
+  reason: string;
+  severity?: Severity;
+}
+
+export type Outcome = 'fixed' | 'open' | 'rejected' | 'deferred';
+
+/** A finding that still waits for a step counts as open. */
+export function outcomeOf({ standing: { status } }: Finding): Outcome {
+  return status === 'new' || status === 'confirmed' || status === 'stretching' ? 'open' : status;
+}
+
+export const STRETCH_CHOICES = ['widen', 'stopgap', 'defer'] as const;
+export type StretchChoice = (typeof STRETCH_CHOICES)[number];

@@ -1,0 +1,52 @@
+export const SETTINGS_FILE = '.lapping.jsonc';
+
+const ENVIRONMENT_FILE = /(^|\/)(\.env(rc)?([.-][^/]*)?|[^/]+\.env)$/i;
+const ENVIRONMENT_TEMPLATE = /[.-](example|sample|template|dist|defaults|schema|[cm]?[jt]s)$/i;
+const KEY_FILE =
+  /(^|\/)(id_(rsa|dsa|ecdsa|ed25519)(_sk)?|\.netrc|\.pgpass|\.pypirc|\.git-credentials|credentials\.json|[^/]+\.(pem|key|p8|p12|pfx|ppk|jks|keystore))$/i;
+
+/** Files that usually hold credentials. They are private until the user commits them. */
+export function isCredentialPath(path: string): boolean {
+  return KEY_FILE.test(path) || (ENVIRONMENT_FILE.test(path) && !ENVIRONMENT_TEMPLATE.test(path));
+}
+
+/** Files that can make a vendor CLI run code or take instructions, so they stay out of the copy. */
+export function isVendorSetupPath(path: string): boolean {
+  return /(^|\/)(\.(claude|codex|opencode|agents)(\/|$)|(\.mcp\.json|opencode\.jsonc?)$)/i.test(path);
+}
+
+const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|__fixtures__|fixtures|testdata|e2e)\//;
+const TEST_NAME =
+  /(^|\/)(test_[^/]+\.py|conftest\.py|test\.\w+|[^/]+[._-](test|spec|test-d)\.\w+|[^/]+Tests?\.(java|kt|cs|swift|php))$/;
+
+export function isTestPath(path: string): boolean {
+  return TEST_FOLDER.test(path) || TEST_NAME.test(path);
+}
+
+/** Docs, changelogs and declaration files, which a fix may have to keep in step. */
+export function isCompanionPath(path: string): boolean {
+  if (isProjectRulesPath(path)) return false;
+  return (
+    /\.(mdx?|rst|adoc|d\.[cm]?ts|pyi)$/i.test(path) || /(^|\/)(readme|changelog|changes|news)(\.txt)?$/i.test(path)
+  );
+}
+
+export function isProjectRulesPath(path: string): boolean {
+  return /(^|\/)(AGENTS|CLAUDE)\.md$/.test(path);
+}
+
+const LOCK_FILE =
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|go\.sum|gradle\.lockfile|packages\.lock\.json|Package\.resolved|(yarn|deno|Cargo|poetry|uv|pdm|Pipfile|Gemfile|composer|flake|mix|pubspec|Podfile)\.lock)$/;
+
+export function isLockPath(path: string): boolean {
+  return LOCK_FILE.test(path);
+}
+
+export function isSourcePath(path: string): boolean {
+  return /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|hpp|sh|ps1|sql)$/i.test(path);
+}
+
+/** Caches that running a project's tools leaves behind. They are never part of a fix. */
+export function isToolCachePath(path: string): boolean {
+  return /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|node_modules\/\.(cache|vite))\//.test(path);
+}

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { selectionSchema } from './change.ts';
+import { contractSchema } from './contract.ts';
+
+export const VENDORS = ['opencode', 'codex', 'claude'] as const;
+export type Vendor = (typeof VENDORS)[number];
+
+export function isVendor(name: string): name is Vendor {
+  return VENDORS.some((vendor) => vendor === name);
+}
+
+export const RULES_STAGE = 'rules';
+
+/** Without `command`, it adjusts the vendor CLI of the same name. */
+export const agentSettingsSchema = z.strictObject({
+  command: z.array(z.string()).min(1).optional(),
+  label: z.string().min(1).optional(),
+  model: z.string().min(1).optional(),
+  passEnv: z.array(z.string()).optional(),
+});
+export type AgentSettings = z.infer<typeof agentSettingsSchema>;
+
+// Timers overflow past 24 days; a day is far beyond any real call or check.
+export const timeoutSchema = z.number().positive().max(86_400);
+
+export const checkSchema = z.strictObject({
+  run: z.string().min(1),
+  paths: z.array(z.string().min(1)).optional(),
+  cwd: z.string().optional(),
+  when: z.enum(['each', 'final']).optional(),
+  timeoutSeconds: timeoutSchema.optional(),
+  passEnv: z.array(z.string()).optional(),
+});
+export type Check = z.infer<typeof checkSchema>;
+
+export const stagePlanSchema = z.object({
+  /** Also the name of its agent. */
+  name: z.string(),
+  cap: z.number(),
+  required: z.boolean(),
+  /** Why it will not run. */
+  skipped: z.string().optional(),
+});
+export type StagePlan = z.infer<typeof stagePlanSchema>;
+
+/** Everything that flags and settings decide. It is stored, so `resume` reads no settings again. */
+export const planSchema = z.object({
+  /** `contract` stops once the contract is settled. */
+  preset: z.enum(['finish', 'contract']),
+  selection: selectionSchema,
+  given: z.object({ contract: contractSchema, source: z.enum(['file', 'goal']) }).optional(),
+  hasRulesStage: z.boolean(),
+  stages: z.array(stagePlanSchema),
+  agents: z.record(z.string(), agentSettingsSchema),
+  verifier: z.string().optional(),
+  fixer: z.string().optional(),
+  checks: z.array(checkSchema),
+  private: z.array(z.string()),
+  allowSecretsIn: z.array(z.string()),
+  /** Files in the repository that steer the run, which no fix may touch. */
+  steeringFiles: z.array(z.string()),
+  /** Files named on the command line, which are no part of the change while they are untracked. */
+  argumentFiles: z.array(z.string()),
+  promptOverrides: z.string().optional(),
+  trailer: z.string().optional(),
+  timeoutSeconds: z.number(),
+  onStretch: z.enum(['ask', 'defer', 'widen']),
+  neverPrompt: z.boolean(),
+  commit: z.boolean(),
+  message: z.string().optional(),
+  maxCalls: z.number().optional(),
+  keepWork: z.boolean(),
+});
+export type Plan = z.infer<typeof planSchema>;

@@ -1,0 +1,75 @@
+import type { Mode, SkippedFile } from './change.ts';
+import type { Contract, ContractSource } from './contract.ts';
+import type { Problem } from './error.ts';
+import type { CheckResult, Halt, Helper, RoundStatus, Verdict } from './event.ts';
+import type { Claim, Outcome, Severity } from './finding.ts';
+
+export const REPORT_VERSION = 1;
+
+export const EXIT_CODES: Record<Verdict, number> = {
+  pass: 0,
+  empty: 0,
+  error: 2,
+  findings: 10,
+  incomplete: 20,
+  paused: 30,
+  mutated: 40,
+};
+export const INTERRUPT_EXIT_CODE = 130;
+
+export interface StageReport {
+  name: string;
+  model: string | null;
+  modelSource: string | null;
+  status: RoundStatus | 'skipped';
+  /** How the stage ended, in words. */
+  reason: string;
+  required: boolean;
+  rounds: { status: RoundStatus; cached: boolean; model?: string; reason?: string; seconds?: number }[];
+}
+
+export interface FindingReport extends Claim {
+  id: string;
+  sources: string[];
+  rule?: string;
+  outcome: Outcome;
+  reason: string;
+  reReviewed: boolean;
+  disputed?: boolean;
+  /** The file that holds its fix, when the fix was held back. */
+  parkedPatch?: string;
+}
+
+export interface CheckReport extends CheckResult {
+  /** It was red before any fix landed, too. */
+  wasRedBefore: boolean;
+}
+
+export interface Report {
+  formatVersion: typeof REPORT_VERSION;
+  run: string | null;
+  verdict: Verdict;
+  mode: Mode | null;
+  base: string | null;
+  coverage?: string;
+  contract: Contract | null;
+  contractSource?: ContractSource;
+  stages: StageReport[];
+  helpers: Helper[];
+  findings: FindingReport[];
+  summary: { filesReviewed: number } & Record<Severity, number>;
+  skippedFiles: SkippedFile[];
+  truncated: boolean;
+  checks: CheckReport[];
+  commits: string[];
+  /** For fixes that are in the tree and in no commit. */
+  trailers: string[];
+  questions: { id: string; text: string; choices: string[] }[];
+  calls: number;
+  notes: string[];
+  /** What stands between this run and `pass`, each with its way on. */
+  obstacles: Problem[];
+  stopped?: Halt;
+  workDirectory?: string;
+  error?: Problem;
+}

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { relativeInside } from '../model/paths.ts';
+import { listProcesses, type ProcessInfo, workingDirectoryOf } from './process-table.ts';
+
+const GRACE_MS = 1500;
+const POLL_MS = 25;
+
+export interface ProcessTree {
+  /** The child, which leads a process group of its own. */
+  leader: number;
+  started: string | undefined;
+  /** A folder that only this child has reason to work in. It gives away daemons that left the group. */
+  privateFolder?: string;
+}
+
+/** Ends a child and all that it started: politely, then by force. */
+export async function endProcessTree(tree: ProcessTree): Promise<void> {
+  const known = new Map<number, string>();
+  for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+    // Members are listed before the signal, while their parents still link them to the leader.
+    const members = findMembers(tree, known);
+    if (members.length === 0) return;
+    for (const pid of [-tree.leader, ...members]) sendSignal(pid, signal);
+    for (let waited = 0; waited < GRACE_MS && findMembers(tree, known).length > 0; waited += POLL_MS) {
+      await sleep(POLL_MS);
+    }
+  }
+}
+
+function findMembers(tree: ProcessTree, known: Map<number, string>): number[] {
+  const processes = listProcesses();
+  const members = new Set(
+    processes.filter(
+      (info) => info.group === tree.leader || known.get(info.pid) === info.started || isStray(info, tree),
+    ),
+  );
+  // A Set's iterator also visits what is added on the way, so this reaches every descendant.
+  for (const member of members) {
+    known.set(member.pid, member.started);
+    for (const info of processes) if (info.parent === member.pid) members.add(info);
+  }
+  return [...members].map((member) => member.pid);
+}
+
+function isStray(info: ProcessInfo, { privateFolder, started }: ProcessTree): boolean {
+  // One with a terminal is a person looking around; one of our own children is another call.
+  if (!privateFolder || info.hasTerminal || info.parent === process.pid) return false;
+  if (!(Number(info.started) >= Number(started))) return false;
+  const folder = workingDirectoryOf(info.pid);
+  return folder !== undefined && relativeInside(privateFolder, folder) !== undefined;
+}
+
+function sendSignal(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It ended on its own in the meantime.
+  }
+}

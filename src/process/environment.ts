@@ -1,0 +1,53 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+
+export type Environment = Record<string, string>;
+
+const VENDOR_VARIABLE = /^(ANTHROPIC_|CLAUDE|OPENAI_|AZURE_OPENAI_|CODEX_|DEEPSEEK_|OPENCODE|AWS_BEARER_TOKEN_BEDROCK)/;
+
+// Git sets these inside a hook. Passed on, they would point every git command at the user's repository.
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|QUARANTINE_PATH|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
+
+const BASIC_VARIABLE =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|LANG|LC_\w+|TMPDIR|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/i;
+
+export function pickVariables(isWanted: (name: string) => boolean): Environment {
+  const picked: Environment = {};
+  for (const [name, value] of Object.entries(process.env)) {
+    if (value !== undefined && isWanted(name)) picked[name] = value;
+  }
+  return picked;
+}
+
+/** For the user's own programs: everything but vendor keys and git's pointers into the repository. */
+export function inheritedEnvironment(alsoPass: readonly string[] = []): Environment {
+  return pickVariables(
+    (name) => alsoPass.includes(name) || !(VENDOR_VARIABLE.test(name) || REPOSITORY_VARIABLE.test(name)),
+  );
+}
+
+/** For a vendor CLI: what any program needs, and its own variables. Nothing else. */
+export function allowListedEnvironment(own: RegExp, alsoPass: readonly string[]): Environment {
+  return pickVariables((name) => BASIC_VARIABLE.test(name) || own.test(name) || alsoPass.includes(name));
+}
+
+/** Agents start in the reviewed code, where a relative entry would find that code's programs. */
+export function absoluteSearchPath(): string[] {
+  return (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+}
+
+export function isExecutableFile(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function findProgram(name: string): string | undefined {
+  return absoluteSearchPath()
+    .map((folder) => join(folder, name))
+    .find(isExecutableFile);
+}

@@ -1,0 +1,68 @@
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { execaSync } from 'execa';
+
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  group: number;
+  /** Tells a process from a later one with the same pid. Clock ticks on Linux, a date elsewhere. */
+  started: string;
+  hasTerminal: boolean;
+}
+
+const hasProcFiles = existsSync('/proc/self/stat');
+
+/** Live processes; zombies are left out. */
+export function listProcesses(): ProcessInfo[] {
+  if (!hasProcFiles) return listWithPs(['-A']);
+  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? (readFromProc(Number(name)) ?? []) : []));
+}
+
+export function describeProcess(pid: number): ProcessInfo | undefined {
+  return hasProcFiles ? readFromProc(pid) : listWithPs(['-p', String(pid)])[0];
+}
+
+/** Known on Linux only. */
+export function workingDirectoryOf(pid: number): string | undefined {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`);
+  } catch {
+    return undefined;
+  }
+}
+
+function readFromProc(pid: number): ProcessInfo | undefined {
+  let stat: string;
+  try {
+    stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  } catch {
+    return undefined;
+  }
+  // The program's name, in brackets, may itself hold spaces and brackets.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (fields[0] === 'Z') return undefined;
+  const [, parent, group, , terminal] = fields;
+  return {
+    pid,
+    parent: Number(parent),
+    group: Number(group),
+    started: fields[19] ?? '',
+    hasTerminal: terminal !== '0',
+  };
+}
+
+function listWithPs(selection: string[]): ProcessInfo[] {
+  const columns = ['pid=', 'ppid=', 'pgid=', 'stat=', 'tty=', 'lstart='].flatMap((column) => ['-o', column]);
+  const { stdout } = execaSync('/bin/ps', [...selection, ...columns], { reject: false, env: { LC_ALL: 'C' } });
+  return (stdout ?? '').split('\n').flatMap((row) => {
+    const [pid, parent, group, state, terminal, ...started] = row.trim().split(/\s+/);
+    if (!state || state.startsWith('Z')) return [];
+    return {
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      started: started.join(' '),
+      hasTerminal: !terminal?.startsWith('?'),
+    };
+  });
+}

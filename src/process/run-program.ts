@@ -1,0 +1,105 @@
+import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { execa, type Options } from 'execa';
+import { endProcessTree } from './end-tree.ts';
+import type { Environment } from './environment.ts';
+import { describeProcess } from './process-table.ts';
+
+export const OUTPUT_LIMIT_BYTES = 64 * 1024 * 1024;
+const FLOOD_POLL_MS = 50;
+
+export interface ProgramRequest {
+  command: readonly string[];
+  cwd: string;
+  env: Environment;
+  input?: string;
+  timeoutSeconds: number;
+  signal: AbortSignal;
+  /** Input and output are kept in files whose names start with this. */
+  logPrefix: string;
+  /** True when `cwd` is lapping's own, so whatever lingers there came from this program. */
+  ownsFolder?: boolean;
+}
+
+export interface ProgramResult {
+  ending: 'exited' | 'timed-out' | 'flooded' | 'not-started';
+  /** Undefined when a signal ended it. */
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+}
+
+/**
+ * Runs a program that may hang, flood or leave children behind; nothing of it is left running afterwards.
+ * Its streams are files: a pipe blocks on a program that never reads, stays open in a lingering child,
+ * and loses the tail of OpenCode's output.
+ */
+export async function runProgram(request: ProgramRequest): Promise<ProgramResult> {
+  request.signal.throwIfAborted();
+  writeFileSync(`${request.logPrefix}.stdin`, request.input ?? '', { mode: 0o600 });
+  const stdin = openSync(`${request.logPrefix}.stdin`, 'r');
+  const stdout = openSync(`${request.logPrefix}.stdout`, 'w+', 0o600);
+  const stderr = openSync(`${request.logPrefix}.stderr`, 'w+', 0o600);
+  try {
+    const { ending, exitCode, startError } = await supervise(request, [stdin, stdout, stderr]);
+    request.signal.throwIfAborted();
+    return { ending, exitCode, stdout: readOutput(stdout), stderr: startError ?? readOutput(stderr) };
+  } finally {
+    for (const descriptor of [stdin, stdout, stderr]) closeSync(descriptor);
+  }
+}
+
+type Ending = Pick<ProgramResult, 'ending' | 'exitCode'> & { startError?: string };
+
+async function supervise(request: ProgramRequest, stdio: [number, number, number]): Promise<Ending> {
+  const [program = '', ...args] = request.command;
+  const child = execa(program, args, {
+    cwd: request.cwd,
+    env: { ...request.env, PWD: request.cwd },
+    extendEnv: false,
+    // execa takes any descriptor, but its types list only the first few.
+    stdio: stdio as Options['stdio'],
+    detached: true,
+    reject: false,
+  });
+  if (child.pid === undefined) {
+    const { originalMessage } = await child;
+    return { ending: 'not-started', exitCode: undefined, startError: originalMessage ?? 'it could not be started' };
+  }
+  const started = (describeProcess(child.pid) ?? describeProcess(process.pid))?.started;
+  const isFlooding = (): boolean => fstatSync(stdio[1]).size + fstatSync(stdio[2]).size > OUTPUT_LIMIT_BYTES;
+
+  let stop: (ending: Ending['ending']) => void = () => {};
+  const stopped = new Promise<Ending['ending']>((resolve) => {
+    stop = resolve;
+  });
+  const deadline = setTimeout(stop, request.timeoutSeconds * 1000, 'timed-out');
+  const floodWatch = setInterval(() => isFlooding() && stop('flooded'), FLOOD_POLL_MS);
+  const onAbort = (): void => stop('exited');
+  request.signal.addEventListener('abort', onAbort);
+
+  const ending = await Promise.race([stopped, child.then(() => 'exited' as const)]);
+  clearTimeout(deadline);
+  clearInterval(floodWatch);
+  request.signal.removeEventListener('abort', onAbort);
+  await endProcessTree({ leader: child.pid, started, privateFolder: request.ownsFolder ? request.cwd : undefined });
+  return { ending: isFlooding() ? 'flooded' : ending, exitCode: (await child).exitCode };
+}
+
+/** All of the output, or only its end when there is too much. */
+function readOutput(descriptor: number): string {
+  const { size } = fstatSync(descriptor);
+  const buffer = Buffer.alloc(size > OUTPUT_LIMIT_BYTES ? 4096 : size);
+  readSync(descriptor, buffer, 0, buffer.length, size - buffer.length);
+  return buffer.toString('utf8');
+}
+
+/** The last lines of a program's output, where it usually says what went wrong. */
+export function tailOf(output: string, lines = 3, characters = 400): string {
+  return output
+    .slice(-4 * characters)
+    .trim()
+    .split('\n')
+    .slice(-lines)
+    .join('\n')
+    .slice(-characters);
+}
