@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { RULES_STAGE } from '../model/plan.ts';
+import { sha256 } from '../model/text.ts';
+import { lstatIfPresent, writePrivateFile } from '../process/files.ts';
+import type { Settings } from './settings.ts';
+import { trustDirectory } from './user-files.ts';
+
+/** What a repository's settings would be allowed to do, a line each. Empty when they need no trust. */
+export function listPowers(settings: Settings): string[] {
+  const passing = (names: string[] | undefined): string => (names?.length ? `, passing it ${names.join(', ')}` : '');
+  const agents = Object.entries(settings.agents ?? {}).flatMap(([name, { command, model, passEnv }]) => {
+    if (command) return `run \`${command.join(' ')}\` as the agent "${name}"${passing(passEnv)}`;
+    return model || passEnv?.length ? `run ${name} with ${model ?? 'its usual model'}${passing(passEnv)}` : [];
+  });
+  const hasModelStage = settings.stages?.some(({ agent }) => agent !== RULES_STAGE) ?? true;
+  return [
+    ...agents,
+    ...(settings.checks ?? []).map(({ run, passEnv }) => `run \`${run}\` as a check${passing(passEnv)}`),
+    ...(settings.prompts ? [`replace review prompts with those in ${settings.prompts}`] : []),
+    ...(settings.allowSecretsIn?.length ? [`skip the secret scan in ${settings.allowSecretsIn.join(', ')}`] : []),
+    ...(hasModelStage ? [] : ['pass a change that no model has reviewed']),
+  ];
+}
+
+/**
+ * The file whose existence records the user's trust. Its name is a hash of the repository, the powerful
+ * settings and the files that they name, so a change to any of them asks again.
+ */
+export function trustRecord(repositoryId: string, settings: Settings, namedFiles: readonly string[]): string {
+  const { agents, checks, prompts, allowSecretsIn } = settings;
+  const contents = namedFiles.map((file) => sha256(readFileSync(file)));
+  const trusted = JSON.stringify([
+    repositoryId,
+    listPowers(settings),
+    agents,
+    checks,
+    prompts,
+    allowSecretsIn,
+    contents,
+  ]);
+  return join(trustDirectory(), `${sha256(trusted)}.json`);
+}
+
+export function isTrusted(record: string): boolean {
+  return lstatIfPresent(record) !== undefined;
+}
+
+export function recordTrust(record: string, settingsFile: string): void {
+  writePrivateFile(record, JSON.stringify({ formatVersion: 1, settingsFile, at: new Date().toISOString() }));
+}

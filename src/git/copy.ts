@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { readdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
+import { LappingError } from '../model/error.ts';
+import { isToolCachePath, isVendorSetupPath } from '../model/path-kinds.ts';
+import type { PathMatcher } from '../model/paths.ts';
+import { pickVariables } from '../process/environment.ts';
+import { lstatIfPresent, makePrivateFolder, writePrivateFile } from '../process/files.ts';
+import { Git } from './run-git.ts';
+import { alternates, parseRawDiff, type TreeStore, writeTree } from './tree-store.ts';
+
+const MAX_EDITED_FILES = 2000;
+const MAX_EDITED_BYTES = 32 * 1024 * 1024;
+
+const COPY_SETTINGS = [
+  'core.symlinks=false',
+  'core.autocrlf=false',
+  'core.quotePath=false',
+  'core.hooksPath=/dev/null',
+];
+
+export interface CopyEdits {
+  changes: PathChange[];
+  /** What was done that no tree can hold: a new `.git`, a removed copy, a flood of files. */
+  oddities: string[];
+  /** False when `changes` could not be taken, so nothing in the copy can be used. */
+  isMeasured: boolean;
+  /** The tree that the copy holds now. */
+  tree: string;
+}
+
+/**
+ * The plain folder that agents work in. It is measured by a git directory of ours that lies outside it and
+ * reads none of the user's settings, so nothing written in the copy can run or hide anything.
+ */
+export class Copy {
+  private readonly git: Git;
+  private readonly gitDir: string;
+  /** Undefined until the folder has been filled, and whenever it has to be made anew. */
+  private given: string | undefined;
+
+  constructor(
+    readonly directory: string,
+    private readonly store: TreeStore,
+  ) {
+    this.gitDir = join(dirname(directory), 'measure');
+    const env = {
+      ...pickVariables((name) => name === 'PATH'),
+      LC_ALL: 'C',
+      GIT_CONFIG_GLOBAL: '/dev/null',
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_ATTR_NOSYSTEM: '1',
+    };
+    this.git = new Git(dirname(directory), env);
+  }
+
+  private get bound(): Git {
+    const objects = alternates([this.store.objectsDir, this.store.repository.objectsDir]);
+    return this.git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: objects }, [
+      ...['-C', this.directory, `--git-dir=${this.gitDir}`, `--work-tree=${this.directory}`],
+      ...COPY_SETTINGS.flatMap((setting) => ['-c', setting]),
+    ]);
+  }
+
+  /** Makes the folder hold `tree`, less what agents must not have. Only what differs is written. */
+  async give(tree: string, isWithheld: PathMatcher): Promise<void> {
+    const removals = new Map<string, TreeEntry | null>();
+    for (const [path, { mode }] of await this.store.entries(tree)) {
+      if (mode === FILE_MODES.submodule || isVendorSetupPath(path) || isWithheld(path)) removals.set(path, null);
+    }
+    const visible = await this.store.edit(tree, removals);
+    const found = this.given === undefined ? undefined : await this.measure();
+    if (!found?.isMeasured) await this.create();
+    else if (found.tree === visible && this.given === visible) return;
+    await this.bound.bytes(['read-tree', '--reset', '-u', '--no-recurse-submodules', visible]);
+    this.given = visible;
+  }
+
+  private async create(): Promise<void> {
+    // Moved aside, not deleted: a large tree takes long to delete, and goes with the work directory anyway.
+    for (const folder of [this.directory, this.gitDir]) {
+      if (lstatIfPresent(folder)) renameSync(folder, join(dirname(folder), `discarded-${randomUUID()}`));
+    }
+    makePrivateFolder(this.directory);
+    const format = `--object-format=${this.store.repository.objectFormat}`;
+    await this.git.bytes(['init', '--quiet', '--bare', '--template=', format, this.gitDir]);
+    // This outranks any .gitattributes in the copy: bytes go in and come out unconverted.
+    writePrivateFile(
+      join(this.gitDir, 'info', 'attributes'),
+      '* -text -filter -ident -working-tree-encoding !eol !diff\n',
+    );
+  }
+
+  /** The difference between what the copy was given and what it holds now. */
+  async measure(): Promise<CopyEdits> {
+    const given = this.given ?? this.store.emptyTree;
+    const unmeasured = (oddity: string): CopyEdits => {
+      this.given = undefined;
+      return { changes: [], oddities: [oddity], isMeasured: false, tree: given };
+    };
+    if (!lstatIfPresent(this.directory)?.isDirectory()) return unmeasured('removed or replaced the copy');
+    const oddities = removeGitFolders(this.directory).map((path) => `created ${path}`);
+    try {
+      const dirty = new Set(await this.bound.fields(['ls-files', '-z', '--modified', '--deleted', '--others']));
+      const bytes = [...dirty].reduce((sum, path) => sum + (lstatIfPresent(join(this.directory, path))?.size ?? 0), 0);
+      if (dirty.size > MAX_EDITED_FILES || bytes > MAX_EDITED_BYTES) {
+        return unmeasured(`changed ${dirty.size} files, ${Math.round(bytes / 1024 / 1024)} MB in all`);
+      }
+      if (dirty.size > 0) await this.bound.bytes(['add', '--all', '--force']);
+      const tree = await writeTree(this.bound);
+      const changes =
+        tree === given ? [] : parseRawDiff(await this.bound.fields(['diff-tree', '-r', '-z', given, tree]));
+      return {
+        changes: changes.filter(({ path, before }) => before || !isToolCachePath(path)),
+        oddities,
+        isMeasured: true,
+        tree,
+      };
+    } catch (error) {
+      if (!(error instanceof LappingError)) throw error;
+      return unmeasured(`left files that git cannot read (${error.message})`);
+    }
+  }
+
+  read(entry: TreeEntry): Promise<Buffer> {
+    return this.bound.bytes(['cat-file', 'blob', entry.id]);
+  }
+
+  async patch(edits: CopyEdits): Promise<string> {
+    if (edits.changes.length === 0 || this.given === undefined) return '';
+    return this.bound.line(['diff-tree', '-r', '-p', '--no-color', this.given, edits.tree]);
+  }
+}
+
+/** Git would skip over these without a word, and an agent's CLI would read its settings from them. */
+function removeGitFolders(root: string, folder = ''): string[] {
+  return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name.toLowerCase() !== '.git') return entry.isDirectory() ? removeGitFolders(root, path) : [];
+    rmSync(join(root, path), { recursive: true, force: true });
+    return path;
+  });
+}

@@ -1,0 +1,79 @@
+import { isBinary, isEncodingDamaged, keepLineEnds } from '../diff/content.ts';
+import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
+import type { Copy } from './copy.ts';
+import { isRegularFile, type TreeStore } from './tree-store.ts';
+
+/** What a fixer asks for when its tools can only edit text. */
+export interface FileOperation {
+  action: 'delete' | 'rename' | 'make-executable' | 'make-plain';
+  path: string;
+  to?: string;
+}
+
+/** A fixer's change to one path, with the content read but not yet stored anywhere that lasts. */
+export interface FixedFile {
+  path: string;
+  before: TreeEntry | null;
+  after: { mode: string; content: Buffer } | null;
+  isEncodingDamaged: boolean;
+}
+
+/** Reads a fixer's edits out of the copy, and carries out the operations that it asked for. */
+export async function readFix(
+  store: TreeStore,
+  copy: Copy,
+  tree: string,
+  changes: readonly PathChange[],
+  operations: readonly FileOperation[],
+): Promise<FixedFile[]> {
+  const entries = await store.entries(tree);
+  const files = new Map<string, FixedFile>();
+  const set = (path: string, after: FixedFile['after'], isDamaged = false): void => {
+    files.set(path, { path, before: entries.get(path) ?? null, after, isEncodingDamaged: isDamaged });
+  };
+  const original = async (path: string): Promise<FixedFile['after']> => {
+    const entry = entries.get(path);
+    if (!entry || entry.mode === FILE_MODES.submodule) return null;
+    return { mode: entry.mode, content: await store.read(entry.id) };
+  };
+
+  for (const { path, after } of changes) {
+    const written = after && (await copy.read(after));
+    const old = (await original(path))?.content;
+    if (!after || !written) set(path, null);
+    else if (!old) set(path, { mode: after.mode, content: written });
+    else set(path, { mode: after.mode, content: keepLineEnds(old, written) }, isEncodingDamaged(old, written));
+  }
+  for (const { action, path, to } of operations) {
+    const current = files.has(path) ? files.get(path)?.after : await original(path);
+    // The fixer may have done it with its own tools as well.
+    if (!current) continue;
+    const isDamaged = files.get(path)?.isEncodingDamaged;
+    if (action === 'delete') set(path, null);
+    else if (action !== 'rename') {
+      const mode = action === 'make-executable' ? FILE_MODES.executable : FILE_MODES.file;
+      set(path, { ...current, mode }, isDamaged);
+    } else if (to !== undefined && to !== path) {
+      set(path, null);
+      if (!files.get(to)?.after) set(to, current, isDamaged);
+    }
+  }
+  return [...files.values()].filter(({ before, after }) => before || after);
+}
+
+/** `tree` with the fix, its content hashed as `git add` would hash it in the user's repository. */
+export async function storeFix(store: TreeStore, tree: string, files: readonly FixedFile[]): Promise<string> {
+  const edits = new Map<string, TreeEntry | null>();
+  for (const { path, before, after } of files) {
+    if (!after) {
+      edits.set(path, null);
+      continue;
+    }
+    const old = before && isRegularFile(before) ? await store.read(before.id) : undefined;
+    // Git leaves alone the line ends of a file that it already stores with CRLF, and the copy holds stored bytes.
+    const isStoredForm = old !== undefined && (old.includes('\r\n') || !after.content.includes('\r\n'));
+    const id = await store.write(after.content, isStoredForm || isBinary(after.content) ? undefined : path);
+    edits.set(path, { mode: after.mode, id });
+  }
+  return store.edit(tree, edits);
+}

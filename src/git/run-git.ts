@@ -1,0 +1,88 @@
+import { execa } from 'execa';
+import { LappingError } from '../model/error.ts';
+import type { Environment } from '../process/environment.ts';
+import { tailOf } from '../process/run-program.ts';
+
+const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Environment;
+}
+
+export interface GitResult {
+  exitCode: number | undefined;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Git plumbing, bound to one repository and environment. */
+export class Git {
+  constructor(
+    readonly cwd: string,
+    private readonly env: Environment,
+    private readonly leadingArgs: readonly string[] = [],
+  ) {}
+
+  with(env: Environment, leadingArgs: readonly string[] = []): Git {
+    return new Git(this.cwd, { ...this.env, ...env }, [...this.leadingArgs, ...leadingArgs]);
+  }
+
+  async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    const result = await execa('git', [...this.leadingArgs, ...args], {
+      cwd: this.cwd,
+      env: { ...this.env, ...options.env },
+      extendEnv: false,
+      input: options.input ?? '',
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: MAX_OUTPUT_BYTES,
+      reject: false,
+      // A commit's hooks must get to put back what they set aside, so git is never killed from here.
+      cleanup: false,
+    });
+    if (result.code === 'ENOENT') {
+      throw new LappingError('git could not be started.', 'Install git 2.39 or later and put it on PATH.');
+    }
+    const { buffer, byteOffset, byteLength } = result.stdout;
+    return {
+      exitCode: result.isMaxBuffer ? undefined : result.exitCode,
+      stdout: Buffer.from(buffer, byteOffset, byteLength),
+      stderr: Buffer.from(result.stderr).toString('utf8'),
+    };
+  }
+
+  async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    const result = await this.attempt(args, options);
+    if (result.exitCode !== 0) throw gitFailure(args[0], result.stderr);
+    return result.stdout;
+  }
+
+  async line(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString('utf8').replace(/\n$/, '');
+  }
+
+  /** For a lookup where exit 1 means "there is none". */
+  async lineIfAny(args: readonly string[]): Promise<string | null> {
+    const result = await this.attempt(args);
+    if (result.exitCode === 1) return null;
+    if (result.exitCode !== 0) throw gitFailure(args[0], result.stderr);
+    return result.stdout.toString('utf8').replace(/\n$/, '');
+  }
+
+  /** For commands run with `-z`. */
+  async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.bytes(args, options)).toString('utf8').split('\0').slice(0, -1);
+  }
+}
+
+export function nulTerminated(items: Iterable<string>): string {
+  return [...items].map((item) => `${item}\0`).join('');
+}
+
+export function gitFailure(command: string | undefined, stderr: string): LappingError {
+  return new LappingError(
+    `git ${command} failed: ${tailOf(stderr) || 'it gave no reason'}`,
+    'Mend what git reports (`git status` and `git fsck` help to find it), then try again.',
+  );
+}

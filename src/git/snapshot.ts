@@ -1,0 +1,71 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Snapshot } from '../model/change.ts';
+import { sha256 } from '../model/text.ts';
+import { lstatIfPresent } from '../process/files.ts';
+import { type Freeze, freeze } from './freeze.ts';
+import type { PathFilter } from './path-filter.ts';
+import { currentBranch, headCommit, hooksDirectory, type Repository } from './repository.ts';
+import type { TreeStore } from './tree-store.ts';
+
+// Remotes, branches and other refs are left out: an editor's background fetch moves those.
+const RUNS_A_PROGRAM =
+  /^(alias\.|filter\.|include(if)?\.|credential\.|pager\.|hook\.|core\.(hookspath|fsmonitor|sshcommand|editor|pager|askpass|gitproxy|attributesfile)|sequence\.editor|.*\.(program|command|cmd|textconv|external|driver|uploadpack|receivepack))/i;
+
+export async function takeSnapshot(
+  store: TreeStore,
+  filter: PathFilter,
+): Promise<{ snapshot: Snapshot; frozen: Freeze }> {
+  const { repository } = store;
+  const head = await headCommit(repository);
+  const [frozen, branch, hooks, settings] = await Promise.all([
+    freeze(store, head, filter),
+    currentBranch(repository),
+    hashHooks(repository),
+    hashProgramSettings(repository),
+  ]);
+  return {
+    snapshot: {
+      head,
+      headTree: frozen.headTree,
+      branch,
+      tree: frozen.tree,
+      index: frozen.listing.indexHash,
+      hooks,
+      settings,
+    },
+    frozen,
+  };
+}
+
+/** The hook files that git would consider, by name. */
+export async function listHooks(repository: Repository): Promise<Map<string, string>> {
+  const directory = await hooksDirectory(repository);
+  if (!lstatIfPresent(directory) || !statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return new Map();
+  const names = readdirSync(directory).filter((name) => /^[a-z0-9-]+$/.test(name));
+  const files = names.sort().map((name): [string, string] => [name, join(directory, name)]);
+  return new Map(files.filter(([, file]) => statSync(file, { throwIfNoEntry: false })?.isFile()));
+}
+
+async function hashHooks(repository: Repository): Promise<string> {
+  const hooks = [...(await listHooks(repository))];
+  return sha256(hooks.map(([name, file]) => `${name} ${statSync(file).mode} ${sha256(readFileSync(file))}`).join('\n'));
+}
+
+async function hashProgramSettings(repository: Repository): Promise<string> {
+  const settings = await repository.porcelain.fields(['config', '--list', '-z']);
+  return sha256(settings.filter((setting) => RUNS_A_PROGRAM.test(setting.split('\n')[0] ?? '')).join('\0'));
+}
+
+/** What moved between two snapshots, in words. */
+export function describeDrift(before: Snapshot, after: Snapshot): string[] {
+  const parts: [keyof Snapshot, string][] = [
+    ['head', 'HEAD moved'],
+    ['branch', 'another branch was checked out'],
+    ['tree', 'files were edited'],
+    ['index', 'the index changed'],
+    ['hooks', 'a git hook changed'],
+    ['settings', 'a git setting that runs programs changed'],
+  ];
+  return parts.flatMap(([part, words]) => (before[part] === after[part] ? [] : words));
+}

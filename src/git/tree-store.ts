@@ -1,0 +1,254 @@
+import { randomUUID } from 'node:crypto';
+import { copyFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
+import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
+import type { Repository } from './repository.ts';
+import { type Git, nulTerminated } from './run-git.ts';
+
+const EMPTY_TREES: Record<string, string> = {
+  sha1: '4b825dc642cb6eb9a060e54bf8d69288fbee4904',
+  sha256: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
+};
+
+// A split index would write its shared half into the user's git directory.
+const OWN_INDEX_SETTINGS = ['core.splitIndex=false', 'index.sparse=false', 'core.untrackedCache=false'].flatMap(
+  (setting) => ['-c', setting],
+);
+
+/** The new entry for each path; null removes it. */
+export type TreeEdits = ReadonlyMap<string, TreeEntry | null>;
+
+/** Trees and blobs of our own. It reads the user's objects and writes only to its own directory. */
+export class TreeStore {
+  readonly git: Git;
+  readonly emptyTree: string;
+  readonly objectsDir: string;
+  private readonly listings = new Map<string, Promise<Map<string, TreeEntry>>>();
+
+  constructor(
+    readonly repository: Repository,
+    private readonly directory: string,
+  ) {
+    this.objectsDir = makePrivateFolder(join(directory, 'objects'));
+    this.emptyTree = EMPTY_TREES[repository.objectFormat] ?? '';
+    this.git = repository.git.with(
+      { GIT_OBJECT_DIRECTORY: this.objectsDir, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates([repository.objectsDir]) },
+      ['-c', 'core.sharedRepository=0600'],
+    );
+  }
+
+  /** Lends a temporary index: a copy of the user's, or an empty one. */
+  async withIndex<Result>(start: 'user' | 'empty', use: (git: Git, file: string) => Promise<Result>): Promise<Result> {
+    const file = join(this.directory, `index-${randomUUID()}`);
+    const stats = start === 'user' ? lstatIfPresent(this.repository.indexFile) : undefined;
+    try {
+      if (stats) {
+        copyFileSync(this.repository.indexFile, file);
+        // Git rereads files that are as new as the index. A later time would hide an edit from the same second.
+        const seconds = Math.floor(stats.mtimeMs / 1000);
+        utimesSync(file, seconds, seconds);
+      }
+      return await use(this.git.with({ GIT_INDEX_FILE: file }, OWN_INDEX_SETTINGS), file);
+    } finally {
+      rmSync(file, { force: true });
+    }
+  }
+
+  async treeOf(commit: string | null): Promise<string> {
+    return commit === null ? this.emptyTree : this.git.line(['rev-parse', `${commit}^{tree}`]);
+  }
+
+  entries(tree: string): Promise<Map<string, TreeEntry>> {
+    const listing = this.listings.get(tree) ?? this.list(tree);
+    this.listings.set(tree, listing);
+    return listing;
+  }
+
+  private async list(tree: string): Promise<Map<string, TreeEntry>> {
+    const rows = await this.git.fields(['ls-tree', '-r', '-z', '--full-tree', tree]);
+    return new Map(
+      rows.map((row) => {
+        const tab = row.indexOf('\t');
+        const [mode = '', , id = ''] = row.slice(0, tab).split(' ');
+        return [row.slice(tab + 1), { mode, id }];
+      }),
+    );
+  }
+
+  async changes(from: string, to: string, { renames = false } = {}): Promise<PathChange[]> {
+    if (from === to) return [];
+    return parseRawDiff(await this.git.fields(['diff-tree', '-r', '-z', ...diffFlags(renames), from, to]));
+  }
+
+  /** Plumbing with pinned flags, so that neither settings nor attributes change the text or run a program. */
+  async patch(from: string, to: string, { renames = true, binary = false } = {}): Promise<Buffer> {
+    if (from === to) return Buffer.alloc(0);
+    const flags = ['--no-ext-diff', '--no-textconv', '--no-color', '--src-prefix=a/', '--dst-prefix=b/', '-U3'];
+    return this.git.bytes([
+      'diff-tree',
+      '-r',
+      '-p',
+      binary ? '--binary' : '--text',
+      ...flags,
+      ...diffFlags(renames),
+      from,
+      to,
+    ]);
+  }
+
+  async edit(tree: string, edits: TreeEdits): Promise<string> {
+    if (edits.size === 0) return tree;
+    return this.withIndex('empty', async (git) => {
+      await git.bytes(['read-tree', '--no-sparse-checkout', tree]);
+      await this.editIndex(git, edits);
+      return writeTree(git);
+    });
+  }
+
+  async editIndex(git: Git, edits: TreeEdits): Promise<void> {
+    if (edits.size === 0) return;
+    const absent = { mode: '0', id: '0'.repeat(this.emptyTree.length) };
+    // Removals go first, so that a file can take the place of a folder.
+    const rows = [...edits]
+      .sort(([, first], [, second]) => Number(first !== null) - Number(second !== null))
+      .map(([path, entry]) => `${(entry ?? absent).mode} ${(entry ?? absent).id}\t${path}`);
+    await git.bytes(['update-index', '--add', '--replace', '-z', '--index-info'], { input: nulTerminated(rows) });
+  }
+
+  async sizes(ids: readonly string[]): Promise<Map<string, number>> {
+    if (ids.length === 0) return new Map();
+    const output = await this.git.line(['cat-file', '--batch-check=%(objectsize)'], { input: `${ids.join('\n')}\n` });
+    return new Map(output.split('\n').map((size, index) => [ids[index] ?? '', Number(size)]));
+  }
+
+  read(id: string): Promise<Buffer> {
+    return this.git.bytes(['cat-file', 'blob', id]);
+  }
+
+  async readMany(ids: readonly string[]): Promise<Map<string, Buffer>> {
+    const contents = new Map<string, Buffer>();
+    if (ids.length === 0) return contents;
+    const output = await this.git.bytes(['cat-file', '--batch=%(objectsize)'], { input: `${ids.join('\n')}\n` });
+    let offset = 0;
+    for (const id of ids) {
+      const start = output.indexOf('\n', offset) + 1;
+      const size = Number(output.toString('latin1', offset, start - 1));
+      if (Number.isNaN(size)) contents.set(id, await this.read(id));
+      else contents.set(id, output.subarray(start, start + size));
+      offset = Number.isNaN(size) ? start : start + size + 1;
+    }
+    return contents;
+  }
+
+  /** The text of some files of a tree. Paths that it does not hold are left out. */
+  async readTexts(tree: string, paths: readonly string[]): Promise<Map<string, string>> {
+    const entries = await this.entries(tree);
+    const found = paths.flatMap((path) => {
+      const entry = entries.get(path);
+      return entry && entry.mode !== FILE_MODES.submodule ? [{ path, id: entry.id }] : [];
+    });
+    const contents = await this.readMany(found.map(({ id }) => id));
+    return new Map(found.map(({ path, id }) => [path, contents.get(id)?.toString('utf8') ?? '']));
+  }
+
+  /** With `path`, the content is converted as `git add` would convert that file. */
+  write(content: Buffer, path?: string): Promise<string> {
+    const conversion = path === undefined ? '--no-filters' : `--path=${path}`;
+    return this.git.line(['hash-object', '-w', '--stdin', conversion], { input: content });
+  }
+
+  /** A three-way merge of file contents; undefined on a conflict. */
+  async mergeContent(base: Buffer, ours: Buffer, theirs: Buffer): Promise<Buffer | undefined> {
+    const files = [ours, base, theirs].map((content) => {
+      const file = join(this.directory, `merge-${randomUUID()}`);
+      writeFileSync(file, content, { mode: 0o600 });
+      return file;
+    });
+    try {
+      const result = await this.git.attempt(['merge-file', '--stdout', '--quiet', ...files]);
+      return result.exitCode === 0 ? result.stdout : undefined;
+    } finally {
+      for (const file of files) rmSync(file, { force: true });
+    }
+  }
+
+  /** Applies the difference between two trees to a third. Conflicting paths keep the third's content. */
+  async replay(from: string, to: string, onto: string): Promise<{ tree: string; conflicts: string[] }> {
+    if (from === onto) return { tree: to, conflicts: [] };
+    const [changes, current] = await Promise.all([this.changes(from, to), this.entries(onto)]);
+    const edits = new Map<string, TreeEntry | null>();
+    const conflicts: string[] = [];
+    for (const change of changes) {
+      const merged = await this.mergeEntry(change, current.get(change.path) ?? null);
+      if (merged === undefined) conflicts.push(change.path);
+      else edits.set(change.path, merged);
+    }
+    return { tree: await this.edit(onto, edits), conflicts };
+  }
+
+  private async mergeEntry(
+    { before, after }: PathChange,
+    ours: TreeEntry | null,
+  ): Promise<TreeEntry | null | undefined> {
+    if (isSameEntry(ours, before) || isSameEntry(ours, after)) return after;
+    if (!ours || !before || !after || ![ours, before, after].every(isRegularFile)) return undefined;
+    const merged = await this.mergeContent(
+      await this.read(before.id),
+      await this.read(ours.id),
+      await this.read(after.id),
+    );
+    return merged && { mode: after.mode === before.mode ? ours.mode : after.mode, id: await this.write(merged) };
+  }
+}
+
+export function isRegularFile(entry: TreeEntry): boolean {
+  return entry.mode === FILE_MODES.file || entry.mode === FILE_MODES.executable;
+}
+
+function isSameEntry(first: TreeEntry | null, second: TreeEntry | null): boolean {
+  return first?.id === second?.id && first?.mode === second?.mode;
+}
+
+/** A partial clone lacks the blobs outside its sparse cone. */
+export function writeTree(git: Git): Promise<string> {
+  return git.line(['write-tree', '--missing-ok']);
+}
+
+/** Quoted, because the list is split at colons. */
+export function alternates(directories: readonly string[]): string {
+  return directories.map((directory) => `"${directory.replace(/["\\]/g, '\\$&')}"`).join(':');
+}
+
+function diffFlags(renames: boolean): string[] {
+  return [renames ? '--find-renames' : '--no-renames', '--ignore-submodules=none'];
+}
+
+export function parseRawDiff(fields: readonly string[]): PathChange[] {
+  const changes: PathChange[] = [];
+  const side = (mode = '', id = ''): TreeEntry | null => (/^0+$/.test(mode) ? null : { mode, id });
+  for (let index = 0; index < fields.length; ) {
+    const [oldMode, newMode, oldId, newId, status] = (fields[index++] ?? '').slice(1).split(' ');
+    const oldPath = status?.startsWith('R') ? fields[index++] : undefined;
+    const change = { path: fields[index++] ?? '', before: side(oldMode, oldId), after: side(newMode, newId) };
+    changes.push(oldPath === undefined ? change : { ...change, oldPath });
+  }
+  return changes;
+}
+
+export function pathsOf(changes: readonly PathChange[]): string[] {
+  return changes.flatMap(({ path, oldPath }) => (oldPath === undefined ? [path] : [oldPath, path]));
+}
+
+/** Edits that take the given changes back. */
+export function reverting(changes: readonly PathChange[]): Map<string, TreeEntry | null> {
+  return new Map(changes.map(({ path, before }) => [path, before]));
+}
+
+/** Edits that make the given changes. */
+export function applying(changes: readonly PathChange[]): Map<string, TreeEntry | null> {
+  const edits = new Map<string, TreeEntry | null>();
+  for (const { oldPath } of changes) if (oldPath !== undefined) edits.set(oldPath, null);
+  for (const { path, after } of changes) edits.set(path, after);
+  return edits;
+}

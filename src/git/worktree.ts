@@ -1,0 +1,130 @@
+import { fstatSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { FILE_MODES, type PathChange } from '../model/change.ts';
+import { LappingError } from '../model/error.ts';
+import { parentsOf } from '../model/paths.ts';
+import { listSome, sha256, unique } from '../model/text.ts';
+import { lstatIfPresent } from '../process/files.ts';
+import type { Repository } from './repository.ts';
+import { type Git, nulTerminated } from './run-git.ts';
+import { parseRawDiff } from './tree-store.ts';
+
+export interface DirtyPath {
+  path: string;
+  isUntracked: boolean;
+  /** Undefined when the path is gone, or something that git cannot store is in its place. */
+  stats: Stats | undefined;
+}
+
+/** What differs from HEAD, by name and size only: no content has been stored yet. */
+export interface WorktreeListing {
+  indexHash: string;
+  staged: PathChange[];
+  dirty: DirtyPath[];
+  nestedRepositories: string[];
+  assumedUnchanged: string[];
+  /** Tracked, but not on disk: outside a sparse checkout. */
+  absent: string[];
+}
+
+/** `git` must be bound to a temporary index, since assume-unchanged marks are cleared in it. */
+export async function listWorktree(git: Git, headTree: string): Promise<WorktreeListing> {
+  const rows = await git.fields(['ls-files', '-z', '--stage', '-v']);
+  const entries = rows.map((row) => {
+    const tab = row.indexOf('\t');
+    const [tag = '', mode = '', , stage] = row.slice(0, tab).split(' ');
+    return { path: row.slice(tab + 1), tag, mode, stage };
+  });
+  const pathsWhere = (test: (entry: (typeof entries)[number]) => boolean): string[] =>
+    entries.filter(test).map(({ path }) => path);
+
+  const unmerged = unique(pathsWhere(({ stage }) => stage !== '0'));
+  if (unmerged.length > 0) {
+    throw new LappingError(
+      `These files have unresolved conflicts: ${listSome(unmerged)}.`,
+      'Resolve them and `git add` them, then run lapping again.',
+    );
+  }
+  const assumedUnchanged = pathsWhere(({ tag }) => tag === 'h');
+  if (assumedUnchanged.length > 0) {
+    await git.bytes(['update-index', '--no-assume-unchanged', '-z', '--stdin'], {
+      input: nulTerminated(assumedUnchanged),
+    });
+  }
+
+  const [modified, others, staged] = await Promise.all([
+    git.fields(['ls-files', '-z', '--modified', '--deleted']),
+    git.fields(['ls-files', '-z', '--others', '--exclude-standard']),
+    git.fields(['diff-index', '--cached', '-z', '--no-renames', '--ignore-submodules=none', headTree]),
+  ]);
+  const untracked = others.filter((path) => !path.endsWith('/'));
+  const untrackedSet = new Set(untracked);
+  const submodules = new Set(pathsWhere(({ mode }) => mode === FILE_MODES.submodule));
+  const describe = (path: string): DirtyPath => {
+    // A folder that became a symlink still resolves, but what was in it is gone.
+    const isBehindFile = parentsOf(path).some((parent) => untrackedSet.has(parent));
+    const stats = isBehindFile ? undefined : lstatIfPresent(join(git.cwd, path));
+    const isStorable = stats?.isFile() || stats?.isSymbolicLink() || (stats?.isDirectory() && submodules.has(path));
+    return { path, isUntracked: untrackedSet.has(path), stats: isStorable ? stats : undefined };
+  };
+  return {
+    indexHash: sha256(rows.join('\0')),
+    staged: parseRawDiff(staged),
+    dirty: unique([...modified, ...untracked]).map(describe),
+    nestedRepositories: others.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1)),
+    assumedUnchanged,
+    absent: pathsWhere(({ tag, path }) => tag.toUpperCase() === 'S' && !lstatIfPresent(join(git.cwd, path))),
+  };
+}
+
+/** True for the file that lapping's own output is redirected to, which grows for as long as the run goes on. */
+export function isOwnOutput(stats: Stats | undefined): boolean {
+  return [1, 2].some((descriptor) => {
+    const output = fstatSync(descriptor);
+    return output.isFile() && output.ino === stats?.ino && output.dev === stats.dev;
+  });
+}
+
+export interface WorktreeStatus {
+  /** Ignored folders end in a slash. */
+  ignored: string[];
+  dirtySubmodules: string[];
+}
+
+export async function readStatus(repository: Repository): Promise<WorktreeStatus> {
+  const flags = ['--ignored=matching', '--untracked-files=normal', '--ignore-submodules=none', '--no-renames'];
+  const rows = await repository.git.fields(['status', '--porcelain=v2', '-z', ...flags]);
+  return {
+    ignored: rows.filter((row) => row.startsWith('! ')).map((row) => row.slice(2)),
+    dirtySubmodules: rows.filter((row) => /^1 .. S.(M.|.U) /.test(row)).map((row) => row.split(' ').slice(8).join(' ')),
+  };
+}
+
+/** The value of one attribute for each path that has it. */
+export async function readAttribute(
+  repository: Repository,
+  name: string,
+  paths: readonly string[],
+): Promise<Map<string, string>> {
+  const values = new Map<string, string>();
+  if (paths.length === 0) return values;
+  const fields = await repository.git.fields(['check-attr', '-z', '--stdin', name], { input: nulTerminated(paths) });
+  for (let index = 0; index < fields.length; index += 3) {
+    const [path = '', , value = ''] = fields.slice(index, index + 3);
+    if (!['unspecified', 'unset', 'false'].includes(value)) values.set(path, value);
+  }
+  return values;
+}
+
+export async function findIgnored(repository: Repository, paths: readonly string[]): Promise<Set<string>> {
+  // Without the index, a path inside a submodule is no error; `./` keeps a leading colon from being magic.
+  const input = nulTerminated(paths.map((path) => `./${path}`));
+  const { stdout } = await repository.git.attempt(['check-ignore', '--no-index', '-z', '--stdin'], { input });
+  return new Set(
+    stdout
+      .toString('utf8')
+      .split('\0')
+      .filter(Boolean)
+      .map((path) => path.slice(2)),
+  );
+}

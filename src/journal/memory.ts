@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { LappingError } from '../model/error.ts';
+import { unique } from '../model/text.ts';
+import { readTextIfPresent, writePrivateFile } from '../process/files.ts';
+import { stateDirectory } from './runs.ts';
+
+const MAX_REMEMBERED = 20_000;
+
+const memorySchema = z.object({
+  formatVersion: z.literal(1),
+  /** Commits that a run passed whole, with a model's review. */
+  passedCommits: z.array(z.string()),
+  /** The user's answers about untracked files. */
+  untrackedTaken: z.array(z.string()),
+  untrackedDeclined: z.array(z.string()),
+});
+export type Memory = z.infer<typeof memorySchema>;
+type MemoryList = Exclude<keyof Memory, 'formatVersion'>;
+
+function memoryFile(gitDir: string): string {
+  return join(stateDirectory(gitDir), 'memory.json');
+}
+
+/** What one run of a worktree leaves for the next. */
+export function readMemory(gitDir: string): Memory {
+  const text = readTextIfPresent(memoryFile(gitDir));
+  if (text === undefined) return { formatVersion: 1, passedCommits: [], untrackedTaken: [], untrackedDeclined: [] };
+  try {
+    return memorySchema.parse(JSON.parse(text));
+  } catch {
+    throw new LappingError(
+      `${memoryFile(gitDir)} is damaged, or was written by a newer lapping.`,
+      'Upgrade lapping, or delete that file: passed commits are then reviewed again, and untracked files asked about again.',
+    );
+  }
+}
+
+export function remember(gitDir: string, list: MemoryList, items: readonly string[]): void {
+  const memory = readMemory(gitDir);
+  const updated = { ...memory, [list]: unique([...memory[list], ...items]).slice(-MAX_REMEMBERED) };
+  writePrivateFile(memoryFile(gitDir), JSON.stringify(updated));
+}
