@@ -1,0 +1,111 @@
+import type { Role, Usage } from '../model/event.ts';
+import type { AgentSettings } from '../model/plan.ts';
+
+export interface ModelChoice {
+  /** Undefined leaves the choice to the agent. */
+  id: string | undefined;
+  /** Where the name came from, for the report. */
+  source: string;
+}
+
+/** What an agent is given once for a run. */
+export interface AgentSetup {
+  name: string;
+  settings: AgentSettings;
+  workDirectory: string;
+  cacheDirectory: string;
+  signal: AbortSignal;
+}
+
+export interface Prompt {
+  /** The role's standing instructions: the same for every call, so vendors can cache them. */
+  instructions: string;
+  task: string;
+}
+
+export interface AgentRequest {
+  role: Role;
+  round: number;
+  model: ModelChoice;
+  prompt: Prompt;
+
+  /** The conversation to go on with. */
+  session?: string;
+  copy: string;
+  /** The folder with the diff and the other materials. */
+  materials: string;
+  files: readonly string[];
+  /** The JSON that a command agent finds at `LAPPING_INPUT`. */
+  protocolInput: object;
+  /** An empty folder for this call's own files. */
+  scratch: string;
+  timeoutSeconds: number;
+}
+
+export interface Answer {
+  kind: 'answer';
+  text: string;
+  /** The model that served the call, as far as the CLI shows it. */
+  model: string | undefined;
+  session?: string;
+  /** Reads of the copy or the materials that were refused. */
+  deniedReads: string[];
+  notes: string[];
+  usage?: Usage;
+}
+
+export type FailureCause =
+  /** It looks like an answer and is not. */
+  | 'malformed'
+  | 'crashed'
+  | 'flooded'
+  /** The CLI did not run the way it was told to. */
+  | 'unsafe'
+  | 'transient'
+  | 'timeout'
+  | 'limit'
+  | 'signed-out'
+  | 'unknown-model'
+  | 'lost-session'
+  | 'not-ready';
+
+export interface Failure {
+  kind: 'failure';
+  cause: FailureCause;
+  reason: string;
+  suggestion?: string;
+}
+
+export type Reply = Answer | Failure;
+
+export interface Agent {
+  readonly name: string;
+  readonly label: string;
+  /** Whether a re-review goes on in the same conversation. */
+  readonly resumes: boolean;
+  /** Its models come from different providers, so one being down says nothing about the next. */
+  readonly hasSeveralProviders?: boolean;
+  /** The models to try for a role, in order. */
+  models(role: Role): Promise<ModelChoice[] | Failure>;
+  call(request: AgentRequest): Promise<Reply>;
+  /** The model's name in a commit trailer, where that differs from its id. */
+  trailerName?(model: string): string;
+}
+
+export function failure(cause: FailureCause, reason: string, suggestion?: string): Failure {
+  return { kind: 'failure', cause, reason, suggestion };
+}
+
+/** Reviews get the top tier and fall one tier; every other role starts a tier below. */
+export function tiersFor(role: Role, ladder: readonly ModelChoice[]): ModelChoice[] {
+  if (role === 'review') return ladder.slice(0, 2);
+  return ladder.length > 2 ? ladder.slice(1, 3) : ladder.toReversed();
+}
+
+export function configuredModel({ name, settings }: AgentSetup): ModelChoice[] | undefined {
+  return settings.model ? [{ id: settings.model, source: `the setting agents.${name}.model` }] : undefined;
+}
+
+export function wholePrompt({ instructions, task }: Prompt): string {
+  return `${instructions}\n\n${task}\n`;
+}

@@ -1,0 +1,145 @@
+import { z } from 'zod';
+import type { Contract } from '../model/contract.ts';
+import { type Claim, type Judgement, SCOPES, type Severity, TRUTHS } from '../model/finding.ts';
+import { shorten } from '../model/text.ts';
+import { FILE_ACTIONS } from './answer-schemas.ts';
+import { findJson } from './find-json.ts';
+
+const CLEAN_SENTINEL = 'NO ACTIONABLE FINDINGS';
+const MAX_FINDINGS = 2000;
+const MAX_TEXT = 4000;
+
+/** The answer, or why the text is not one. */
+export type Parsed<Value> = { value: Value } | { malformed: string };
+
+const SEVERITY_WORDS: [Severity, RegExp][] = [
+  ['critical', /^(critical|blocker|blocking|fatal|p0)$/],
+  ['minor', /^(minor|medium|moderate|low|warning|p2|p3)$/],
+  ['nit', /^(nit|nitpick|trivial|style|info|note|suggestion|p4)$/],
+];
+
+const word = z.string().transform((text) =>
+  text
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, '-'),
+);
+// Any other word, `high` and `P1` among them, is major: a finding must not vanish over its label.
+const severity = word.transform((text) => SEVERITY_WORDS.find(([, words]) => words.test(text))?.[0] ?? 'major');
+const text = z.string().transform((value) => shorten(value.trim(), MAX_TEXT));
+const optionalText = text.nullish().transform((value) => value || undefined);
+const id = z.coerce.string();
+const lineNumber = z
+  .union([z.number(), z.string()])
+  .nullish()
+  .transform((value) => Number(/\d{1,9}/.exec(String(value))?.[0]) || undefined);
+
+const claimSchema = z
+  .object({
+    file: text.pipe(z.string().min(1)),
+    line: lineNumber,
+    endLine: lineNumber,
+    severity: severity.nullish(),
+    category: optionalText,
+    claim: text.pipe(z.string().min(1)),
+    evidence: optionalText,
+    fix: optionalText,
+  })
+  .transform(
+    (claim): Claim => ({
+      ...claim,
+      line: claim.line ?? 1,
+      severity: claim.severity ?? 'major',
+      category: claim.category ?? 'bug',
+    }),
+  );
+
+const judgementSchema = z
+  .object({
+    id,
+    verdict: word.pipe(z.enum(TRUTHS)),
+    scope: word.pipe(z.enum(SCOPES)).nullish(),
+    reason: optionalText,
+    severity: severity.nullish(),
+  })
+  .refine(({ verdict, scope }) => verdict !== 'confirmed' || scope, 'a confirmed finding needs a scope')
+  .transform(
+    (judgement): Judgement => ({
+      ...judgement,
+      scope: judgement.scope ?? 'in-scope',
+      reason: judgement.reason ?? 'the verifier gave no reason',
+      severity: judgement.severity ?? undefined,
+    }),
+  );
+
+function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
+
+const fixSchema = z.object({
+  fixed: z.array(id),
+  declined: list(z.object({ id, reason: optionalText })),
+  edits: list(z.object({ id, files: z.array(z.string()) })),
+  operations: list(z.object({ action: z.enum(FILE_ACTIONS), path: z.string(), to: optionalText })),
+});
+export type FixAnswer = z.infer<typeof fixSchema>;
+
+export interface MessageAnswer {
+  subject: string;
+  body?: string;
+}
+
+function parse<Value>(
+  answer: string,
+  key: string,
+  schema: z.ZodType<Value>,
+): Parsed<Value> & { standsAlone?: boolean } {
+  const found = findJson(answer, key);
+  if (typeof found === 'string') return { malformed: found };
+  const parsed = schema.safeParse(found.value);
+  if (parsed.success) return { value: parsed.data, standsAlone: found.standsAlone };
+  const [issue] = parsed.error.issues;
+  return { malformed: `${issue?.path.join('.')} is wrong: ${issue?.message}` };
+}
+
+export function parseReview(answer: string): Parsed<Claim[]> {
+  if (
+    answer
+      .trim()
+      .replace(/^```\w*\s*\n|\n\s*```$/g, '')
+      .trim() === CLEAN_SENTINEL
+  )
+    return { value: [] };
+  const schema = z.object({ findings: z.array(claimSchema).max(MAX_FINDINGS) }).transform(({ findings }) => findings);
+  const parsed = parse(answer, 'findings', schema);
+  // Findings are worth having however they come. Clean has to be said outright, not quoted in passing.
+  if ('value' in parsed && parsed.value.length === 0 && !parsed.standsAlone) {
+    return { malformed: 'an empty list of findings is only quoted inside other text' };
+  }
+  return parsed;
+}
+
+export function parseVerdicts(answer: string): Parsed<Judgement[]> {
+  return parse(
+    answer,
+    'verdicts',
+    z.object({ verdicts: z.array(judgementSchema) }).transform(({ verdicts }) => verdicts),
+  );
+}
+
+export function parseFix(answer: string): Parsed<FixAnswer> {
+  return parse(answer, 'fixed', fixSchema);
+}
+
+/** The goal is empty when the model could not tell the purpose. */
+export function parseContractDraft(answer: string): Parsed<Contract> {
+  const goal = optionalText.transform((value) => value ?? '');
+  return parse(answer, 'goal', z.object({ goal, inScope: list(text), nonGoals: list(text), doneWhen: list(text) }));
+}
+
+export function parseMessage(answer: string): Parsed<MessageAnswer> {
+  return parse(answer, 'subject', z.object({ subject: text.pipe(z.string().min(1)), body: optionalText }));
+}

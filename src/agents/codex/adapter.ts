@@ -1,0 +1,112 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { makePrivateFolder, writePrivateFile } from '../../process/files.ts';
+import {
+  type Agent,
+  type AgentRequest,
+  type AgentSetup,
+  configuredModel,
+  type Failure,
+  failure,
+  type ModelChoice,
+  type Reply,
+  tiersFor,
+  wholePrompt,
+} from '../agent.ts';
+import { answerSchema } from '../answer-schemas.ts';
+import { describeExit, isFailure, launch, parseJson } from '../launch.ts';
+import { readStream } from './stream.ts';
+import { type CodexConnection, readConnection } from './user-config.ts';
+
+const catalogSchema = z.object({
+  models: z.array(z.object({ slug: z.string(), priority: z.number(), visibility: z.string() })),
+});
+
+const SETTINGS = [
+  'approval_policy=never',
+  'project_doc_max_bytes=0',
+  'skills.include_instructions=false',
+  // Keeps the provider's key out of the commands that the model runs.
+  'shell_environment_policy.inherit=core',
+  'web_search=disabled',
+  'agents.enabled=false',
+];
+const DISABLED_FEATURES = ['apps', 'plugins', 'hooks', 'goals', 'unbounded_connection_retries'];
+// Without these, all of the temporary directory is writable, the materials included.
+const FIXER_SETTINGS = [
+  'sandbox_workspace_write.exclude_slash_tmp=true',
+  'sandbox_workspace_write.exclude_tmpdir_env_var=true',
+];
+
+export function createCodex(setup: AgentSetup): Agent {
+  const connection = readConnection(setup);
+  let ladder: Promise<ModelChoice[] | Failure> | undefined;
+  return {
+    name: setup.name,
+    label: setup.settings.label ?? 'Codex',
+    resumes: false,
+    async models(role) {
+      if (isFailure(connection)) return connection;
+      ladder ??= checkSandbox(setup, connection).then(
+        (broken) => broken ?? configuredModel(setup) ?? lookUpModels(setup, connection),
+      );
+      const found = await ladder;
+      if (isFailure(found)) return found;
+      const tiers = tiersFor(role, found);
+      const { model } = connection;
+      const isNew = model !== undefined && !setup.settings.model && !tiers.some(({ id }) => id === model);
+      const choices = isNew ? [...tiers, { id: model, source: "the model in Codex's config.toml" }] : tiers;
+      return choices.length > 0
+        ? choices
+        : [{ id: undefined, source: "Codex's own default, as its catalog could not be read" }];
+    },
+    call: async (request) => (isFailure(connection) ? connection : call(setup, connection, request)),
+  };
+}
+
+/** With a broken sandbox Codex can read nothing, yet exits 0 with an answer. */
+async function checkSandbox(setup: AgentSetup, { env }: CodexConnection): Promise<Failure | undefined> {
+  const result = await launch(setup, { command: ['codex', 'sandbox', '--', '/bin/sh', '-c', ':'], env });
+  if (isFailure(result)) return result;
+  if (result.exitCode === 0) return undefined;
+  return failure(
+    'not-ready',
+    `Codex's sandbox does not work here (it ${describeExit(result)})`,
+    'Run `codex sandbox -- true` to see why. On Linux it needs user namespaces, which some containers forbid.',
+  );
+}
+
+async function lookUpModels(setup: AgentSetup, { env }: CodexConnection): Promise<ModelChoice[]> {
+  const result = await launch(setup, { command: ['codex', 'debug', 'models'], env });
+  const catalog = isFailure(result) ? undefined : parseJson(result.stdout, catalogSchema);
+  return (catalog?.models ?? [])
+    .filter(({ visibility }) => visibility === 'list')
+    .sort((first, second) => first.priority - second.priority)
+    .map(({ slug }, rank) => ({
+      id: slug,
+      source: `${rank === 0 ? 'the flagship' : `tier ${rank + 1}`} in \`codex debug models\``,
+    }));
+}
+
+async function call(setup: AgentSetup, connection: CodexConnection, request: AgentRequest): Promise<Reply> {
+  const schemaFile = join(request.scratch, 'schema.json');
+  writePrivateFile(schemaFile, JSON.stringify(answerSchema(request.role, { isStrict: true })));
+  const isFixer = request.role === 'fix';
+  const temporary = isFixer ? makePrivateFolder(join(request.scratch, 'tmp')) : undefined;
+  const effort = request.role === 'contract' || request.role === 'message' ? 'low' : 'high';
+  const command = [
+    ...['codex', 'exec', '--json', '--output-schema', schemaFile, '-C', request.copy, '--skip-git-repo-check'],
+    ...(temporary ? ['--sandbox', 'workspace-write', '--add-dir', temporary] : ['--sandbox', 'read-only']),
+    ...(request.model.id ? ['-m', request.model.id] : []),
+    ...['--ignore-user-config', '--ignore-rules', ...connection.args],
+    ...[...SETTINGS, `model_reasoning_effort=${effort}`, ...(isFixer ? FIXER_SETTINGS : [])].flatMap((setting) => [
+      '-c',
+      setting,
+    ]),
+    ...DISABLED_FEATURES.flatMap((feature) => ['--disable', feature]),
+    '-',
+  ];
+  const env = temporary ? { ...connection.env, TMPDIR: temporary } : connection.env;
+  const result = await launch(setup, { command, env, cwd: request.copy, input: wholePrompt(request.prompt) }, request);
+  return isFailure(result) ? result : readStream(result, request, connection);
+}

@@ -1,0 +1,136 @@
+import { delimiter, isAbsolute, join } from 'node:path';
+import type { z } from 'zod';
+import { relativeInside } from '../model/paths.ts';
+import { absoluteSearchPath, type Environment, findProgram } from '../process/environment.ts';
+import { makePrivateFolder } from '../process/files.ts';
+import { OUTPUT_LIMIT_BYTES, type ProgramResult, runProgram, tailOf } from '../process/run-program.ts';
+import { type AgentRequest, type AgentSetup, type Failure, type FailureCause, failure } from './agent.ts';
+
+const QUERY_TIMEOUT_SECONDS = 60;
+let queries = 0;
+
+/** Set for every agent, so that one which starts lapping again is turned away. */
+export const INSIDE_AGENT_VARIABLE = 'LAPPING_AGENT';
+
+export interface Launch {
+  command: readonly string[];
+  env: Environment;
+  cwd?: string;
+  input?: string;
+}
+
+/** Runs an agent's program: the call itself when `request` is given, else a query that calls no model. */
+export async function launch(
+  setup: AgentSetup,
+  program: Launch,
+  request?: AgentRequest,
+): Promise<ProgramResult | Failure> {
+  const [name = '', ...args] = program.command;
+  const executable = name.includes('/') ? name : findProgram(name);
+  if (!executable) return failure('not-ready', `${name} is not installed`, `Install ${name}, or put it on PATH.`);
+  const home = makePrivateFolder(join(setup.workDirectory, 'agents', setup.name));
+  const timeoutSeconds = request?.timeoutSeconds ?? QUERY_TIMEOUT_SECONDS;
+  const result = await runProgram({
+    command: [executable, ...args],
+    cwd: program.cwd ?? home,
+    env: {
+      ...program.env,
+      PATH: absoluteSearchPath().join(delimiter),
+      // The copy has no .git, so git would otherwise climb into whatever repository encloses it.
+      GIT_CEILING_DIRECTORIES: setup.workDirectory,
+      [INSIDE_AGENT_VARIABLE]: setup.name,
+    },
+    input: program.input,
+    timeoutSeconds,
+    signal: setup.signal,
+    logPrefix: request ? join(request.scratch, 'agent') : join(home, `query-${++queries}`),
+    ownsFolder: true,
+  });
+  switch (result.ending) {
+    case 'exited':
+      return result;
+    case 'timed-out':
+      return failure(
+        'timeout',
+        `timed out after ${timeoutSeconds} s`,
+        'If it only needs longer, raise "timeoutSeconds" in the settings and start a new run.',
+      );
+    case 'flooded':
+      return failure('flooded', `printed more than ${OUTPUT_LIMIT_BYTES / 1024 / 1024} MB`);
+    case 'not-started':
+      return failure(
+        'not-ready',
+        `${name} could not be started: ${tailOf(result.stderr, 1)}`,
+        `Check the command of the agent "${setup.name}".`,
+      );
+  }
+}
+
+export function isFailure(value: object): value is Failure {
+  return 'kind' in value && value.kind === 'failure';
+}
+
+export function parseJson<Shape>(text: string, schema: z.ZodType<Shape>): Shape | undefined {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** One JSON object a line. Lines of other shapes are passed over, as CLIs add new kinds. */
+export function parseJsonLines<Shape>(text: string, schema: z.ZodType<Shape>): Shape[] {
+  return text.split('\n').flatMap((line) => (line.startsWith('{') ? (parseJson(line, schema) ?? []) : []));
+}
+
+const CAUSES_BY_WORDING: [FailureCause, RegExp][] = [
+  [
+    'signed-out',
+    /\b401\b|unauthori[sz]ed|not logged in|(invalid|incorrect|missing).{0,12}(api key|credential)|(log|sign) ?in again/i,
+  ],
+  [
+    'limit',
+    /\b(429|402)\b|quota|too many requests|(usage|rate|weekly|daily|monthly|hour|session|spend\w*)[ _-]?(limit|cap)|(hit|reached|exceeded) (your|the) .{0,30}(limit|cap)|limit (reached|exceeded)|(out of|insufficient|no more) (credit|balance|usage)|credit balance/i,
+  ],
+  ['unknown-model', /\b40[34]\b|model.{0,60}(not (found|supported|available)|does not exist)|model_not_found/i],
+  ['transient', /\b5\d\d\b|high demand|overloaded|temporar|timed? ?out|disconnect|connect|network|unavailable/i],
+];
+
+/** Give this only what a CLI says about its own failure, never a model's answer: a finding may well mention a rate limit. */
+export function causeOfError(message: string, status?: number | null): FailureCause {
+  if (status === 401) return 'signed-out';
+  if (status === 402 || status === 429) return 'limit';
+  if (status === 403 || status === 404) return 'unknown-model';
+  if (status && status >= 500) return 'transient';
+  const withoutAddresses = message.replace(/https?:\/\/\S+/g, '');
+  return CAUSES_BY_WORDING.find(([, wording]) => wording.test(withoutAddresses))?.[0] ?? 'crashed';
+}
+
+/** Providers quote the key that they refused, and the reason goes into reports and journals. */
+export function maskKeys(message: string, env: Environment): string {
+  return Object.entries(env)
+    .filter(([name, value]) => /KEY|TOKEN|SECRET|PASSWORD/i.test(name) && value.length >= 8)
+    .reduce((masked, [, value]) => masked.replaceAll(value, '***'), message);
+}
+
+/** A failure from a CLI's own error text, with the way to sign in when that is the cause. */
+export function providerFailure(
+  message: string,
+  status: number | null | undefined,
+  env: Environment,
+  signIn: string,
+): Failure {
+  const cause = causeOfError(message, status);
+  return failure(cause, tailOf(maskKeys(message, env)), cause === 'signed-out' ? signIn : undefined);
+}
+
+export function describeExit({ exitCode, stderr }: ProgramResult): string {
+  const ending = exitCode === undefined ? 'was ended by a signal' : `exited with code ${exitCode}`;
+  return stderr.trim() ? `${ending}: ${tailOf(stderr)}` : ending;
+}
+
+/** Whether a path, as an agent wrote it from `cwd`, lies in what the agent was given to read. */
+export function wasGiven(path: string, cwd: string, request: AgentRequest): boolean {
+  const absolute = isAbsolute(path) ? path : join(cwd, path);
+  return [request.copy, request.materials].some((folder) => relativeInside(folder, absolute) !== undefined);
+}

@@ -1,0 +1,119 @@
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import type { Environment } from '../../process/environment.ts';
+import type { ProgramResult } from '../../process/run-program.ts';
+import { type AgentRequest, type Failure, failure, type Reply } from '../agent.ts';
+import { describeExit, parseJson, parseJsonLines, providerFailure, wasGiven } from '../launch.ts';
+import type { AgentProfile } from './config.ts';
+
+export const VARIANT = 'high';
+const SIGN_IN = 'Run `opencode auth login`, or set DEEPSEEK_API_KEY or OPENCODE_API_KEY.';
+// An ordinary failure, such as a missing file, has the same status; only the text tells them apart.
+const DENIAL = /specified a rule|rejected permission|unavailable tool/;
+
+const eventSchema = z.object({
+  type: z.string(),
+  sessionID: z.string().optional(),
+  part: z
+    .object({
+      text: z.string().optional(),
+      reason: z.string().optional(),
+      tokens: z.object({ input: z.number(), output: z.number() }).optional(),
+      tool: z.string().optional(),
+      state: z.object({ error: z.string().optional(), input: z.record(z.string(), z.unknown()).optional() }).optional(),
+    })
+    .optional(),
+  error: z
+    .object({
+      name: z.string().optional(),
+      data: z.object({ message: z.string().optional(), statusCode: z.number().optional() }).optional(),
+    })
+    .optional(),
+});
+
+export function readStream(program: ProgramResult, request: AgentRequest, cwd: string, env: Environment): Reply {
+  const events = parseJsonLines(program.stdout, eventSchema);
+  const errorEvent = events.find((event) => event.type === 'error');
+  if (errorEvent) {
+    const { message = errorEvent.error?.name ?? 'OpenCode reported an error', statusCode } =
+      errorEvent.error?.data ?? {};
+    return providerFailure(statusCode ? `${statusCode}: ${message}` : message, statusCode, env, SIGN_IN);
+  }
+  if (program.exitCode !== 0) {
+    if (program.stderr.includes('Session not found'))
+      return failure('lost-session', 'OpenCode no longer has that session');
+    return providerFailure(`OpenCode ${describeExit(program)}`, undefined, env, SIGN_IN);
+  }
+  const lastStep = events.slice(
+    Math.max(
+      0,
+      events.findLastIndex((event) => event.type === 'step_start'),
+    ),
+  );
+  const reason = lastStep.findLast((event) => event.type === 'step_finish')?.part?.reason;
+  if (reason !== 'stop') {
+    return failure(
+      'malformed',
+      reason === 'length' ? 'the answer was cut off' : `the answer did not finish (${reason ?? 'no last step'})`,
+    );
+  }
+
+  const denials = events.flatMap(({ part }) => {
+    if (!part?.tool || !DENIAL.test(part.state?.error ?? '')) return [];
+    const path = String(part.state?.input?.filePath ?? part.state?.input?.path ?? '');
+    return {
+      tool: part.tool,
+      path,
+      isBlocking: ['read', 'grep', 'glob'].includes(part.tool) && isNeeded(path, cwd, request),
+    };
+  });
+  const tokens = events.flatMap(({ part }) => part?.tokens ?? []);
+  return {
+    kind: 'answer',
+    text: lastStep.flatMap(({ type, part }) => (type === 'text' ? (part?.text ?? '') : [])).join('\n'),
+    // The events name no model. The caller confirms this one against the export.
+    model: request.model.id,
+    session: events.find((event) => event.sessionID)?.sessionID,
+    deniedReads: denials.flatMap(({ path, isBlocking }) => (isBlocking ? path : [])),
+    notes: denials.flatMap(({ tool, path, isBlocking }) =>
+      isBlocking ? [] : `was denied ${tool}${path && ` on ${path}`}`,
+    ),
+    usage: {
+      inputTokens: tokens.reduce((sum, { input }) => sum + input, 0),
+      outputTokens: tokens.reduce((sum, { output }) => sum + output, 0),
+    },
+  };
+}
+
+/** Our own rules keep it from `.env` files. That blocks a review only when the file is part of the change. */
+function isNeeded(path: string, cwd: string, request: AgentRequest): boolean {
+  if (!/\.env(\.|$)/.test(path)) return wasGiven(path, cwd, request);
+  return request.files.some((file) => join(request.copy, file) === resolve(cwd, path));
+}
+
+const exportSchema = z.object({
+  messages: z.array(
+    z.object({
+      info: z.object({
+        role: z.string(),
+        agent: z.string().optional(),
+        providerID: z.string().optional(),
+        modelID: z.string().optional(),
+        variant: z.string().optional(),
+      }),
+    }),
+  ),
+});
+
+/** Confirms that every step of this round ran as the agent, model and variant that were asked for. */
+export function checkExport(exported: string, request: AgentRequest, profile: AgentProfile): Failure | undefined {
+  const messages = parseJson(exported, exportSchema)?.messages.map(({ info }) => info) ?? [];
+  const steps = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
+  if (steps.length === 0)
+    return failure('unsafe', "OpenCode's export does not show this round, so its model is unknown");
+  const expected = `${profile.name} on ${request.model.id}, variant ${VARIANT}`;
+  const actual = steps
+    .map(({ agent, providerID, modelID, variant }) => `${agent} on ${providerID}/${modelID}, variant ${variant}`)
+    .find((step) => step !== expected);
+  return actual ? failure('unsafe', `OpenCode's export shows ${actual}; expected ${expected}`) : undefined;
+}

@@ -1,0 +1,113 @@
+import type { Role } from '../model/event.ts';
+import { type Finding, outcomeOf } from '../model/finding.ts';
+import { plainLine } from '../model/text.ts';
+import type { Prompt } from './agent.ts';
+import type { Briefing } from './materials.ts';
+import { fenced, type Templates } from './templates.ts';
+
+const MAX_LISTED_FILES = 200;
+
+/** What one call is about, beyond the change itself. */
+export type Assignment =
+  | { role: 'review'; settled: Finding[]; fixed: Finding[]; lastSeenTree?: string }
+  | { role: 'verify' | 'fix'; findings: Finding[] }
+  | { role: 'contract' }
+  | { role: 'message'; subjects: string[]; paths: readonly string[] };
+
+export interface PromptOptions {
+  /** The reviewer still has its earlier rounds in its conversation. */
+  isResumed: boolean;
+  /** What was wrong with the last answer. */
+  complaint?: string;
+}
+
+/** What changes least comes first, so that vendors' prompt caches hit. The diff is named, never included. */
+export function buildPrompt(
+  templates: Templates,
+  assignment: Assignment,
+  briefing: Briefing,
+  options: PromptOptions,
+): Prompt {
+  const role: Role = assignment.role;
+  const parts = [
+    ...(options.isResumed ? [] : projectRules(templates, briefing)),
+    ...(briefing.contract === undefined
+      ? []
+      : [templates.fill('scope', { contract: fenced(briefing.contract, 'markdown') })]),
+    describeChange(templates, briefing),
+    ...assignmentParts(templates, assignment, briefing),
+    ...(options.complaint ? [templates.fill('retry', { complaint: plainLine(options.complaint) })] : []),
+  ];
+  return { instructions: `${templates.fill('ground-rules')}\n\n${templates.fill(role)}`, task: parts.join('\n\n') };
+}
+
+function projectRules(templates: Templates, { rules, otherRuleFiles }: Briefing): string[] {
+  const quoted = rules.map(({ path, text }) => `${JSON.stringify(path)}:\n${fenced(text, 'markdown')}`);
+  return [
+    ...(rules.length > 0 ? [templates.fill('project-rules', { rules: quoted.join('\n\n') })] : []),
+    ...(otherRuleFiles.length > 0 ? [templates.fill('more-rules', { files: listFiles(otherRuleFiles) })] : []),
+  ];
+}
+
+function listFiles(files: readonly string[]): string {
+  const rest = files.length - MAX_LISTED_FILES;
+  const lines = files.slice(0, MAX_LISTED_FILES).map((file) => `- ${JSON.stringify(file)}`);
+  return [...lines, ...(rest > 0 ? [`- and ${rest} more`] : [])].join('\n');
+}
+
+function describeChange(templates: Templates, briefing: Briefing): string {
+  return templates.fill('change', {
+    range: plainLine(briefing.range),
+    copy: briefing.copy,
+    diff: briefing.diffPath,
+    diffLines: String(briefing.diffLines),
+    materials: briefing.directory,
+    files: listFiles(briefing.files),
+    notShown: briefing.notShown.length > 0 ? listFiles(briefing.notShown) : '(none)',
+  });
+}
+
+function assignmentParts(templates: Templates, assignment: Assignment, briefing: Briefing): string[] {
+  const quote = (findings: readonly Finding[]): string =>
+    fenced(JSON.stringify(findings.map(forAgent), null, 1), 'json');
+  switch (assignment.role) {
+    case 'review':
+      return [
+        ...(assignment.settled.length > 0 ? [templates.fill('settled', { findings: quote(assignment.settled) })] : []),
+        ...(assignment.fixed.length > 0 ? [templates.fill('fixed', { findings: quote(assignment.fixed) })] : []),
+        briefing.sincePath
+          ? templates.fill('review-again', { since: briefing.sincePath })
+          : templates.fill('review-task'),
+      ];
+    case 'verify':
+      return [templates.fill('verify-task', { findings: quote(assignment.findings) })];
+    case 'fix': {
+      const approaches = new Set(assignment.findings.flatMap(({ standing }) => standing.approach ?? []));
+      return [
+        templates.fill('fix-task', { findings: quote(assignment.findings) }),
+        ...[...approaches].map((name) => templates.fill(name)),
+      ];
+    }
+    case 'contract':
+      return [templates.fill('contract-task')];
+    case 'message':
+      return [
+        templates.fill('message-task', {
+          files: listFiles(assignment.paths),
+          subjects: fenced(assignment.subjects.join('\n') || '(no commits yet)'),
+        }),
+      ];
+  }
+}
+
+/** A finding as agents see it, in prompts and in `LAPPING_INPUT`. Who raised it is left out, so that it is judged on its merits. */
+export function forAgent(finding: Finding): object {
+  const { id, file, line, endLine, severity, category, claim, evidence, fix, standing } = finding;
+  const isWaiting = standing.status === 'new' || standing.status === 'confirmed';
+  return {
+    ...{ id, file, line, endLine, severity, category, claim, evidence, fix },
+    outcome: isWaiting ? undefined : outcomeOf(finding),
+    reason: standing.status === 'new' ? undefined : standing.reason,
+    approach: standing.approach,
+  };
+}

@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LappingError } from '../model/error.ts';
+import { packageRoot } from '../process/package-root.ts';
+
+const PLACEHOLDER = /\{\{(\w+)\}\}/g;
+
+/** The sections of references/review-prompts.md, with a project's own in place of those that it overrides. */
+export class Templates {
+  private readonly sections: Map<string, string>;
+
+  constructor(overrides?: string) {
+    this.sections = parseSections(readFileSync(join(packageRoot(), 'references', 'review-prompts.md'), 'utf8'));
+    const overriding = parseSections(overrides ?? '');
+    const names = `The sections are ${[...this.sections.keys()].join(', ')}, each under a heading like "## review".`;
+    if (overrides !== undefined && overriding.size === 0)
+      throw new LappingError('The prompt file holds no section.', names);
+    for (const [name, text] of overriding) {
+      const shipped = this.sections.get(name);
+      if (shipped === undefined) throw new LappingError(`The prompt file has an unknown section, "${name}".`, names);
+      const known: string[] = shipped.match(PLACEHOLDER) ?? [];
+      const unknown = text.match(PLACEHOLDER)?.find((placeholder) => !known.includes(placeholder));
+      if (unknown) {
+        throw new LappingError(
+          `The prompt section "${name}" uses ${unknown}, which lapping does not fill in there.`,
+          known.length > 0
+            ? `That section can use ${[...new Set(known)].join(', ')}.`
+            : 'Remove it: that section has no placeholders.',
+        );
+      }
+      this.sections.set(name, text);
+    }
+  }
+
+  /** One pass, so that a placeholder inside a value stays text. */
+  fill(section: string, values: Record<string, string> = {}): string {
+    const template = this.sections.get(section);
+    if (template === undefined) throw new Error(`The prompt templates lack the section "${section}".`);
+    return template.replace(PLACEHOLDER, (placeholder, name: string) => values[name] ?? placeholder);
+  }
+}
+
+function parseSections(markdown: string): Map<string, string> {
+  const [, ...parts] = markdown.replaceAll('\r\n', '\n').split(/^## +([a-z-]+) *$/m);
+  const sections = new Map<string, string>();
+  for (let index = 0; index < parts.length; index += 2)
+    sections.set(parts[index] ?? '', parts[index + 1]?.trim() ?? '');
+  return sections;
+}
+
+/** Outside text in a fence that nothing inside it can close. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
