@@ -1,0 +1,29 @@
+import { openRepository } from '../../git/repository.ts';
+import { pathsOf, TreeStore } from '../../git/tree-store.ts';
+import { findRun } from '../../loop/past-runs.ts';
+import { REPORT_VERSION } from '../../model/report.ts';
+import { paintPatch } from '../../report/paint.ts';
+import type { CommonOptions } from '../options.ts';
+import { paintFor, printJson } from '../output.ts';
+import { startDirectory } from '../session.ts';
+
+export async function diff(options: CommonOptions, run: string | undefined): Promise<void> {
+  const repository = await openRepository(startDirectory(options));
+  const { journal, state } = findRun(repository.gitDir, run);
+  const store = new TreeStore(repository, journal.directory);
+  const { unfixedTree: from = store.emptyTree, tree: to = store.emptyTree } = state.frozen ?? {};
+  const patch = await store.patch(from, to, { binary: true });
+
+  if (options.format === 'json') {
+    printJson({
+      formatVersion: REPORT_VERSION,
+      run: state.run,
+      files: pathsOf(await store.changes(from, to)),
+      patch: patch.toString('utf8'),
+    });
+  } else if (patch.length === 0) process.stderr.write(`Run ${state.run} left no fixes in the tree.\n`);
+  else if (process.stdout.isTTY)
+    process.stdout.write(`${paintPatch(patch.toString('utf8'), paintFor(process.stdout)).join('\n')}\n`);
+  // Anywhere else the exact bytes, for `git apply`.
+  else process.stdout.write(patch);
+}

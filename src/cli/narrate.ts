@@ -1,0 +1,113 @@
+import { stateBack } from '../contract/render.ts';
+import type { EventOf, Role, RunEvent } from '../model/event.ts';
+import type { Move } from '../model/finding.ts';
+import type { RunState } from '../model/state.ts';
+import { count, listSome, plainLine, shorten, unique } from '../model/text.ts';
+
+/** What to tell the user about an event. */
+export interface Narration {
+  /** Lines that stay. */
+  lines?: string[];
+  /** What the run is now waiting for. */
+  waitingFor?: string;
+}
+
+const ACTIVITIES: Record<Role, string> = {
+  review: 'reviewing',
+  verify: 'verifying',
+  fix: 'fixing',
+  contract: 'drafting the contract',
+  message: 'drafting the commit message',
+};
+
+export function narrate(event: RunEvent, state: RunState): Narration {
+  const say = (...lines: string[]): Narration => ({ lines: lines.map((line) => shorten(plainLine(line), 400)) });
+  switch (event.type) {
+    case 'run-resumed':
+      return say(`Resuming run ${state.run}`);
+    case 'frozen':
+      return event.change.isEmpty ? {} : say(...describeCoverage(event, state));
+    case 'contract-settled':
+      return state.plan.preset === 'contract'
+        ? {}
+        : { lines: stateBack(event.contract, event.source, state.frozen?.change.paths ?? []) };
+    case 'contract-widened':
+      return say(`Contract widened by ${listSome(event.paths)}`);
+    case 'call-started':
+      return { waitingFor: plainLine(describeCall(event, state)) };
+    case 'reviewed':
+      return say(
+        describeRound(event),
+        ...event.findings
+          .slice(0, 10)
+          .map(({ id, severity, file, line, claim }) => `${id} ${severity} ${file}:${line} ${claim}`),
+      );
+    case 'verified':
+      return say(`Verified: ${tally(event.moves)}`);
+    case 'fix-measured':
+      return say(...describeHeldBack(event.moves));
+    case 'landing-intended':
+      return say(
+        `${event.landing.fix ? 'Landing the fix for' : 'Taking back the fix for'} ${listSome(event.landing.moves.map(({ id }) => id))}: ${listSome(event.landing.writes.map(({ path }) => path))}`,
+      );
+    case 'checks-started':
+      return { waitingFor: plainLine(`Checking: ${event.commands.join(', ')}`) };
+    case 'checked':
+      return say(...event.results.map(({ run, status }) => `Check ${status}: ${run}`));
+    case 'commit-intended':
+      // No ticking line here: a hook or a signing prompt may need the terminal.
+      return say('Committing');
+    case 'committed':
+      return say(`Committed ${event.commit.slice(0, 7)} ${event.subject}`);
+    case 'noted':
+      return say(event.note);
+    default:
+      return {};
+  }
+}
+
+function describeCoverage({ change }: EventOf<'frozen'>, { stages }: RunState): string[] {
+  const skipped = change.skipped.map(({ path, reason }) => `${path} (${reason})`);
+  const missing = stages.flatMap(({ name, skipped: reason }) => (reason ? `${name} (${reason})` : []));
+  return [
+    `Covering ${change.coverage}, against ${change.baseName} (${change.mode})`,
+    ...(skipped.length > 0 ? [`Not reviewed: ${listSome(skipped)}`] : []),
+    ...(missing.length > 0 ? [`Skipping ${missing.join(', ')}`] : []),
+  ];
+}
+
+function describeCall({ role, agent, stage, round, model }: EventOf<'call-started'>, { stages }: RunState): string {
+  const who = `${agent}${model ? ` (${model})` : ''} is ${ACTIVITIES[role]}`;
+  if (role === 'contract' || role === 'message') return who;
+  const cap = Math.max(round, stages.find(({ name }) => name === stage)?.cap ?? round);
+  return `${stage} round ${round}/${cap}: ${who}`;
+}
+
+function describeRound({ stage, round, findings, repeats }: EventOf<'reviewed'>): string {
+  const found = [
+    count(findings.length, 'new finding'),
+    ...(repeats.length > 0 ? [`${repeats.length} already settled`] : []),
+  ].join(', ');
+  const outcome = round.status === 'findings' ? found : [round.status, round.reason ?? []].flat().join(': ');
+  return `${stage} round ${round.number}: ${outcome} (${Math.round(round.seconds)}s)`;
+}
+
+function tally(moves: readonly Move[]): string {
+  const statuses = moves.map(({ standing }) => standing.status);
+  return unique(statuses)
+    .map((status) => `${statuses.filter((each) => each === status).length} ${status}`)
+    .join(', ');
+}
+
+function describeHeldBack(moves: readonly Move[]): string[] {
+  const isSplit = moves.some(({ standing }) => standing.status === 'confirmed');
+  const settled = moves.filter(({ standing }) => standing.status !== 'confirmed');
+  return [
+    ...(isSplit ? ['The gate refused the batch, so each finding is fixed by itself'] : []),
+    ...settled
+      .slice(0, 10)
+      .map(
+        ({ id, standing }) => `${id} ${standing.status === 'open' ? 'stays open' : 'is held back'}: ${standing.reason}`,
+      ),
+  ];
+}

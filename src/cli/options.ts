@@ -1,0 +1,104 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Plan } from '../model/plan.ts';
+
+export type Format = 'text' | 'json';
+
+export interface CommonOptions {
+  C?: string;
+  format: Format;
+}
+
+export interface ChangeOptions extends CommonOptions {
+  base?: string;
+  range?: string;
+  uncommitted?: boolean;
+  staged?: boolean;
+  exclude?: string[];
+  goal?: string;
+  contract?: string;
+  config?: string;
+  trust?: boolean;
+  stages?: string[];
+  yes?: boolean;
+  keepWork?: boolean;
+  fixer?: string;
+  onStretch?: Plan['onStretch'];
+  message?: string;
+  commit?: boolean;
+  maxCalls?: number;
+}
+
+export interface ResumeOptions extends CommonOptions {
+  decide?: string[];
+  skip?: string[];
+  maxCalls?: number;
+}
+
+export function collect(value: string, previous: string[] = []): string[] {
+  return [...previous, nonEmpty(value)];
+}
+
+function nonEmpty(value: string): string {
+  if (value.trim() === '') throw new InvalidArgumentError('It must not be empty.');
+  return value;
+}
+
+function wholeNumber(value: string): number {
+  if (!/^\d{1,9}$/.test(value)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(value);
+}
+
+export function maxCallsOption(): Option {
+  return new Option('--max-calls <n>', 'pause before model call n+1').argParser(wholeNumber);
+}
+
+/** The options that choose a change set and its contract. */
+export function addChangeOptions(command: Command): Command {
+  return command
+    .argument('[paths...]', 'after `--`: only these files and folders')
+    .optionsGroup('Choosing the change:')
+    .option('--base <ref>', 'everything since HEAD left this ref', nonEmpty)
+    .addOption(
+      new Option('--range <a..b>', 'these commits; b must be HEAD, and the tree clean').conflicts([
+        'base',
+        'uncommitted',
+        'staged',
+      ]),
+    )
+    .addOption(new Option('--uncommitted', 'only what differs from HEAD').conflicts(['base', 'staged']))
+    .option('--staged', 'only what is staged')
+    .option('--exclude <glob>', 'leave these paths out (repeatable)', collect)
+    .optionsGroup('Its purpose:')
+    .option('--goal <text>', 'what the change is for', nonEmpty)
+    .option('--contract <file>', 'the whole contract, as Markdown', nonEmpty)
+    .optionsGroup('Settings:')
+    .option('--config <file>', "use this file in place of the repository's, and trust it", nonEmpty)
+    .option('--trust', "allow the commands in the repository's settings")
+    .option('--stages <a,b>', 'replace the list of stages', (value) =>
+      value.split(',').map((name) => nonEmpty(name).trim()),
+    )
+    .option('--yes', 'never prompt; implies --on-stretch defer, never --trust')
+    .option('--keep-work', 'keep the work directory');
+}
+
+export function addFinishOptions(command: Command): Command {
+  return (
+    command
+      .optionsGroup('Fixing and committing:')
+      .option('--fixer <name>', 'the agent that makes the fixes', nonEmpty)
+      .addOption(
+        new Option('--on-stretch <choice>', 'when a fix outgrows the contract (default: ask)').choices([
+          'ask',
+          'defer',
+          'widen',
+        ]),
+      )
+      // As with git, each further -m is a paragraph.
+      .option('-m, --message <text>', "the commits' message", (value, previous?: string) =>
+        [previous ?? [], nonEmpty(value)].flat().join('\n\n'),
+      )
+      .option('--no-commit', 'leave the fixes in the working tree')
+      .addOption(maxCallsOption())
+      .option('--no-cache', 'ask again; no answer is cached, so this is always so')
+  );
+}

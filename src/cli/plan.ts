@@ -1,0 +1,92 @@
+import { realpathSync } from 'node:fs';
+import { isAbsolute, posix, resolve } from 'node:path';
+import { Templates } from '../agents/templates.ts';
+import { loadSettings } from '../config/load-settings.ts';
+import { planStages, requireAgent } from '../config/stages.ts';
+import { readUserFile } from '../config/user-files.ts';
+import { parseContract } from '../contract/parse.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Selection } from '../model/change.ts';
+import { contractForGoal } from '../model/contract.ts';
+import { LappingError } from '../model/error.ts';
+import { relativeInside } from '../model/paths.ts';
+import type { Plan } from '../model/plan.ts';
+import type { ChangeOptions } from './options.ts';
+import { type Session, startDirectory } from './session.ts';
+
+const DEFAULT_TIMEOUT_SECONDS = 900;
+
+/** Turns flags and settings into the plan that a run stores and keeps to. */
+export async function createPlan(
+  preset: Plan['preset'],
+  options: ChangeOptions,
+  paths: string[],
+  { repository, host }: Session,
+): Promise<Plan> {
+  const directory = realpathSync(startDirectory(options));
+  const [configFile, contractFile] = [options.config, options.contract].map((file) => file && resolve(directory, file));
+  const given = givenContract(options.goal, contractFile);
+  const selection = createSelection(options, paths, repository);
+  const { asker } = host;
+  const { settings, promptOverrides, files } = await loadSettings({
+    root: repository.root,
+    repositoryId: repository.commonDir,
+    configFile,
+    trust: options.trust ?? false,
+    askTrust: asker && ((powers) => asker.trust(powers)),
+  });
+  const fixer = options.fixer ?? settings.fixer;
+  if (fixer) requireAgent(settings, fixer, 'fixer');
+  if (settings.verifier) requireAgent(settings, settings.verifier, 'verifier');
+  for (const name of Object.keys(settings.agents ?? {})) requireAgent(settings, name, 'reviewer');
+  // A mistake in the prompt file should show now, not after the first stage has been paid for.
+  if (promptOverrides !== undefined) new Templates(promptOverrides);
+  const inRepository = (candidates: (string | undefined)[]): string[] =>
+    candidates.flatMap((file) => (file && relativeInside(repository.root, file)) || []);
+
+  return {
+    preset,
+    selection,
+    given,
+    ...planStages(settings, options.stages),
+    agents: settings.agents ?? {},
+    verifier: settings.verifier,
+    fixer,
+    checks: settings.checks ?? [],
+    private: settings.private ?? [],
+    allowSecretsIn: settings.allowSecretsIn ?? [],
+    steeringFiles: inRepository([...files, contractFile]),
+    argumentFiles: inRepository([configFile, contractFile]),
+    promptOverrides,
+    trailer: settings.trailer,
+    timeoutSeconds: settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    onStretch: options.yes && options.onStretch !== 'widen' ? 'defer' : (options.onStretch ?? 'ask'),
+    neverPrompt: options.yes ?? false,
+    commit: options.commit ?? true,
+    message: options.message,
+    maxCalls: options.maxCalls,
+    keepWork: options.keepWork ?? false,
+  };
+}
+
+function givenContract(goal: string | undefined, file: string | undefined): Plan['given'] {
+  if (file !== undefined) return { contract: parseContract(readUserFile(file, 'contract'), file), source: 'file' };
+  return goal === undefined ? undefined : { contract: contractForGoal(goal), source: 'goal' };
+}
+
+function createSelection(options: ChangeOptions, paths: string[], { root, prefix }: Repository): Selection {
+  const fromRoot = (path: string): string => {
+    const inside = relativeInside(root, isAbsolute(path) ? path : posix.join(root, prefix, path));
+    if (inside === undefined)
+      throw new LappingError(`${path} lies outside the repository.`, `Name a path under ${root}.`);
+    return inside || '.';
+  };
+  return {
+    source: options.staged ? 'staged' : options.uncommitted ? 'uncommitted' : 'everything',
+    base: options.base,
+    range: options.range,
+    paths: paths.map(fromRoot),
+    // As in .gitignore, a bare name or glob matches at any depth.
+    exclude: (options.exclude ?? []).map((glob) => (/\/./.test(glob) ? `/${fromRoot(glob)}` : glob)),
+  };
+}

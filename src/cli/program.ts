@@ -1,0 +1,76 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command, Option } from 'commander';
+import { LappingError } from '../model/error.ts';
+import { packageRoot } from '../process/package-root.ts';
+import { addChangeOptions, addFinishOptions, collect, maxCallsOption } from './options.ts';
+
+const EXAMPLES = `
+Examples:
+  lapping                                   finish what you are working on
+  lapping --goal "Retry failed uploads"     say what the change is for
+  lapping --base main --no-commit           review the branch, leave the fixes in the tree
+  lapping --staged -m "Add retries" --yes   commit only what is staged, and never prompt
+
+\`lapping finish --help\` lists the options of a run.`;
+
+/** Each command's code is loaded only when it runs. */
+export function createProgram(args: readonly string[]): Command {
+  const { version } = JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8')) as { version: string };
+  const program = new Command('lapping')
+    .description('Review a change, fix what fits its scope, and commit it.')
+    .version(version, '-V, --version', 'print the version')
+    .option('-C <dir>', 'run as if started there')
+    .addOption(
+      new Option('--format <format>', "the report's form, on stdout").choices(['text', 'json']).default('text'),
+    )
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .addHelpText('after', EXAMPLES)
+    .exitOverride();
+
+  addFinishOptions(addChangeOptions(program.command('finish', { isDefault: true })))
+    .description('review, triage, fix and commit (the default)')
+    .action(async (paths: string[], _, command: Command) => {
+      const { finish } = await import('./commands/finish.ts');
+      await finish(command.optsWithGlobals(), afterDashes(paths, args));
+    });
+
+  addChangeOptions(program.command('contract'))
+    .description('print the contract that a run would use')
+    .action(async (paths: string[], _, command: Command) => {
+      const { contract } = await import('./commands/contract.ts');
+      await contract(command.optsWithGlobals(), afterDashes(paths, args));
+    });
+
+  program
+    .command('resume [run]')
+    .description('go on with a run that did not pass')
+    .option('--decide <id=choice>', 'widen, stopgap, defer, dismiss:REASON or reopen (repeatable)', collect)
+    .option('--skip <stage>', 'go on without this stage (repeatable)', collect)
+    .addOption(maxCallsOption())
+    .option('--yes', 'never prompt')
+    .action(async (run: string | undefined, _, command: Command) => {
+      const { resume } = await import('./commands/resume.ts');
+      await resume(command.optsWithGlobals(), run);
+    });
+
+  program
+    .command('diff [run]')
+    .description("show a run's fixes alone")
+    .action(async (run: string | undefined, _, command: Command) => {
+      const { diff } = await import('./commands/diff.ts');
+      await diff(command.optsWithGlobals(), run);
+    });
+  return program;
+}
+
+/** A word before `--` is a mistyped command, which must not start a run on a path of that name. */
+function afterDashes(paths: string[], args: readonly string[]): string[] {
+  const allowed = args.includes('--') ? args.length - args.indexOf('--') - 1 : 0;
+  if (paths.length <= allowed) return paths;
+  throw new LappingError(
+    `"${paths[0]}" is not a command.`,
+    'The commands are finish, contract, resume and diff. Paths go after `--`, as in `lapping -- src`.',
+  );
+}

@@ -1,0 +1,129 @@
+import { confirm, isCancel, log, multiselect, select, text } from '@clack/prompts';
+import type { Asker, ShownFix } from '../loop/asker.ts';
+import type { Problem } from '../model/error.ts';
+import type { Approval } from '../model/event.ts';
+import type { StretchChoice } from '../model/finding.ts';
+import { SETTINGS_FILE } from '../model/path-kinds.ts';
+import { count, plainLine, plainText, shorten } from '../model/text.ts';
+import { paintPatch } from '../report/paint.ts';
+import { paintFor } from './output.ts';
+
+const MAX_PATCH_LINES = 200;
+
+/** Puts the run's questions to the person at the terminal. Ctrl-C at a prompt interrupts the run. */
+export class TerminalAsker implements Asker {
+  private readonly paint = paintFor(process.stderr);
+  private readonly common: { output: NodeJS.WriteStream; signal: AbortSignal };
+
+  constructor(private readonly controller: AbortController) {
+    this.common = { output: process.stderr, signal: controller.signal };
+  }
+
+  private async answer<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
+    const value = await prompt;
+    if (isCancel(value)) this.controller.abort();
+    this.controller.signal.throwIfAborted();
+    return value as Exclude<Value, symbol>;
+  }
+
+  trust(powers: string[]): Promise<boolean> {
+    log.warn(
+      [`This repository's ${SETTINGS_FILE} would:`, ...powers.map((power) => `- ${plainLine(power)}`)].join('\n'),
+      this.common,
+    );
+    return this.answer(confirm({ ...this.common, message: 'Trust it, until it changes?', initialValue: false }));
+  }
+
+  purpose(): Promise<string> {
+    return this.answer(text({ ...this.common, message: 'What is this change for? Every fix is held to your answer.' }));
+  }
+
+  async base(problem: Problem): Promise<string> {
+    log.warn(plainLine(problem.message), this.common);
+    return (
+      await this.answer(text({ ...this.common, message: 'Which ref should it be reviewed against? (HEAD~1, for one)' }))
+    ).trim();
+  }
+
+  untracked(paths: string[]): Promise<string[]> {
+    const message = 'Which untracked files belong to this change? Your answer is remembered.';
+    const options = paths.map((path) => ({ value: path, label: plainLine(path) }));
+    return this.answer(
+      multiselect({ ...this.common, message, options, initialValues: paths, required: false, maxItems: 15 }),
+    );
+  }
+
+  async stretches(questions: ShownFix[]): Promise<StretchChoice[]> {
+    const choices: StretchChoice[] = [];
+    for (const question of questions) {
+      const [finding] = question.findings;
+      this.showFixes([question]);
+      const options: { value: StretchChoice; label: string; hint: string }[] = [
+        { value: 'defer', label: 'Defer', hint: 'leave it for another change' },
+        { value: 'stopgap', label: 'Stopgap', hint: 'the smallest fix that fits, and a follow-up' },
+        { value: 'widen', label: 'Widen', hint: 'amend the contract and land the full fix' },
+      ];
+      const message = plainLine(`The fix for ${finding?.id} outgrows the contract: ${finding?.standing.reason}`);
+      const initialValue = finding?.severity === 'critical' ? 'stopgap' : 'defer';
+      choices.push(await this.answer(select<StretchChoice>({ ...this.common, message, options, initialValue })));
+    }
+    return choices;
+  }
+
+  showFixes(fixes: ShownFix[]): void {
+    for (const { findings, patch } of fixes) {
+      const heading = findings.map(
+        ({ id, severity, file, line, claim }) =>
+          `${this.paint('bold', id)} ${severity} ${this.paint('cyan', plainLine(`${file}:${line}`))} ${plainLine(claim)}`,
+      );
+      const lines = patch ? paintPatch(patch, this.paint) : [];
+      const rest =
+        lines.length > MAX_PATCH_LINES ? [`… and ${count(lines.length - MAX_PATCH_LINES, 'more line')}`] : [];
+      log.info([...heading, ...lines.slice(0, MAX_PATCH_LINES), ...rest].join('\n'), this.common);
+    }
+  }
+
+  async approval(
+    fixes: ShownFix[],
+    message: string,
+    problem?: string,
+  ): Promise<{ choice: Approval['choice']; dropped: number[] }> {
+    if (problem) log.warn(plainLine(problem), this.common);
+    else log.info(`${this.paint('bold', 'Commit message')}\n${plainText(message).trim()}`, this.common);
+    const hasFixes = fixes.length > 0;
+    const options: { value: Approval['choice']; label: string; hint: string }[] = [
+      { value: 'commit', label: 'Commit', hint: hasFixes ? 'the change with every fix' : 'the change' },
+      ...(hasFixes ? [{ value: 'pick' as const, label: 'Pick', hint: 'choose the fixes to keep, then commit' }] : []),
+      { value: 'leave', label: 'Leave', hint: 'keep it all in the working tree, uncommitted' },
+      ...(hasFixes
+        ? [
+            {
+              value: 'discard' as const,
+              label: 'Discard',
+              hint: 'take the fixes back; your own change stays, uncommitted',
+            },
+          ]
+        : []),
+    ];
+    const question = hasFixes
+      ? `Commit the change with ${count(fixes.length, 'fix', 'fixes')}?`
+      : 'Nothing was changed. Commit it?';
+    const choice = await this.answer(select<Approval['choice']>({ ...this.common, message: question, options }));
+    const all = fixes.map((_, index) => index);
+    if (choice !== 'pick') return { choice, dropped: choice === 'discard' ? all : [] };
+    const labels = fixes.map(({ findings }, value) => ({
+      value,
+      label: shorten(plainLine(findings.map(({ id, claim }) => `${id} ${claim}`).join(' + ')), 100),
+    }));
+    const kept = await this.answer(
+      multiselect({
+        ...this.common,
+        message: 'Keep which fixes?',
+        options: labels,
+        initialValues: all,
+        required: false,
+      }),
+    );
+    return { choice, dropped: all.filter((index) => !kept.includes(index)) };
+  }
+}

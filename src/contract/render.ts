@@ -1,0 +1,44 @@
+import type { Contract, ContractSource } from '../model/contract.ts';
+import { count, listSome, plainLine, shorten } from '../model/text.ts';
+
+const SOURCE_WORDS: Record<ContractSource, string> = {
+  file: 'from --contract',
+  goal: 'from --goal',
+  'earlier-run': 'from an earlier run on this change',
+  commits: 'from the commit messages',
+  issue: 'from the linked issue',
+  draft: 'drafted by a model',
+  asked: 'as you gave it',
+};
+
+export function describeSource(source: ContractSource): string {
+  return SOURCE_WORDS[source];
+}
+
+/** Markdown that `--contract` reads back as the same contract. */
+export function renderContract({ goal, inScope, nonGoals, doneWhen }: Contract): string {
+  const list = (items: string[]): string =>
+    items.map((item) => `\n- ${item}`).join('') + (items.length > 0 ? '\n' : '');
+  // Quoted where a line of the goal could be read back as a heading, a label or a fence.
+  const isPlain = !/^\s*([#>`~=*_]|-{3}|(goals?|(in.|out of |not in )?scope|non.?goals?|done when)\s*(:|$))/im.test(
+    goal,
+  );
+  return [
+    `## Goal\n\n${isPlain ? goal : goal.replace(/^/gm, '> ')}\n`,
+    `## In scope\n${list(inScope)}`,
+    `## Non-goals\n${list(nonGoals)}`,
+    `## Done when\n${list(doneWhen)}`,
+  ].join('\n');
+}
+
+/** The contract in three to five lines. */
+export function stateBack(contract: Contract, source: ContractSource, changedFiles: readonly string[]): string[] {
+  const changed = `${count(changedFiles.length, 'changed file')} (${listSome(changedFiles, 3)})`;
+  const lines = [
+    `Goal: ${contract.goal}`,
+    `In scope: ${[changed, ...contract.inScope].join('; ')}`,
+    `Non-goals: ${contract.nonGoals.join('; ') || 'none named'}`,
+    `Done when: ${contract.doneWhen.join('; ') || 'the goal is met and no finding is open'}`,
+  ];
+  return [`Contract, ${describeSource(source)}`, ...lines.map((line) => `  ${shorten(plainLine(line), 200)}`)];
+}

@@ -1,0 +1,201 @@
+import { join } from 'node:path';
+import {
+  type Agent,
+  type Answer,
+  type Failure,
+  type FailureCause,
+  failure,
+  type ModelChoice,
+} from '../agents/agent.ts';
+import type { Parsed } from '../agents/answers.ts';
+import { isFailure } from '../agents/launch.ts';
+import { type Assignment, buildPrompt, forAgent } from '../agents/prompts.ts';
+import type { CopyEdits } from '../git/copy.ts';
+import type { Halt } from '../model/event.ts';
+import { count, listSome } from '../model/text.ts';
+import { makePrivateFolder } from '../process/files.ts';
+import { Halted, type Run } from './run.ts';
+import { Workshop } from './workshop.ts';
+
+const MAX_SHOWN_CHARACTERS = 8000;
+const RETRIED: FailureCause[] = ['malformed', 'crashed', 'transient'];
+const ABOUT_THE_MODEL: FailureCause[] = ['unknown-model', 'limit'];
+const FAILED: FailureCause[] = ['malformed', 'crashed', 'flooded', 'unsafe'];
+
+export interface Question<Value> {
+  step: string;
+  agent: string;
+  stage: string;
+  round: number;
+  assignment: Assignment;
+  parse(text: string): Parsed<Value>;
+  /** After round 1 a stage keeps its model. */
+  model?: ModelChoice;
+  session?: string;
+}
+
+export interface Answered<Value> extends Answer {
+  value: Value;
+  edits: CopyEdits;
+}
+
+export type Consultation<Value> = { choice?: ModelChoice } & (
+  | Answered<Value>
+  | Failure
+  | { kind: 'mutated'; halt: Halt }
+);
+
+/** `failed` looks like an answer and is not; with `unavailable` the provider gave nothing. */
+export function statusOf({ cause }: Failure): 'failed' | 'unavailable' {
+  return FAILED.includes(cause) ? 'failed' : 'unavailable';
+}
+
+/** The one way in which a run calls a model: with the budget, both snapshots of the copy, one retry and the fall to a lower tier. */
+export class Consultant {
+  readonly workshop: Workshop;
+  /** Models that have turned this process away, as "agent model". */
+  private readonly refusing = new Set<string>();
+
+  constructor(private readonly run: Run) {
+    this.workshop = new Workshop(run);
+  }
+
+  get isOverBudget(): boolean {
+    return this.run.state.calls >= (this.run.state.plan.maxCalls ?? Number.POSITIVE_INFINITY);
+  }
+
+  async consult<Value>(question: Question<Value>): Promise<Consultation<Value>> {
+    const agent = this.run.agent(question.agent);
+    const models = await agent.models(question.assignment.role);
+    if (isFailure(models)) return models;
+    const willing = models.filter(({ id }) => !this.refusing.has(`${agent.name} ${id}`));
+    const choices = question.model ? [question.model] : willing.length > 0 ? willing : models;
+
+    let limit: Consultation<Value> | undefined;
+    for (const [index, choice] of choices.entries()) {
+      const result = { ...(await this.askWithRetry(agent, choice, question)), choice };
+      if (result.kind !== 'failure' || !isWorthAnotherModel(agent, result)) return result;
+      this.refusing.add(`${agent.name} ${choice.id}`);
+      const following = choices[index + 1];
+      // A usage limit gets one try a tier down. If that fails too, it is the limit that the user has to wait out.
+      if (limit || !following) return limit ?? result;
+      if (result.cause === 'limit') limit = result;
+      this.run.note(`${agent.label}: ${choice.id} gave no answer (${result.reason}), so ${following.id} was asked.`);
+    }
+    return failure('not-ready', `${agent.label} offers no model`);
+  }
+
+  private async askWithRetry<Value>(
+    agent: Agent,
+    choice: ModelChoice,
+    question: Question<Value>,
+  ): Promise<Consultation<Value>> {
+    let { session } = question;
+    let result = await this.ask(agent, choice, question, session);
+    if (result.kind === 'failure' && result.cause === 'lost-session') {
+      this.run.note(`${agent.label}'s earlier conversation is gone, so round ${question.round} started afresh.`);
+      session = undefined;
+      result = await this.ask(agent, choice, question, session);
+    }
+    const isOptional = question.assignment.role === 'contract' || question.assignment.role === 'message';
+    if (result.kind !== 'failure' || !RETRIED.includes(result.cause) || isOptional) return result;
+    return this.ask(agent, choice, question, session, result.cause === 'malformed' ? result.reason : undefined);
+  }
+
+  private async ask<Value>(
+    agent: Agent,
+    model: ModelChoice,
+    question: Question<Value>,
+    session?: string,
+    complaint?: string,
+  ): Promise<Consultation<Value>> {
+    const { run, workshop } = this;
+    const { step, stage, round, assignment } = question;
+    const { role } = assignment;
+    if (this.isOverBudget) throw new Halted(budgetHalt(run.state.calls));
+    const briefing = await workshop.prepare(role === 'review' ? assignment.lastSeenTree : undefined);
+    const findings = role === 'review' ? assignment.settled : 'findings' in assignment ? assignment.findings : [];
+
+    run.emit({ type: 'call-started', step, role, agent: agent.name, stage, round, model: model.id });
+    const reply = await agent.call({
+      role,
+      round,
+      model,
+      session,
+      prompt: buildPrompt(workshop.templates, assignment, briefing, { isResumed: session !== undefined, complaint }),
+      copy: briefing.copy,
+      materials: briefing.directory,
+      files: briefing.files,
+      protocolInput: {
+        ...{ role, stage, round, contract: run.state.contract?.terms ?? null },
+        ...{
+          files: briefing.files,
+          diffPath: briefing.diffPath,
+          sinceDiffPath: briefing.sincePath,
+          findings: findings.map(forAgent),
+        },
+      },
+      scratch: makePrivateFolder(join(run.workDirectory, 'calls', `${run.state.calls}-${role}-${agent.name}`)),
+      timeoutSeconds: run.state.plan.timeoutSeconds,
+    });
+
+    const edits = await workshop.inspect();
+    const changed = [
+      ...edits.changes.map(({ path }) => path),
+      ...edits.oddities,
+      ...edits.materialsChanged.map((name) => `../materials/${name}`),
+    ];
+    if (role !== 'fix' && changed.length > 0) {
+      run.emit({ type: 'call-ended', step, failure: 'it changed its copy' });
+      return { kind: 'mutated', halt: mutationHalt(agent, changed, await workshop.copy.patch(edits)) };
+    }
+    if (isFailure(reply)) {
+      run.emit({ type: 'call-ended', step, failure: reply.reason });
+      return reply;
+    }
+    for (const note of reply.notes) run.note(`${agent.label} ${note}.`);
+    const parsed = question.parse(reply.text);
+    const malformed = 'malformed' in parsed ? `the answer is malformed: ${parsed.malformed}` : undefined;
+    run.emit({
+      type: 'call-ended',
+      step,
+      answer: run.journal.save(reply.text),
+      failure: malformed,
+      usage: reply.usage,
+    });
+    return 'value' in parsed ? { ...reply, value: parsed.value, edits } : failure('malformed', malformed ?? '');
+  }
+}
+
+function isWorthAnotherModel(agent: Agent, { cause }: Failure): boolean {
+  return (
+    ABOUT_THE_MODEL.includes(cause) ||
+    (agent.hasSeveralProviders === true && ['signed-out', 'transient', 'crashed'].includes(cause))
+  );
+}
+
+function budgetHalt(calls: number): Halt {
+  return {
+    kind: 'budget',
+    message: `The run has made ${count(calls, 'model call')}, which is all that --max-calls allows.`,
+    suggestion: `Go on with a higher budget: \`lapping resume --max-calls ${calls + 5}\`.`,
+  };
+}
+
+function mutationHalt(agent: Agent, changed: string[], patch: string): Halt {
+  return {
+    kind: 'mutated',
+    message: `${agent.label} was only to read, but changed its copy: ${listSome(changed)}. Its answer was dropped unread.`,
+    suggestion: 'Nothing from the copy reached your tree. `lapping resume` goes on to the next stage.',
+    detail: patch.slice(0, MAX_SHOWN_CHARACTERS) || undefined,
+  };
+}
+
+export function limitHalt(label: string, { reason }: Failure, skippableStage?: string): Halt {
+  const skip = skippableStage ? `, or go on without it with \`lapping resume --skip ${skippableStage}\`` : '';
+  return {
+    kind: 'limit',
+    message: `${label} is at a usage limit: ${reason}`,
+    suggestion: `Run \`lapping resume\` once the limit has reset${skip}.`,
+  };
+}

@@ -1,0 +1,140 @@
+import { CommitRefused } from '../git/commit.ts';
+import type { Repository } from '../git/repository.ts';
+import { remember } from '../journal/memory.ts';
+import { createJournal } from '../journal/runs.ts';
+import { createWorkDirectory, isOwnDirectory, removeWorkDirectory } from '../journal/work-directory.ts';
+import { LappingError, toProblem } from '../model/error.ts';
+import { type Halt, JOURNAL_VERSION } from '../model/event.ts';
+import type { Plan } from '../model/plan.ts';
+import { hasReviewed, type RunState } from '../model/state.ts';
+import { Consultant } from './consult.ts';
+import { initialState } from './fold.ts';
+import { next, type Step } from './next.ts';
+import { Halted, type Host, Run } from './run.ts';
+import { approveStep } from './steps/approve.ts';
+import { checkStep } from './steps/check.ts';
+import { commitStep, finishCommitStep } from './steps/commit.ts';
+import { compareStep } from './steps/compare.ts';
+import { draftContractStep, findContractStep } from './steps/contract.ts';
+import { decideStep } from './steps/decide.ts';
+import { fixStep } from './steps/fix.ts';
+import { freezeStep } from './steps/freeze.ts';
+import { finishLandingStep, landStep, takeBackStep } from './steps/land.ts';
+import { writeMessageStep } from './steps/message.ts';
+import { reviewStep } from './steps/review.ts';
+import { scanSecretsStep } from './steps/scan-secrets.ts';
+import { verifyStep } from './steps/verify.ts';
+import { decideVerdict } from './verdict.ts';
+
+const LARGE_COPY_FILES = 2000;
+
+export interface RunResult {
+  state: RunState;
+  /** Set when the work directory was kept. */
+  workDirectory?: string;
+}
+
+export async function startRun(repository: Repository, plan: Plan, host: Host): Promise<RunResult> {
+  const directory = await createWorkDirectory(repository.root);
+  const journal = createJournal(repository.gitDir);
+  const started = { type: 'run-started', formatVersion: JOURNAL_VERSION, run: journal.run, plan } as const;
+  journal.append(started);
+  const run = new Run(repository, journal, initialState(started), host);
+  run.emit({ type: 'work-opened', directory });
+  return drive(run);
+}
+
+/** Takes whatever step is due until none is. A fresh run and a resumed one differ only in their state. */
+export async function drive(run: Run): Promise<RunResult> {
+  if (!isOwnDirectory(run.workDirectory))
+    run.emit({ type: 'work-opened', directory: await createWorkDirectory(run.repository.root) });
+  run.writeContract();
+  const consultant = new Consultant(run);
+  for (let steps = next(run.state); steps.length > 0; steps = next(run.state)) {
+    try {
+      // A landing that is journalled is completed first: it takes a moment, and leaves the tree whole.
+      if (!run.state.halt && !run.state.landing) run.host.signal.throwIfAborted();
+      for (const step of steps) await perform(run, consultant, step);
+    } catch (error) {
+      if (run.state.halt || run.state.verdict) throw error;
+      run.emit({ type: 'halted', halt: haltFor(error, run.host.signal) });
+    }
+  }
+  return { state: run.state, workDirectory: await closeWorkDirectory(run) };
+}
+
+async function perform(run: Run, consultant: Consultant, step: Step): Promise<void> {
+  switch (step.kind) {
+    case 'freeze':
+      return freezeStep(run);
+    case 'compare':
+      return compareStep(run);
+    case 'find-contract':
+      return findContractStep(run);
+    case 'scan-secrets':
+      return scanSecretsStep(run);
+    case 'draft-contract':
+      return draftContractStep(run, consultant, step.id);
+    case 'review':
+      return reviewStep(run, consultant, step);
+    case 'verify':
+      return verifyStep(run, consultant, step.id, step.findings);
+    case 'fix':
+      return fixStep(run, consultant, step.id, step.findings);
+    case 'decide':
+      return decideStep(run, step.findings);
+    case 'land':
+      return landStep(run);
+    case 'take-back':
+      return takeBackStep(run);
+    case 'finish-landing':
+      return finishLandingStep(run);
+    case 'check':
+      return checkStep(run, step.checks);
+    case 'write-message':
+      return writeMessageStep(run, consultant, step.id);
+    case 'approve':
+      return approveStep(run);
+    case 'commit':
+      return commitStep(run);
+    case 'finish-commit':
+      return finishCommitStep(run);
+    case 'stop':
+      return stop(run);
+  }
+}
+
+function stop(run: Run): void {
+  const { verdict, obstacles } = decideVerdict(run.state);
+  const { plan, frozen, stages, commits } = run.state;
+  const isWhole = plan.selection.paths.length === 0 && plan.selection.exclude.length === 0;
+  // Commits count as passed only as they stand: not in part, and not thanks to edits that are still uncommitted.
+  if (verdict === 'pass' && isWhole && stages.some(hasReviewed) && frozen && frozen.tree === frozen.snapshot.headTree) {
+    remember(run.repository.gitDir, 'passedCommits', [...frozen.change.commits, ...commits.map(({ id }) => id)]);
+  }
+  run.emit({ type: 'run-stopped', verdict, obstacles });
+}
+
+function haltFor(error: unknown, signal: AbortSignal): Halt {
+  // Ctrl-C reaches git too, so whatever was thrown after it is only its echo.
+  if (signal.aborted)
+    return {
+      kind: 'interrupted',
+      message: 'The run was interrupted.',
+      suggestion: '`lapping resume` goes on from here.',
+    };
+  if (error instanceof Halted) return error.halt;
+  if (error instanceof CommitRefused) return { kind: 'commit-refused', ...toProblem(error), detail: error.output };
+  const isDebugging = process.env.LAPPING_DEBUG && error instanceof Error && !(error instanceof LappingError);
+  return { kind: 'error', ...toProblem(error), detail: isDebugging ? error.stack : undefined };
+}
+
+async function closeWorkDirectory(run: Run): Promise<string | undefined> {
+  const { plan, verdict, calls, frozen, contract } = run.state;
+  const isGood = verdict === 'pass' || verdict === 'empty' || (plan.preset === 'contract' && contract !== undefined);
+  const holdsNothing = verdict === 'error' && calls === 0;
+  if (plan.keepWork || !(isGood || holdsNothing)) return run.workDirectory;
+  const isLarge = calls > 0 && frozen !== undefined && (await run.store.entries(frozen.tree)).size > LARGE_COPY_FILES;
+  removeWorkDirectory(run.workDirectory, { isLarge });
+  return undefined;
+}

@@ -1,0 +1,82 @@
+import { isBinary } from '../diff/content.ts';
+import { applyHunks, formatHunk, hunksBetween } from '../diff/hunks.ts';
+import type { PathChange, TreeEntry } from '../model/change.ts';
+import { findingsWithIds, type LandedFix } from '../model/state.ts';
+import { unique } from '../model/text.ts';
+import { type FixPart, type Piece, splitByFinding } from '../triage/attribute.ts';
+import type { ShownFix } from './asker.ts';
+import type { Run } from './run.ts';
+
+export interface ShownPart extends FixPart, ShownFix {
+  fix: LandedFix;
+}
+
+/** The fixes that are in no commit yet, each beside its finding, in the order they landed. */
+export async function listFixParts(run: Run): Promise<ShownPart[]> {
+  const parts: ShownPart[] = [];
+  for (const fix of run.state.fixes.filter(({ isCommitted }) => !isCommitted)) {
+    const pieces: Piece[] = [];
+    const summaries = new Map<string, string>();
+    for (const change of await run.store.changes(fix.from, fix.to)) {
+      const [before, after] = await Promise.all([contentOf(run, change.before), contentOf(run, change.after)]);
+      const hunks = isBinary(before) || isBinary(after) ? [] : hunksBetween(before, after);
+      const whole = describeWholeChange(change) ?? (hunks.length === 0 ? 'binary content' : undefined);
+      if (whole) summaries.set(change.path, [`(${whole})`, ...hunks.map(formatHunk)].join('\n'));
+      pieces.push(...(whole ? [{ path: change.path }] : hunks.map((hunk) => ({ path: change.path, hunk }))));
+    }
+    for (const part of splitByFinding(pieces, findingsWithIds(run.state, fix.ids), fix.filesById)) {
+      // A part that was taken back earlier is no longer in the tree.
+      if (!part.findings.some(({ standing }) => standing.status === 'fixed')) continue;
+      const owned = pieces.filter((piece) => part.pieces.includes(piece));
+      const lines = unique(owned.map(({ path }) => path)).flatMap((path) => [
+        `--- ${path}`,
+        ...owned
+          .filter((piece) => piece.path === path)
+          .map(({ hunk }) => (hunk ? formatHunk(hunk) : summaries.get(path))),
+      ]);
+      parts.push({ ...part, fix, patch: lines.join('\n') });
+    }
+  }
+  return parts;
+}
+
+async function contentOf(run: Run, entry: TreeEntry | null): Promise<Buffer> {
+  return entry ? run.store.read(entry.id) : Buffer.alloc(0);
+}
+
+function describeWholeChange({ before, after }: PathChange): string | undefined {
+  if (!before || !after) return after ? 'new file' : 'deleted';
+  return before.mode === after.mode ? undefined : `mode ${before.mode} to ${after.mode}`;
+}
+
+/** The current tree without some parts, or the path where later edits build on one of them. */
+export async function treeWithout(
+  run: Run,
+  dropped: readonly ShownPart[],
+): Promise<{ tree: string } | { conflict: string }> {
+  const { store } = run;
+  let { tree } = run.frozen;
+  for (const fix of unique(dropped.map((part) => part.fix)).reverse()) {
+    const pieces = dropped.filter((part) => part.fix === fix).flatMap((part) => part.pieces);
+    const edits = new Map<string, TreeEntry | null>();
+    for (const { path, before, after } of await store.changes(fix.from, fix.to)) {
+      const gone = pieces.filter((piece) => piece.path === path);
+      if (gone.length === 0) continue;
+      if (!before || !after || gone.some(({ hunk }) => !hunk)) {
+        edits.set(path, before);
+        continue;
+      }
+      const original = await store.read(before.id);
+      const kept = hunksBetween(original, await store.read(after.id)).filter(
+        ({ oldStart }) => !gone.some(({ hunk }) => hunk?.oldStart === oldStart),
+      );
+      const content = applyHunks(original, kept);
+      if (!content) return { conflict: path };
+      edits.set(path, { mode: after.mode, id: await store.write(content) });
+    }
+    const replayed = await store.replay(fix.to, await store.edit(fix.to, edits), tree);
+    if (replayed.conflicts[0] !== undefined) return { conflict: replayed.conflicts[0] };
+    tree = replayed.tree;
+  }
+  return { tree };
+}

@@ -1,0 +1,76 @@
+import type { Repository } from '../git/repository.ts';
+import { LappingError } from '../model/error.ts';
+import type { EventOf } from '../model/event.ts';
+import type { Move } from '../model/finding.ts';
+import { hasReviewed, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
+import { parseDecision } from '../triage/decisions.ts';
+import { drive, type RunResult } from './engine.ts';
+import { findRun } from './past-runs.ts';
+import { type Host, Run } from './run.ts';
+
+export interface ResumeRequest {
+  run?: string;
+  decisions: readonly string[];
+  skip: readonly string[];
+  maxCalls?: number;
+}
+
+export async function resumeRun(repository: Repository, request: ResumeRequest, host: Host): Promise<RunResult> {
+  const { journal, state } = findRun(repository.gitDir, request.run);
+  if (state.verdict === 'pass' || state.verdict === 'empty') {
+    throw new LappingError(
+      `Run ${state.run} ended as "${state.verdict}", so there is nothing to resume.`,
+      'Start a new run with `lapping`.',
+    );
+  }
+  const run = new Run(repository, journal, state, host);
+  run.emit(planResume(state, request));
+  return drive(run);
+}
+
+/** What is tried again, and what the user has decided since. Pure. */
+export function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resumed'> {
+  const names = state.stages.map(({ name }) => name);
+  const unknown = request.skip.find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    throw new LappingError(
+      `This run has no model stage "${unknown}" to skip.`,
+      `Its model stages are: ${names.join(', ') || 'none'}.`,
+    );
+  }
+  const decided = request.decisions.map((argument) => parseDecision(argument, state.findings));
+  const busy = decided.find(({ id }) => state.accepted?.ids.includes(id));
+  if (busy)
+    throw new LappingError(
+      `A fix for ${busy.id} is about to land.`,
+      'Run `lapping resume` without that decision first.',
+    );
+
+  // An agent that has just changed its copy is not asked again straight away; a later resume does that.
+  const isAfterMutation = state.halt?.kind === 'mutated';
+  const retried = state.findings.flatMap(({ id, standing: { retryAs, alone, approach, reason } }): Move[] =>
+    retryAs && !isAfterMutation
+      ? [{ id, standing: { status: retryAs, reason: `tried again after ${reason}`, alone, approach } }]
+      : [],
+  );
+  const retry = isAfterMutation
+    ? []
+    : state.stages.filter((stage) => isWorthRetrying(state, stage)).map(({ name }) => name);
+  return {
+    type: 'run-resumed',
+    maxCalls: request.maxCalls,
+    skip: [...request.skip],
+    retry,
+    moves: [...retried, ...decided],
+  };
+}
+
+function isWorthRetrying(state: RunState, stage: StageState): boolean {
+  const last = lastRound(stage);
+  if (!last || isUsable(last)) return false;
+  // A run that only paused on its way is not sent back; one that ended without this review is.
+  const hasEnded = state.verdict !== undefined && state.halt === undefined;
+  if (last.status === 'mutated' || last.status === 'blocked')
+    return hasEnded && (stage.required || !state.stages.some(hasReviewed));
+  return stage.required || ((hasEnded || state.halt?.kind === 'limit') && !state.stages.some(hasReviewed));
+}

@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  CommitRefused,
+  findCommit,
+  makeCommit,
+  refuseLockedIndex,
+  saveDirtyFiles,
+  settleIndex,
+} from '../../git/commit.ts';
+import { refuseDuringOperation } from '../../git/repository.ts';
+import { takeSnapshot } from '../../git/snapshot.ts';
+import { pathsOf } from '../../git/tree-store.ts';
+import type { CommitIntent } from '../../model/event.ts';
+import { uncommittedFindings } from '../../model/state.ts';
+import { listSome } from '../../model/text.ts';
+import { lstatIfPresent, writePrivateFile } from '../../process/files.ts';
+import { composeFixMessage } from '../../report/commit-message.ts';
+import { pendingTrailers, withTrailers } from '../../report/trailers.ts';
+import { listFixParts } from '../fix-parts.ts';
+import type { Run } from '../run.ts';
+import { requireUnchanged } from './compare.ts';
+import { messageContext } from './message.ts';
+
+export function finalMessage(run: Run): string {
+  return withTrailers(run.state.message ?? '', pendingTrailers(run.state));
+}
+
+async function batchMessage(run: Run, paths: string[]): Promise<string> {
+  const message =
+    run.state.plan.message ?? composeFixMessage(uncommittedFindings(run.state), await messageContext(run, paths));
+  return withTrailers(message, pendingTrailers(run.state));
+}
+
+export async function commitStep(run: Run): Promise<void> {
+  const { repository, store } = run;
+  const { tree, snapshot, change } = run.frozen;
+  const isBatch = change.mode === 'post-commit';
+  if (isBatch) run.asker?.showFixes(await listFixParts(run));
+  const paths = pathsOf(await store.changes(snapshot.headTree, tree));
+  const message = isBatch ? await batchMessage(run, paths) : finalMessage(run);
+  const { listing } = await requireUnchanged(run);
+  refuseDuringOperation(repository);
+  refuseLockedIndex(repository);
+
+  const marker = `commit (lapping ${randomUUID().slice(0, 8)})`;
+  const saved = join(run.journal.directory, 'before-commit', marker.slice(-9, -1));
+  await saveDirtyFiles(repository, listing, run.filter(), join(saved, 'files'));
+  if (lstatIfPresent(repository.indexFile)) writePrivateFile(join(saved, 'index'), readFileSync(repository.indexFile));
+  const intent: CommitIntent = {
+    parent: snapshot.head,
+    tree,
+    paths,
+    assumedUnchanged: listing.assumedUnchanged,
+    message,
+    marker,
+  };
+  run.emit({ type: 'commit-intended', intent });
+  let commit: string;
+  try {
+    commit = await makeCommit(store, intent, run.journal.directory);
+  } catch (error) {
+    if (error instanceof CommitRefused) run.emit({ type: 'commit-abandoned' });
+    if (lstatIfPresent(join(saved, 'files')))
+      run.note(`Your edited files, as they were before the hooks ran, are kept in ${join(saved, 'files')}.`);
+    throw error;
+  }
+  await recordCommit(run, intent, commit);
+}
+
+/** After a crash around a commit: adopt it if it was made, so that it is never made twice. */
+export async function finishCommitStep(run: Run): Promise<void> {
+  const intent = run.state.commitIntent;
+  const commit = intent && (await findCommit(run.store, intent));
+  if (intent && commit) await recordCommit(run, intent, commit);
+  else run.emit({ type: 'commit-abandoned' });
+}
+
+async function recordCommit(run: Run, intent: CommitIntent, commit: string): Promise<void> {
+  const tree = await run.store.treeOf(commit);
+  const rewritten = pathsOf(await run.store.changes(intent.tree, tree));
+  await settleIndex(run.store, { ...intent, paths: [...intent.paths, ...rewritten] });
+  if (rewritten.length > 0)
+    run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);
+  const { snapshot } = await takeSnapshot(run.store, run.filter());
+  // Whatever else happened during the commit must still show as a difference afterwards.
+  const expected = { ...snapshot, branch: run.frozen.snapshot.branch, head: commit, headTree: tree, tree };
+  run.emit({ type: 'committed', commit, subject: intent.message.split('\n')[0] ?? '', snapshot: expected });
+}

@@ -1,0 +1,89 @@
+import { freeze } from '../../git/freeze.ts';
+import { applyWrites, planLanding } from '../../git/land.ts';
+import { applying } from '../../git/tree-store.ts';
+import type { Landing } from '../../model/event.ts';
+import type { Finding, Move } from '../../model/finding.ts';
+import { findingsWithIds } from '../../model/state.ts';
+import { Halted, type Run } from '../run.ts';
+import { requireUnchanged } from './compare.ts';
+import { park } from './fix.ts';
+
+/** Plans the writes for the fix that passed the gate. `finishLandingStep` makes them, once the plan is journalled. */
+export async function landStep(run: Run): Promise<void> {
+  const { accepted } = run.state;
+  if (!accepted) return;
+  await requireUnchanged(run);
+  const findings = findingsWithIds(run.state, accepted.ids);
+  const from = run.frozen.tree;
+  const { tree, conflicts } = await run.store.replay(accepted.from, accepted.to, from);
+  if (conflicts.length > 0 || tree === from) {
+    const standing = { status: 'new', reason: 'the code was edited while its fix was being made' } as const;
+    return run.emit({ type: 'landing-refused', moves: findings.map(({ id }) => ({ id, standing })) });
+  }
+  const plan = await planLanding(run.store, run.journal, from, tree);
+  if ('conflict' in plan) {
+    const parked = await park(run, from, tree);
+    const reason = `its fix could not be landed: ${plan.conflict}`;
+    return run.emit({
+      type: 'landing-refused',
+      moves: findings.map(({ id }) => ({ id, standing: { status: 'open', reason, parked } })),
+    });
+  }
+  run.emit({
+    type: 'landing-intended',
+    landing: { tree, writes: plan.writes, fix: { ...accepted, from, to: tree }, moves: findings.map(markFixed) },
+  });
+}
+
+function markFixed({ id, standing: { approach, reason, parked } }: Finding): Move {
+  if (approach === 'stopgap')
+    return { id, standing: { status: 'fixed', reason: `a stopgap; the full fix is a follow-up (${reason})`, parked } };
+  return {
+    id,
+    standing: { status: 'fixed', reason: approach === 'widen' ? `you widened the contract: ${reason}` : reason },
+  };
+}
+
+/** Takes the fixes that the user turned down out of the tree again. */
+export async function takeBackStep(run: Run): Promise<void> {
+  const { takingBack } = run.state;
+  if (!takingBack) return;
+  await requireUnchanged(run);
+  const plan = await planLanding(run.store, run.journal, run.frozen.tree, takingBack.tree);
+  if ('conflict' in plan) throw changedUnderUs(`A fix could not be taken back: ${plan.conflict}.`);
+  run.emit({
+    type: 'landing-intended',
+    landing: { tree: takingBack.tree, writes: plan.writes, moves: takingBack.moves },
+  });
+}
+
+export async function finishLandingStep(run: Run): Promise<void> {
+  const { landing } = run.state;
+  if (!landing) return;
+  const clash = applyWrites(run.repository.root, run.journal, landing.writes);
+  if (clash !== undefined) {
+    run.emit({ type: 'landing-refused', moves: [] });
+    throw changedUnderUs(`${clash} was edited just as a fix was landing, so none of that fix was written.`);
+  }
+  run.emit({ type: 'landed', snapshot: { ...run.frozen.snapshot, tree: await frozenAfter(run, landing) } });
+}
+
+/**
+ * What a freeze should find from now on. Only our own writes are taken in, so an edit that the user made
+ * meanwhile still shows as a difference. A write outside the selection does not show in a freeze at all.
+ */
+async function frozenAfter(run: Run, landing: Landing): Promise<string> {
+  const { snapshot } = run.frozen;
+  const now = await freeze(run.store, snapshot.head, run.filter());
+  const [changes, intended] = await Promise.all([
+    run.store.changes(snapshot.tree, now.tree),
+    run.store.entries(landing.tree),
+  ]);
+  const written = new Set(landing.writes.map(({ path }) => path));
+  const ours = changes.filter(({ path, after }) => written.has(path) && after?.id === intended.get(path)?.id);
+  return ours.length === changes.length ? now.tree : run.store.edit(snapshot.tree, applying(ours));
+}
+
+function changedUnderUs(message: string): Halted {
+  return new Halted({ kind: 'changed', message, suggestion: '`lapping resume` takes the repository as it is now.' });
+}

@@ -1,0 +1,57 @@
+import type { FileDiff } from '../../git/reviewable.ts';
+import type { Finding, Move } from '../../model/finding.ts';
+import { matchPaths } from '../../model/paths.ts';
+import { RULES_STAGE } from '../../model/plan.ts';
+import { findSecrets, SECRET_RULE, type Secret } from '../../rules/secrets.ts';
+import { anchorOf } from '../../triage/locate.ts';
+import { findingId } from '../../triage/merge.ts';
+import type { Run } from '../run.ts';
+
+export async function secretsIn(
+  run: Run,
+  files: readonly FileDiff[],
+  tree: string,
+  options: { honourWaivers: boolean },
+): Promise<Secret[]> {
+  const isAllowed = matchPaths(run.state.plan.allowSecretsIn, { anywhere: true });
+  const scanned = files.filter(({ path, after }) => after && !isAllowed(path));
+  const texts = await run.store.readTexts(
+    tree,
+    scanned.map(({ path }) => path),
+  );
+  return findSecrets(
+    scanned.map(({ path, patch }) => ({ path, patch, text: texts.get(path) ?? '' })),
+    options,
+  );
+}
+
+/** Runs whatever the stages are, since no other step can take a secret back from a vendor. */
+export async function scanSecretsStep(run: Run): Promise<void> {
+  const { files, unreviewedText } = await run.reviewable();
+  const secrets = await secretsIn(run, [...files, ...unreviewedText], run.frozen.tree, { honourWaivers: true });
+  const isSame = (finding: Finding, secret: Secret): boolean =>
+    finding.file === secret.path && finding.anchor === anchorOf(secret.lineText);
+  const known = run.state.findings.filter(({ rule, standing }) => rule === SECRET_RULE && standing.status !== 'fixed');
+
+  const moves = known
+    .filter((finding) => finding.standing.status === 'open' && !secrets.some((secret) => isSame(finding, secret)))
+    .map(({ id }): Move => ({ id, standing: { status: 'fixed', reason: 'you removed or waived it' } }));
+  const findings = secrets
+    .filter((secret) => !known.some((finding) => isSame(finding, secret)))
+    .map(
+      ({ path, line, kind, lineText }, index): Finding => ({
+        id: findingId(run.state.findings.length + index),
+        file: path,
+        line,
+        severity: 'critical',
+        category: 'security',
+        claim: `This line looks like ${kind}.`,
+        fix: 'Read it from the environment or a secret store. If it is real and was ever pushed, replace it.',
+        credits: [{ stage: RULES_STAGE, label: RULES_STAGE }],
+        rule: SECRET_RULE,
+        anchor: anchorOf(lineText),
+        standing: { status: 'open', reason: 'a likely secret is never shown to a model' },
+      }),
+    );
+  run.emit({ type: 'secrets-scanned', findings, moves });
+}

@@ -1,0 +1,164 @@
+import { type ChangeSet, isCut } from '../model/change.ts';
+import type { Problem } from '../model/error.ts';
+import type { Halt, Verdict } from '../model/event.ts';
+import { type Finding, outcomeOf } from '../model/finding.ts';
+import { currentChecks, hasReviewed, lastRound, type RunState, type StageState } from '../model/state.ts';
+import { count, listSome } from '../model/text.ts';
+import { WAIVER_COMMENT } from '../rules/secrets.ts';
+
+export interface Obstacle extends Problem {
+  verdict: 'findings' | 'incomplete';
+}
+
+const HALT_VERDICTS: Record<Halt['kind'], Verdict> = {
+  error: 'error',
+  mutated: 'mutated',
+  question: 'paused',
+  budget: 'paused',
+  limit: 'paused',
+  changed: 'paused',
+  interrupted: 'paused',
+  'commit-refused': 'incomplete',
+};
+
+export function decideVerdict(state: RunState): { verdict: Verdict; obstacles: Problem[] } {
+  if (state.halt) return { verdict: HALT_VERDICTS[state.halt.kind], obstacles: [] };
+  if (state.frozen?.change.isEmpty) return { verdict: 'empty', obstacles: [] };
+  const found = findObstacles(state);
+  const isIncomplete = found.some(({ verdict }) => verdict === 'incomplete');
+  return {
+    verdict: isIncomplete ? 'incomplete' : found.length > 0 ? 'findings' : 'pass',
+    obstacles: found.map(({ message, suggestion }) => ({ message, suggestion })),
+  };
+}
+
+export function hasOpenSecret(state: RunState): boolean {
+  return openFindings(state).some(({ rule }) => rule !== undefined);
+}
+
+export function isReviewable(change: ChangeSet): boolean {
+  return change.files.length > 0;
+}
+
+function openFindings(state: RunState): Finding[] {
+  return state.findings.filter((finding) => outcomeOf(finding) === 'open');
+}
+
+/** Everything that stands between a run and `pass`. `pass` is the absence of these, and has no other route. */
+export function findObstacles(state: RunState): Obstacle[] {
+  const change = state.frozen?.change;
+  if (hasOpenSecret(state)) return [secretObstacle(openFindings(state).filter(({ rule }) => rule))];
+  if (!change || !isReviewable(change)) return [nothingReviewable(change)];
+  return [...cutSource(change), ...missingReviews(state), ...unresolvedFindings(state), ...failingChecks(state)];
+}
+
+function secretObstacle(secrets: Finding[]): Obstacle {
+  return {
+    verdict: 'findings',
+    message: `The change adds ${count(secrets.length, 'likely secret')}, so it was kept from the models.`,
+    suggestion:
+      `Remove it and run \`lapping resume\`. If it is no secret, put the comment "${WAIVER_COMMENT}" on its line, ` +
+      `or run \`lapping resume --decide "${secrets[0]?.id}=dismiss:REASON"\`.`,
+  };
+}
+
+function nothingReviewable(change: ChangeSet | undefined): Obstacle {
+  const skipped = change?.skipped.map(({ path, reason }) => `${path} (${reason})`) ?? [];
+  return {
+    verdict: 'incomplete',
+    message: `Nothing in this change can be reviewed: ${listSome(skipped)}.`,
+    suggestion: change?.skipped.some(({ reason }) => reason === 'index-only')
+      ? 'To review what is staged, run `lapping --staged`.'
+      : 'Look these over and commit them yourself. For a submodule, run lapping inside it.',
+  };
+}
+
+function cutSource(change: ChangeSet): Obstacle[] {
+  const cut = change.skipped.filter(isCut).map(({ path, reason }) => `${path} (${reason})`);
+  if (cut.length === 0) return [];
+  return [
+    {
+      verdict: 'incomplete',
+      message: `Some source was not reviewed: ${listSome(cut)}.`,
+      suggestion: 'Finish the change in parts with `-- PATH`, or leave these files out with `--exclude GLOB`.',
+    },
+  ];
+}
+
+function missingReviews({ stages }: RunState): Obstacle[] {
+  if (stages.length === 0) return [];
+  const running = stages.filter(({ skipped }) => !skipped);
+  if (running.length === 0) {
+    return [
+      {
+        verdict: 'incomplete',
+        message: `No model reviewed this change: ${stages.map(({ name, skipped }) => `${name} (${skipped})`).join(', ')}.`,
+        suggestion:
+          'Install and sign in to Codex, Claude Code or OpenCode, then run lapping again. `--stages rules` runs without a model.',
+      },
+    ];
+  }
+  const isAnyReviewed = running.some(hasReviewed);
+  return running
+    .filter((stage) => !hasReviewed(stage) && (stage.required || !isAnyReviewed))
+    .map((stage) => missingReview(stage, isAnyReviewed));
+}
+
+function missingReview(stage: StageState, canSkip: boolean): Obstacle {
+  const round = lastRound(stage);
+  const skip = canSkip ? `, or \`lapping resume --skip ${stage.name}\` goes on without it` : '';
+  return {
+    verdict: 'incomplete',
+    message: `${stage.name} gave no usable review (${round ? `${round.status}: ${round.reason}` : 'it has not run'}).`,
+    suggestion: `${round?.suggestion ? `${round.suggestion} ` : ''}\`lapping resume\` asks it again${skip}.`,
+  };
+}
+
+function unresolvedFindings(state: RunState): Obstacle[] {
+  const open = openFindings(state);
+  const idsOf = (findings: Finding[]): string => listSome(findings.map(({ id }) => id));
+  const stranded = open.filter(({ standing }) => standing.helperFailed);
+  const standing = open.filter((finding) => !stranded.includes(finding));
+  const obstacles: Obstacle[] = [];
+  if (stranded.length > 0) {
+    obstacles.push({
+      verdict: 'incomplete',
+      message: `${idsOf(stranded)} could not be dealt with: ${stranded[0]?.standing.reason}.`,
+      suggestion: '`lapping resume` tries again.',
+    });
+  }
+  if (standing.length > 0) {
+    obstacles.push({
+      verdict: 'findings',
+      message: `${count(standing.length, 'finding is', 'findings are')} open: ${idsOf(standing)}.`,
+      suggestion: `Fix by hand and run \`lapping resume\`, or set one aside with \`lapping resume --decide "${standing[0]?.id}=dismiss:REASON"\`.`,
+    });
+  }
+  return obstacles;
+}
+
+function failingChecks(state: RunState): Obstacle[] {
+  return currentChecks(state).flatMap(({ run, status, isDoneWhen, wasRedBefore }): Obstacle[] => {
+    if (status === 'timed-out') {
+      return [
+        {
+          verdict: 'incomplete',
+          message: `The check \`${run}\` timed out.`,
+          suggestion:
+            '`lapping resume` runs it again. If it only needs longer, give it a "timeoutSeconds" and start a new run.',
+        },
+      ];
+    }
+    if (status === 'green' || (wasRedBefore && !isDoneWhen)) return [];
+    const message = isDoneWhen
+      ? `Done when does not hold: \`${run}\` fails.`
+      : `The check \`${run}\` fails with the fixes in place.`;
+    return [
+      {
+        verdict: 'findings',
+        message,
+        suggestion: 'Mend it (`lapping diff` shows the fixes), then run `lapping resume`.',
+      },
+    ];
+  });
+}

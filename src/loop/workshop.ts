@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import { readDependencySources } from '../agents/dependency-sources.ts';
+import { type Briefing, Materials } from '../agents/materials.ts';
+import { Templates } from '../agents/templates.ts';
+import { renderContract } from '../contract/render.ts';
+import { Copy, type CopyEdits } from '../git/copy.ts';
+import { findReviewable, type Reviewable } from '../git/reviewable.ts';
+import { readProjectRules } from './project-rules.ts';
+import type { Run } from './run.ts';
+
+const MAX_LOGGED_COMMITS = 500;
+
+/** Everything that agents are given: the copy, the materials beside it and the prompt templates. */
+export class Workshop {
+  readonly copy: Copy;
+  readonly templates: Templates;
+  private readonly materials: Materials;
+  private fingerprint = new Map<string, string>();
+  /** Undefined until the materials that hold for the whole run are written, and again once they are tampered with. */
+  private lasting?: Pick<Briefing, 'rules' | 'otherRuleFiles'>;
+  private readonly writtenBases = new Set<string>();
+
+  constructor(private readonly run: Run) {
+    this.copy = new Copy(join(run.workDirectory, 'copy'), run.store);
+    this.materials = new Materials(join(run.workDirectory, 'materials'));
+    this.templates = new Templates(run.state.plan.promptOverrides);
+  }
+
+  /** Brings the copy and the materials to the current tree. This is the snapshot before a call. */
+  async prepare(lastSeenTree?: string): Promise<Briefing> {
+    const { run, materials } = this;
+    const { tree, change } = run.frozen;
+    const filter = run.reviewFilter();
+    const [reviewable] = await Promise.all([
+      run.reviewable(),
+      this.copy.give(tree, (path) => filter.isPrivate(path) || run.absentPaths.has(path)),
+    ]);
+    this.lasting ??= await this.writeLasting(reviewable);
+    await this.writeBases(reviewable);
+
+    const diff = joinPatches(reviewable);
+    const since = lastSeenTree && joinPatches(await findReviewable(run.store, lastSeenTree, tree, filter));
+    const briefing: Briefing = {
+      ...this.lasting,
+      range: `${change.baseName}${change.base ? ` (${change.base.slice(0, 12)})` : ''} to the current code: ${change.coverage}`,
+      copy: this.copy.directory,
+      directory: materials.directory,
+      diffPath: materials.write('change.diff', diff),
+      diffLines: diff.split('\n').length - 1,
+      sincePath: since ? materials.write('since-last-review.diff', since) : undefined,
+      files: reviewable.files.map(({ path }) => path),
+      notShown: reviewable.skipped.flatMap(({ path, reason }) => (reason === 'private' ? [] : path)),
+      contract: run.state.contract && renderContract(run.state.contract.terms),
+    };
+    this.fingerprint = materials.fingerprint();
+    return briefing;
+  }
+
+  /** The snapshot after a call: what differs from what `prepare` laid out. */
+  async inspect(): Promise<CopyEdits & { materialsChanged: string[] }> {
+    const materialsChanged = this.materials.changedSince(this.fingerprint);
+    if (materialsChanged.length > 0) this.lasting = undefined;
+    return { ...(await this.copy.measure()), materialsChanged };
+  }
+
+  private async writeLasting({ files }: Reviewable): Promise<Pick<Briefing, 'rules' | 'otherRuleFiles'>> {
+    const { run, materials } = this;
+    const { change, snapshot, tree } = run.frozen;
+    materials.clear();
+    this.writtenBases.clear();
+    const [commits, rules, texts] = await Promise.all([
+      run.history.commits(change.base, snapshot.head, MAX_LOGGED_COMMITS),
+      readProjectRules(run),
+      run.store.readTexts(
+        tree,
+        files.map(({ path }) => path),
+      ),
+    ]);
+    const log = commits.map(
+      ({ id, subject, body }) => `commit ${id}\n\n${`${subject}\n\n${body}`.trim().replace(/^/gm, '    ')}\n`,
+    );
+    materials.write('log.txt', log.join('\n') || 'The change has no commits yet.\n');
+    for (const [name, content] of readDependencySources(run.repository.root, texts, run.filter().isPrivate)) {
+      materials.write(join('dependencies', name), content);
+    }
+    return {
+      rules: rules.quoted,
+      otherRuleFiles: rules.others.map(({ path, text }) => materials.write(join('rules', path), text)),
+    };
+  }
+
+  private async writeBases({ files }: Reviewable): Promise<void> {
+    const missing = files
+      .flatMap(({ path, oldPath = path, before }) => (before ? { path: oldPath, id: before.id } : []))
+      .filter(({ path }) => !this.writtenBases.has(path));
+    const contents = await this.run.store.readMany(missing.map(({ id }) => id));
+    for (const { path, id } of missing) {
+      this.materials.write(join('base', path), contents.get(id) ?? '');
+      this.writtenBases.add(path);
+    }
+  }
+}
+
+function joinPatches({ files }: Reviewable): string {
+  return files.map(({ patch }) => patch).join('');
+}

@@ -1,0 +1,161 @@
+import { isCut } from '../model/change.ts';
+import type { Problem } from '../model/error.ts';
+import type { Helper } from '../model/event.ts';
+import { type Finding, outcomeOf, SEVERITIES, type Severity, STRETCH_CHOICES } from '../model/finding.ts';
+import { RULES_STAGE } from '../model/plan.ts';
+import { type FindingReport, REPORT_VERSION, type Report, type StageReport } from '../model/report.ts';
+import { currentChecks, findingsThatAre, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
+import { pendingTrailers } from './trailers.ts';
+
+/** The report for an error that came before there was a run. */
+export function errorReport(error: Problem): Report {
+  return {
+    formatVersion: REPORT_VERSION,
+    run: null,
+    verdict: 'error',
+    mode: null,
+    base: null,
+    contract: null,
+    stages: [],
+    helpers: [],
+    findings: [],
+    summary: { filesReviewed: 0, critical: 0, major: 0, minor: 0, nit: 0 },
+    skippedFiles: [],
+    truncated: false,
+    checks: [],
+    commits: [],
+    trailers: [],
+    questions: [],
+    calls: 0,
+    notes: [],
+    obstacles: [],
+    error,
+  };
+}
+
+export function buildReport(state: RunState, workDirectory?: string): Report {
+  const { halt, frozen } = state;
+  const findings = state.findings.toSorted(bySeverityAndPlace).map((finding) => reportFinding(state, finding));
+  const tally = (severity: Severity): number =>
+    findings.filter((finding) => finding.severity === severity && finding.outcome !== 'rejected').length;
+  const hasModelReviewed = state.stages.some(({ rounds }) => rounds.some(isUsable));
+  const isRead = hasModelReviewed || (state.stages.length === 0 && state.isScanned);
+  return {
+    formatVersion: REPORT_VERSION,
+    run: state.run,
+    verdict: state.verdict ?? 'paused',
+    mode: frozen?.change.mode ?? null,
+    base: frozen?.change.base ?? null,
+    coverage: frozen && `${frozen.change.coverage}, against ${frozen.change.baseName}`,
+    contract: state.contract?.terms ?? null,
+    contractSource: state.contract?.source,
+    stages: [
+      ...(state.plan.hasRulesStage ? [reportRules(state)] : []),
+      ...state.stages.map((stage) => reportStage(state, stage)),
+    ],
+    helpers: [...new Map(state.helpers.map((helper): [string, Helper] => [JSON.stringify(helper), helper])).values()],
+    findings,
+    summary: {
+      filesReviewed: isRead ? (frozen?.change.files.length ?? 0) : 0,
+      critical: tally('critical'),
+      major: tally('major'),
+      minor: tally('minor'),
+      nit: tally('nit'),
+    },
+    skippedFiles: frozen?.change.skipped ?? [],
+    truncated: frozen?.change.skipped.some(isCut) ?? false,
+    checks: currentChecks(state),
+    commits: state.commits.map(({ id }) => id),
+    trailers: pendingTrailers(state),
+    questions: findingsThatAre(state, 'stretching').map(({ id, file, line, claim, standing }) => ({
+      id,
+      text: `${file}:${line}: ${claim} (${standing.reason})`,
+      choices: [...STRETCH_CHOICES],
+    })),
+    calls: state.calls,
+    notes: [...state.notes, ...closingNotes(state, hasModelReviewed)],
+    obstacles: state.obstacles,
+    stopped: halt,
+    workDirectory,
+    error: halt?.kind === 'error' ? { message: halt.message, suggestion: halt.suggestion } : undefined,
+  };
+}
+
+function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
+  const { frozen, plan, verdict, contract } = state;
+  if (!frozen || verdict === 'empty' || verdict === 'error') return [];
+  const hasLooseFixes = frozen.tree !== frozen.unfixedTree && frozen.tree !== frozen.snapshot.headTree;
+  return [
+    ...(hasModelReviewed ? [] : ['No model reviewed this change.']),
+    ...(contract?.widenedBy.length ? [`You widened the contract by ${contract.widenedBy.join(', ')}.`] : []),
+    ...(hasLooseFixes && plan.selection.source === 'staged'
+      ? ['The fixes are in the working tree and are not staged.']
+      : []),
+  ];
+}
+
+function bySeverityAndPlace(first: Finding, second: Finding): number {
+  const byFile = Number(first.file > second.file) - Number(first.file < second.file);
+  return SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity) || byFile || first.line - second.line;
+}
+
+function reportFinding(state: RunState, finding: Finding): FindingReport {
+  const { id, file, line, endLine, severity, category, claim, evidence, fix, rule, credits, standing } = finding;
+  const outcome = outcomeOf(finding);
+  const prefix = standing.heldBack
+    ? 'held back: '
+    : standing.status === 'confirmed'
+      ? 'confirmed, not fixed yet: '
+      : '';
+  return {
+    ...{ id, file, line, endLine, severity, category, claim, evidence, fix },
+    sources: credits.map(({ stage }) => stage),
+    rule,
+    outcome,
+    reason: `${prefix}${standing.reason}`,
+    // A secret that is gone was found gone by a scan of the new code.
+    reReviewed:
+      outcome === 'fixed' && (state.fixes.findLast(({ ids }) => ids.includes(id))?.isReReviewed ?? rule !== undefined),
+    disputed: standing.disputed,
+    parkedPatch: standing.parked?.patchFile,
+  };
+}
+
+function reportRules(state: RunState): StageReport {
+  const stage = { name: RULES_STAGE, model: null, modelSource: null, required: true };
+  if (!state.isScanned) return { ...stage, status: 'skipped', reason: 'not reached', rounds: [] };
+  const status = findingsThatAre(state, 'open').some(({ rule }) => rule) ? 'findings' : 'clean';
+  return { ...stage, status, reason: 'scanned the added lines for secrets', rounds: [{ status, cached: false }] };
+}
+
+function reportStage(state: RunState, stage: StageState): StageReport {
+  const last = lastRound(stage);
+  const served = stage.rounds.findLast(({ model }) => model !== undefined);
+  return {
+    name: stage.name,
+    model: served?.model ?? null,
+    modelSource: (served ?? last)?.modelSource ?? null,
+    status: stage.skipped || !last ? 'skipped' : last.status,
+    reason: stage.skipped ?? describeEnding(state, stage),
+    required: stage.required,
+    rounds: stage.rounds.map(({ status, model, reason, seconds }) => ({
+      status,
+      cached: false,
+      model,
+      reason,
+      seconds,
+    })),
+  };
+}
+
+function describeEnding(state: RunState, stage: StageState): string {
+  const last = lastRound(stage);
+  if (!last) return 'not reached';
+  if (!isUsable(last)) return last.reason ?? last.status;
+  if (stage.isStale) return 'it has not seen your latest edit';
+  if (last.status === 'clean') return 'its last round found nothing';
+  if (stage.hasLanded && last.number >= stage.cap) return `reached its cap of ${stage.cap}`;
+  return state.halt || stage.hasLanded
+    ? 'the run stopped before it was done'
+    : 'nothing from its last round was landed';
+}

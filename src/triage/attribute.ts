@@ -1,0 +1,80 @@
+import type { Hunk } from '../diff/hunks.ts';
+import type { Fix } from '../model/event.ts';
+import type { Finding } from '../model/finding.ts';
+
+/** The smallest part of a fix that can be kept or dropped. Without a hunk it is the whole file. */
+export interface Piece {
+  path: string;
+  hunk?: Hunk;
+}
+
+export interface FixPart {
+  findings: Finding[];
+  pieces: Piece[];
+}
+
+function filesOf(finding: Finding, filesById: Fix['filesById']): string[] {
+  return [finding.file, ...(filesById[finding.id] ?? [])];
+}
+
+/** The findings that the fixer claims, but for which it can have edited nothing: every edited file is another's. */
+export function findUntouched(
+  claimed: readonly Finding[],
+  batch: readonly Finding[],
+  edited: readonly string[],
+  filesById: Fix['filesById'],
+): Finding[] {
+  const spokenFor = new Set(batch.flatMap((finding) => filesOf(finding, filesById)));
+  if (edited.some((path) => !spokenFor.has(path))) return [];
+  return claimed.filter((finding) => !filesOf(finding, filesById).some((path) => edited.includes(path)));
+}
+
+/** Splits a batch's patch by finding, going by file and nearest line. Findings that cannot be told apart share a part. */
+export function splitByFinding(
+  pieces: readonly Piece[],
+  findings: readonly Finding[],
+  filesById: Fix['filesById'],
+): FixPart[] {
+  let parts: FixPart[] = findings.map((finding) => ({ findings: [finding], pieces: [] }));
+  const assign = (owners: readonly Finding[], owned: Piece[]): void => {
+    const joined = parts.filter((part) => part.findings.some((finding) => owners.includes(finding)));
+    const part = {
+      findings: joined.flatMap((each) => each.findings),
+      pieces: [...joined.flatMap((each) => each.pieces), ...owned],
+    };
+    parts = parts.flatMap((each) => (each === joined[0] ? part : joined.includes(each) ? [] : each));
+  };
+
+  const unowned: Piece[] = [];
+  for (const piece of pieces) {
+    const here = findings.filter(({ file }) => file === piece.path);
+    const declared = findings.filter(({ id }) => filesById[id]?.includes(piece.path));
+    const owners = [
+      ...nearest(here, (finding) => distance(finding, piece)),
+      ...declared.filter((finding) => !here.includes(finding)),
+    ];
+    if (owners.length > 0) assign(owners, [piece]);
+    else unowned.push(piece);
+  }
+  for (const finding of findings) {
+    const inFile = pieces.filter(({ path }) => path === finding.file);
+    const [closest] = nearest(inFile, (piece) => distance(finding, piece));
+    const hasPieces = parts.some((part) => part.findings.includes(finding) && part.pieces.length > 0);
+    const sharing = parts.find((part) => closest && part.pieces.includes(closest));
+    if (!hasPieces && sharing) assign([finding, ...sharing.findings], []);
+  }
+  // What is left, such as a test, belongs to those with nothing else, or could belong to any.
+  const emptyHanded = parts.flatMap((part) => (part.pieces.length === 0 ? part.findings : []));
+  if (unowned.length > 0 && emptyHanded.length > 0) assign(emptyHanded, unowned);
+  else if (unowned.length > 0 || emptyHanded.length > 0) assign(findings, unowned);
+  return parts;
+}
+
+function distance({ line, endLine = line }: Finding, { hunk }: Piece): number {
+  return hunk ? Math.max(0, hunk.oldStart - endLine, line - (hunk.oldStart + hunk.oldLines - 1)) : 0;
+}
+
+function nearest<Item>(items: readonly Item[], distanceOf: (item: Item) => number): Item[] {
+  const least = Math.min(...items.map(distanceOf));
+  return items.filter((item) => distanceOf(item) === least);
+}

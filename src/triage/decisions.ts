@@ -1,0 +1,58 @@
+import { LappingError } from '../model/error.ts';
+import { type Finding, type Move, outcomeOf, STRETCH_CHOICES, type StretchChoice } from '../model/finding.ts';
+import { listSome } from '../model/text.ts';
+
+/** The user's answer about a fix that outgrows the contract. */
+export function chooseForStretch({ id, standing: { reason, parked } }: Finding, choice: StretchChoice): Move {
+  if (choice === 'defer') return { id, standing: { status: 'deferred', reason, parked, heldBack: true } };
+  return { id, standing: { status: 'confirmed', reason, alone: true, approach: choice, parked } };
+}
+
+/** Deferring without asking. A critical finding is never put off unless the user says so. */
+export function deferUnasked(finding: Finding): Move {
+  const { id, standing } = chooseForStretch(finding, 'defer');
+  return { id, standing: finding.severity === 'critical' ? { ...standing, status: 'open' } : standing };
+}
+
+/** One `--decide ID=CHOICE`. */
+export function parseDecision(argument: string, findings: readonly Finding[]): Move {
+  const [, id = '', choice = '', reason = ''] = /^([^=]+)=([a-z]+)(?::(.*))?$/s.exec(argument) ?? [];
+  const usage = `Write it as ID=CHOICE, where CHOICE is ${STRETCH_CHOICES.join(', ')}, dismiss:REASON or reopen.`;
+  if (!choice) throw new LappingError(`"${argument}" is not a decision.`, usage);
+  const finding = findings.find((candidate) => candidate.id === id.toUpperCase());
+  if (!finding) {
+    const ids = findings.map((candidate) => candidate.id);
+    throw new LappingError(
+      `This run has no finding ${id}.`,
+      ids.length > 0 ? `Its findings are ${listSome(ids, 20)}.` : 'Resume it without --decide.',
+    );
+  }
+  if (choice === 'dismiss') {
+    if (!reason.trim())
+      throw new LappingError(`Dismissing ${id} needs a reason.`, `Give one: --decide "${id}=dismiss:REASON".`);
+    if (outcomeOf(finding) === 'fixed') {
+      throw new LappingError(
+        `${id} has been fixed, and dismissing it would not take the fix back.`,
+        'See the fix with `lapping diff`, and edit it out by hand.',
+      );
+    }
+    return { id: finding.id, standing: { status: 'rejected', reason: `dismissed: ${reason.trim()}` } };
+  }
+  if (choice === 'reopen') {
+    // A secret is never put to a model.
+    return { id: finding.id, standing: { status: finding.rule ? 'open' : 'new', reason: 'reopened' } };
+  }
+  const stretchChoice = STRETCH_CHOICES.find((known) => known === choice);
+  if (!stretchChoice) throw new LappingError(`"${choice}" is not a choice.`, usage);
+  if (!isHeldBack(finding)) {
+    throw new LappingError(
+      `${id} has no fix that outgrows the contract, so "${choice}" does not apply.`,
+      `Use ${id}=dismiss:REASON or ${id}=reopen.`,
+    );
+  }
+  return chooseForStretch(finding, stretchChoice);
+}
+
+function isHeldBack({ standing }: Finding): boolean {
+  return standing.status === 'stretching' || standing.heldBack === true;
+}

@@ -1,0 +1,31 @@
+import { type Finding, isSerious, type Judgement, type Move, type Standing } from '../model/finding.ts';
+
+/** Where the verifier's answer leaves each finding. No finding reaches the fixer any other way. */
+export function applyJudgements(findings: readonly Finding[], judgements: readonly Judgement[]): Move[] {
+  return findings.map((finding) => {
+    const [judgement, ...others] = judgements.filter(({ id }) => id === finding.id);
+    const isContradicted = others.some(
+      ({ verdict, scope }) => verdict !== judgement?.verdict || scope !== judgement.scope,
+    );
+    if (!judgement || isContradicted) {
+      return {
+        id: finding.id,
+        standing: { status: 'open', reason: 'the verifier gave no clear verdict on it', retryAs: 'new' },
+      };
+    }
+    // Only a finding that stands can be made less severe: doubt must not also lower the stakes.
+    const isKept = judgement.verdict !== 'confirmed' && isSerious(finding.severity);
+    const severity = isKept ? finding.severity : (judgement.severity ?? finding.severity);
+    return { id: finding.id, severity, standing: standingAfter(judgement, isSerious(severity)) };
+  });
+}
+
+function standingAfter({ verdict, scope, reason }: Judgement, isSeriousFinding: boolean): Standing {
+  if (verdict === 'refuted')
+    return { status: 'rejected', reason: `refuted: ${reason}`, disputed: isSeriousFinding || undefined };
+  if (scope === 'not-actionable') return { status: 'rejected', reason: `not actionable: ${reason}` };
+  if (scope === 'out-of-scope') return { status: 'deferred', reason: `out of scope: ${reason}` };
+  if (verdict === 'uncertain')
+    return { status: isSeriousFinding ? 'open' : 'deferred', reason: `uncertain: ${reason}` };
+  return { status: scope === 'stretching' ? 'stretching' : 'confirmed', reason };
+}
