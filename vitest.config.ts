@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    globalSetup: ['test/support/build.ts'],
+    // Most of a test's time is spent waiting for subprocesses.
+    maxWorkers: '100%',
+    projects: [
+      { test: { name: 'core', include: ['test/**/*.test.ts'], exclude: ['test/vendor/**'], testTimeout: 60_000 } },
+      { test: { name: 'vendor', include: ['test/vendor/*.test.ts'], testTimeout: 300_000 } },
+    ],
+  },
+});
