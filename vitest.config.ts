@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     globalSetup: ['test/support/build.ts'],
     // Most of a test's time is spent waiting for subprocesses.
+    slowTestThreshold: 30_000,
     maxWorkers: '100%',
     projects: [
       { test: { name: 'core', include: ['test/**/*.test.ts'], exclude: ['test/vendor/**'], testTimeout: 60_000 } },

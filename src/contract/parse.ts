@@ -42,7 +42,8 @@ function splitSections(markdown: string): Record<Section, string[]> {
   const sections: Record<Section, string[]> = { goal: [], inScope: [], nonGoals: [], doneWhen: [] };
   let current: { section: Section; level: number } | undefined;
   let isFenced = false;
-  for (const line of markdown.replace(/<!--.*?-->/gs, '').split(/\r\n?|\n/)) {
+  // Comments are dropped, except in a quoted line, which is how a rendered goal keeps its own text.
+  for (const line of markdown.replace(/^(>.*)|<!--[\s\S]*?-->/gm, '$1').split(/\r\n?|\n/)) {
     if (/^\s*(```|~~~)/.test(line)) isFenced = !isFenced;
     const [, marks, title] = (!isFenced && HEADING.exec(line)) || [];
     const [, label, rest] = (!isFenced && LABEL.exec(title ?? line.trimEnd())) || [];

@@ -20,9 +20,8 @@ export function renderContract({ goal, inScope, nonGoals, doneWhen }: Contract):
   const list = (items: string[]): string =>
     items.map((item) => `\n- ${item}`).join('') + (items.length > 0 ? '\n' : '');
   // Quoted where a line of the goal could be read back as a heading, a label or a fence.
-  const isPlain = !/^\s*([#>`~=*_]|-{3}|(goals?|(in.|out of |not in )?scope|non.?goals?|done when)\s*(:|$))/im.test(
-    goal,
-  );
+  const isPlain =
+    !/<!--|^\s*([#>`~=*_]|-{3}|(goals?|(in.|out of |not in )?scope|non.?goals?|done when)\s*(:|$))/im.test(goal);
   return [
     `## Goal\n\n${isPlain ? goal : goal.replace(/^/gm, '> ')}\n`,
     `## In scope\n${list(inScope)}`,

@@ -127,7 +127,7 @@ export async function findCommit(
     .toString('utf8')
     .split('\n')
     .findLast((row) => row.includes(` ${intent.marker}: `));
-  // A hook's own commit carries the marker too, so the parent is checked in either case.
+  // Reflogs can be switched off; then only a commit of exactly the intended tree is taken for ours.
   const candidate = marked?.split(' ')[0] ?? head;
   const [tree, parent = null] = (await git.line(['rev-parse', `${candidate}^{tree}`, `${candidate}^@`])).split('\n');
   if (parent !== intent.parent) return undefined;

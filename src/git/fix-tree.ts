@@ -22,7 +22,7 @@ export interface FixedFile {
 export async function readFix(
   store: TreeStore,
   copy: Copy,
-  tree: string,
+  { tree, absent }: { tree: string; absent: ReadonlySet<string> },
   changes: readonly PathChange[],
   operations: readonly FileOperation[],
 ): Promise<FixedFile[]> {
@@ -33,8 +33,10 @@ export async function readFix(
   };
   const original = async (path: string): Promise<FixedFile['after']> => {
     const entry = entries.get(path);
-    if (!entry || entry.mode === FILE_MODES.submodule) return null;
-    return { mode: entry.mode, content: await store.read(entry.id) };
+    if (!entry) return null;
+    // A partial clone may not have the content of a path that is not on disk. The gate refuses both kinds anyway.
+    const isUnreadable = entry.mode === FILE_MODES.submodule || absent.has(path);
+    return { mode: entry.mode, content: isUnreadable ? Buffer.alloc(0) : await store.read(entry.id) };
   };
 
   for (const { path, after } of changes) {

@@ -12,7 +12,7 @@ export interface Guard {
   quotedPaths: string;
 }
 
-export function shellQuote(text: string): string {
+function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
@@ -25,7 +25,7 @@ export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, 
     const hook = hooks.get(name);
     const script = [
       '#!/bin/sh',
-      restoreSettings(),
+      ...['GIT_CONFIG_PARAMETERS', 'GIT_REFLOG_ACTION'].map(restoreVariable),
       ...(hook && isExecutableFile(hook) ? [`${shellQuote(hook)} "$@" || exit $?`] : []),
       ...(GUARDED_HOOKS.includes(name) ? guardLines(guard) : []),
     ];
@@ -33,10 +33,10 @@ export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, 
   }
 }
 
-/** Git hands `-c core.hooksPath` on to hooks, where it would confuse hook managers and nested commits. */
-function restoreSettings(): string {
-  const original = process.env.GIT_CONFIG_PARAMETERS;
-  return original === undefined ? 'unset GIT_CONFIG_PARAMETERS' : `GIT_CONFIG_PARAMETERS=${shellQuote(original)}`;
+/** Handed on, our hooksPath would confuse hook managers, and our reflog marker would claim a hook's own commit. */
+function restoreVariable(name: string): string {
+  const original = process.env[name];
+  return original === undefined ? `unset ${name}` : `${name}=${shellQuote(original)}`;
 }
 
 function guardLines({ parent, tree, quotedPaths }: Guard): string[] {

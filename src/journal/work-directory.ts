@@ -1,7 +1,6 @@
 import { realpathSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { execa } from 'execa';
-import { dir } from 'tmp-promise';
 import { errorMessage, LappingError } from '../model/error.ts';
 import { relativeInside } from '../model/paths.ts';
 import { lstatIfPresent } from '../process/files.ts';
@@ -13,6 +12,8 @@ export async function createWorkDirectory(repositoryRoot: string): Promise<strin
     if (relativeInside(repositoryRoot, realpathSync(tmpdir())) !== undefined) {
       throw new Error('it lies inside the working tree');
     }
+    // Loaded here, since merely loading it throws when the temporary directory is missing.
+    const { dir } = await import('tmp-promise');
     return realpathSync((await dir({ prefix: 'lapping', mode: 0o700, keep: true })).path);
   } catch (error) {
     throw new LappingError(`No work directory can be made in ${tmpdir()}: ${errorMessage(error)}.`, suggestion);

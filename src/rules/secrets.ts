@@ -1,6 +1,6 @@
-import { extname } from 'node:path';
 import { changedLines } from '../diff/hunks.ts';
 import { isTestPath } from '../model/path-kinds.ts';
+import { lintForSecrets } from './secretlint.ts';
 
 export const SECRET_RULE = 'hardcoded-secret';
 export const WAIVER_COMMENT = `lapping-allow ${SECRET_RULE}`;
@@ -45,7 +45,10 @@ export async function findSecrets(
       const kind = SHAPES.find(([, shape]) => shape.test(text))?.[0] ?? assignedSecret(file.path, text);
       if (kind) kinds.set(number, kind);
     }
-    for (const { first, last, kind } of await lint(file, honourWaivers)) {
+    for (const { first, last, kind } of await lintForSecrets(
+      file.path,
+      honourWaivers ? file.text : file.text.replaceAll('secretlint-disable', ''),
+    )) {
       const line = added.find(({ number }) => number >= first && number <= last)?.number;
       if (line !== undefined) kinds.set(line, kind);
     }
@@ -69,28 +72,4 @@ function assignedSecret(path: string, line: string): string | undefined {
     new Set(value).size >= 8 &&
     !/^[a-z]+\d*([._-][a-z]*\d*)+$/i.test(value);
   return looksRandom ? 'a password or key written into the code' : undefined;
-}
-
-async function lint(
-  file: ScannedFile,
-  honourWaivers: boolean,
-): Promise<{ first: number; last: number; kind: string }[]> {
-  const [{ lintSource }, { creator }] = await Promise.all([
-    import('@secretlint/core'),
-    import('@secretlint/secretlint-rule-preset-recommend'),
-  ]);
-  const comments = { id: '@secretlint/secretlint-rule-filter-comments', disabled: !honourWaivers };
-  const { messages } = await lintSource({
-    source: { filePath: file.path, ext: extname(file.path), content: file.text, contentType: 'text' },
-    options: {
-      maskSecrets: true,
-      noPhysicFilePath: true,
-      config: { rules: [{ id: '@secretlint/secretlint-rule-preset-recommend', rule: creator, rules: [comments] }] },
-    },
-  });
-  return messages.map(({ loc, ruleId }) => ({
-    first: loc.start.line,
-    last: loc.end.line,
-    kind: `a credential (secretlint: ${ruleId.replace('@secretlint/secretlint-rule-', '')})`,
-  }));
 }

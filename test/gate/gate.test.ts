@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { stretchOf } from '../../src/gate/gate.ts';
+
+const scope = {
+  changedPaths: ['app/[id].tsx', 'db/changed.ts'],
+  inScope: ['lib/', 'web/**/*.css'],
+  nonGoals: ['db', 'test/slow/**'],
+  widenedBy: ['db/widened.ts'],
+  isExcluded: (path) => path === 'lib/excluded.ts',
+};
+const stretching = (fix, earlier = {}) =>
+  stretchOf(new Map(Object.entries(fix)), new Map(Object.entries(earlier)), scope)?.paths ?? [];
+
+test.each(['app/[id].tsx', 'lib/deep/a.ts', 'web/a/b.css', 'test/a.ts', 'pkg/a_test.go', 'db/widened.ts'])(
+  '%s fits',
+  (path) => {
+    expect(stretching({ [path]: 500 })).toEqual([]);
+  },
+);
+
+test.each([
+  'app/i.tsx',
+  'library/a.ts',
+  'web/a.ts',
+  'db/changed.ts',
+  'test/slow/a.ts',
+  'lib/excluded.ts',
+  'contest/a.ts',
+  'AGENTS.md',
+])('%s stretches', (path) => {
+  expect(stretching({ [path]: 1, 'lib/a.ts': 1 })).toEqual([path]);
+});
+
+test('companions share 20 lines over the whole run', () => {
+  expect(stretching({ 'README.md': 12, 'types.d.ts': 8 })).toEqual([]);
+  expect(stretching({ 'README.md': 12 }, { 'CHANGELOG.md': 9 })).toEqual(['README.md']);
+});

@@ -1,0 +1,60 @@
+// A SCRIPTED `command` agent. It plays the script in the JSON file that it is given, and logs every call beside it.
+import { execSync } from 'node:child_process';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+const [scriptFile, name] = process.argv.slice(2);
+const script = JSON.parse(readFileSync(scriptFile, 'utf8'));
+const input = JSON.parse(readFileSync(process.env.LAPPING_INPUT, 'utf8'));
+const log = join(dirname(scriptFile), 'calls.jsonl');
+const earlier = (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : [])
+  .map((line) => JSON.parse(line))
+  .filter((call) => call.agent === name && call.role === input.role);
+
+const read = (file) => file && readFileSync(file, 'utf8');
+const seen = { prompt: readFileSync(0, 'utf8'), diff: read(input.diffPath), since: read(input.sinceDiffPath) };
+appendFileSync(log, `${JSON.stringify({ agent: name, ...input, ...seen, cwd: process.cwd(), env: process.env })}\n`);
+
+function act({ write = {}, replace = [], sh }) {
+  for (const [path, content] of Object.entries(write)) {
+    mkdirSync(dirname(path), { recursive: true });
+    if (content === null) rmSync(path);
+    else writeFileSync(path, content);
+  }
+  for (const [path, from, to] of replace) writeFileSync(path, readFileSync(path, 'latin1').replace(from, to), 'latin1');
+  if (sh) execSync(sh, { stdio: ['ignore', 'ignore', 'inherit'] });
+}
+
+const DEFAULTS = {
+  review: () => ({ findings: [] }),
+  verify: () => ({
+    verdicts: input.findings.map(({ id, claim }) => ({
+      id,
+      verdict: 'confirmed',
+      scope: 'in-scope',
+      reason: 'scripted',
+      ...script.verdicts?.[claim],
+    })),
+  }),
+  fix() {
+    const answer = { fixed: [], declined: [], operations: [] };
+    for (const { id, claim, approach } of input.findings) {
+      const fix = script.fixes?.[`${claim} (${approach})`] ?? script.fixes?.[claim] ?? {};
+      act(fix);
+      answer.operations.push(...(fix.operations ?? []));
+      if (fix.decline) answer.declined.push({ id, reason: fix.decline });
+      else answer.fixed.push(id);
+    }
+    return answer;
+  },
+};
+
+// The nth call of a role plays the nth turn; past the last turn it gives the role's default answer.
+const turn = script[input.role]?.[earlier.length] ?? {};
+act(turn);
+if (turn.stderr) console.error(turn.stderr);
+const answer = turn.findings
+  ? { findings: turn.findings }
+  : (turn.answer ?? (turn.text === undefined ? DEFAULTS[input.role]?.() : undefined));
+process.stdout.write(turn.text ?? JSON.stringify(answer) ?? '');
+process.exitCode = turn.exit ?? (answer === undefined && turn.text === undefined ? 1 : 0);
