@@ -33,6 +33,8 @@ export function narrate(event: RunEvent, state: RunState): Narration {
         : { lines: stateBack(event.contract, event.source, state.frozen?.change.paths ?? []) };
     case 'contract-widened':
       return say(`Contract widened by ${listSome(event.paths)}`);
+    case 'agent-starting':
+      return { waitingFor: `Starting ${event.agent}` };
     case 'call-started':
       return { waitingFor: plainLine(describeCall(event, state)) };
     case 'reviewed':

@@ -56,6 +56,8 @@ export class Consultant {
   /** Models that have turned this process away, as "agent model". */
   private readonly refusing = new Set<string>();
 
+  private readonly started = new Set<Agent>();
+
   constructor(private readonly run: Run) {
     this.workshop = new Workshop(run);
   }
@@ -66,6 +68,8 @@ export class Consultant {
 
   async consult<Value>(question: Question<Value>): Promise<Consultation<Value>> {
     const agent = this.run.agent(question.agent);
+    if (!this.started.has(agent)) this.run.emit({ type: 'agent-starting', agent: agent.name });
+    this.started.add(agent);
     const models = await agent.models(question.assignment.role);
     if (isFailure(models)) return models;
     const willing = models.filter(({ id }) => !this.refusing.has(`${agent.name} ${id}`));

@@ -102,6 +102,7 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'run-stopped':
       return { verdict: event.verdict, obstacles: event.obstacles };
     case 'run-started':
+    case 'agent-starting':
     case 'call-ended':
     case 'verified':
     case 'decided':

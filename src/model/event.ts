@@ -138,6 +138,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('contract-unknown', {}),
   event('contract-settled', { contract: contractSchema, source: contractSourceSchema, hash: z.string() }),
   event('contract-widened', { contract: contractSchema, hash: z.string(), paths: z.array(z.string()) }),
+  event('agent-starting', { agent: z.string() }),
   event('call-started', {
     step: z.string(),
     role: roleSchema,

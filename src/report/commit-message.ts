@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Finding } from '../model/finding.ts';
-import { count, listSome, plainLine, plainText, shorten, unique } from '../model/text.ts';
+import { listSome, plainLine, plainText, shorten, unique } from '../model/text.ts';
 
 const SUBJECT_LIMIT = 72;
 const MAX_LISTED_FINDINGS = 30;
@@ -29,11 +29,10 @@ export function composeFixMessage(findings: readonly Finding[], context: Message
   const [only] = findings;
   const files = listSome(unique(findings.map(({ file }) => posix.basename(file))), 2);
   const claim = only?.claim.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
+  const named = `Fix ${files}: ${claim}`;
+  const counted = findings.length === 1 ? 'a defect' : `${findings.length} defects`;
   // A claim that has to be cut short makes a poor subject; the body has it whole.
-  const subject =
-    findings.length === 1 && claim && claim.length <= 56
-      ? `Fix ${claim}`
-      : `Fix ${count(findings.length, 'review finding')} in ${files}`;
+  const subject = findings.length === 1 && named.length <= SUBJECT_LIMIT ? named : `Fix ${counted} in ${files}`;
   const lines = findings
     .slice(0, MAX_LISTED_FINDINGS)
     .map(({ file, line, claim }) => wrap(`- ${plainLine(`${file}:${line}: ${shorten(claim, 400)}`)}`));
@@ -63,7 +62,8 @@ function styleSubject(draft: string, context: MessageContext): string {
   const prefix = written ?? (form ? prefixFor(form, draft, context) : '');
 
   let text = draft.slice(written?.length ?? 0).replace(/\.$/, '');
-  if (prefix === 'fix: ' && !written) text = text.replace(/^fix (?!\d)/i, '').replace(/^fix /i, 'address ');
+  if (prefix === 'fix: ' && !written)
+    text = text.replace(/^fix (a |\d+ )(?=defect)/i, 'correct $1').replace(/^fix (\S+: )?/i, '');
   const descriptions = context.subjects
     .map((subject) => (form ? subject.replace(form, '') : subject))
     .filter((text) => /^[a-z]/i.test(text));

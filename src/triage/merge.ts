@@ -82,16 +82,23 @@ function isSameCode(known: LocatedClaim, claim: LocatedClaim): boolean {
 function saysTheSame(first: LocatedClaim, second: LocatedClaim): boolean {
   if (first.file !== second.file) return false;
   if (first.claim === second.claim) return true;
-  const [these, those] = [wordsOf(first.claim), wordsOf(second.claim)];
+  const [these, those] = [wordsOf(first), wordsOf(second)];
   const shared = [...these].filter((word) => those.has(word)).length;
   return shared / (these.size + those.size - shared) >= SAME_WORDS;
 }
 
-function wordsOf(text: string): Set<string> {
-  return new Set(
-    text
-      .toLowerCase()
-      .match(/[\p{L}\p{N}_]+/gu)
-      ?.filter((word) => !FILLER_WORDS.has(word)),
-  );
+// Every claim may be compared with every other, so each is split into words once.
+const wordSets = new WeakMap<LocatedClaim, Set<string>>();
+
+function wordsOf(located: LocatedClaim): Set<string> {
+  const words =
+    wordSets.get(located) ??
+    new Set(
+      located.claim
+        .toLowerCase()
+        .match(/[\p{L}\p{N}_]+/gu)
+        ?.filter((word) => !FILLER_WORDS.has(word)),
+    );
+  wordSets.set(located, words);
+  return words;
 }

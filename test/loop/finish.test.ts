@@ -122,7 +122,7 @@ describe('post-commit', () => {
     expect(box.git('rev-list', '--reverse', 'main..HEAD').split('\n')).toEqual([original, ...report.commits]);
     expect(report.commits.map((commit) => box.message(commit))).toEqual(
       ['first', 'second'].map(
-        (word) => `Fix bug ${word}\n\n- half.js:1: bug ${word}\n\nAssisted-by: Scripted one:one-1`,
+        (word) => `Fix half.js: bug ${word}\n\n- half.js:1: bug ${word}\n\nAssisted-by: Scripted one:one-1`,
       ),
     );
     expect(report.stderr.indexOf('Committed')).toBeLessThan(report.stderr.indexOf('round 2/2'));

@@ -5,12 +5,16 @@ import { pendingTrailers, withTrailers } from '../../src/report/trailers.ts';
 const context = (subjects) => ({ subjects, branch: 'abc-42-retries', paths: ['src/upload/retry.ts'] });
 
 test.each([
-  [['Add a', 'Drop b'], 'Retry failed uploads', 'Fix the retry loop never ends'],
-  [['add a.', 'drop b.'], 'retry failed uploads.', 'fix the retry loop never ends.'],
+  [['Add a', 'Drop b'], 'Retry failed uploads', 'Fix a.ts: the retry loop never ends'],
+  [['add a.', 'drop b.'], 'retry failed uploads.', 'fix a.ts: the retry loop never ends.'],
   [['feat(a): add a', 'fix: drop b'], 'feat: retry failed uploads', 'fix: the retry loop never ends'],
-  [['net: Add a', 'cmd/go: Drop b'], 'upload: Retry failed uploads', 'upload: Fix the retry loop never ends'],
-  [['[ABC-1] Add a', '[ABC-7] Drop b'], '[ABC-42] Retry failed uploads', '[ABC-42] Fix the retry loop never ends'],
-  [['✨ Add a', '🐛 Drop b'], '✨ Retry failed uploads', '🐛 Fix the retry loop never ends'],
+  [['net: Add a', 'cmd/go: Drop b'], 'upload: Retry failed uploads', 'upload: Fix a.ts: the retry loop never ends'],
+  [
+    ['[ABC-1] Add a', '[ABC-7] Drop b'],
+    '[ABC-42] Retry failed uploads',
+    '[ABC-42] Fix a.ts: the retry loop never ends',
+  ],
+  [['✨ Add a', '🐛 Drop b'], '✨ Retry failed uploads', '🐛 Fix a.ts: the retry loop never ends'],
 ])('after %j', (subjects, change, fix) => {
   expect(composeMessage({ subject: 'Retry failed uploads.' }, context(subjects))).toBe(change);
   expect(
