@@ -80,7 +80,7 @@ function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
 }
 
 const fixSchema = z.object({
-  fixed: z.array(id),
+  fixed: list(id),
   declined: list(z.object({ id, reason: optionalText })),
   edits: list(z.object({ id, files: z.array(z.string()) })),
   operations: list(z.object({ action: z.enum(FILE_ACTIONS), path: z.string(), to: optionalText })),
@@ -131,7 +131,7 @@ export function parseVerdicts(answer: string): Parsed<Judgement[]> {
 }
 
 export function parseFix(answer: string): Parsed<FixAnswer> {
-  return parse(answer, 'fixed', fixSchema);
+  return parse(answer, answer.includes('"fixed"') ? 'fixed' : 'declined', fixSchema);
 }
 
 /** The goal is empty when the model could not tell the purpose. */

@@ -126,7 +126,10 @@ export function providerFailure(
 
 export function describeExit({ exitCode, stderr }: ProgramResult): string {
   const ending = exitCode === undefined ? 'was ended by a signal' : `exited with code ${exitCode}`;
-  return stderr.trim() ? `${ending}: ${tailOf(stderr)}` : ending;
+  // After a crash the last lines are a stack trace; the one that names the error comes earlier.
+  const named = /^\w*error\b.{0,400}/im.exec(stderr.slice(-20_000))?.[0];
+  const tail = tailOf(stderr);
+  return tail ? `${ending}: ${named && !tail.includes(named) ? `${named} … ` : ''}${tail}` : ending;
 }
 
 /** Whether a path, as an agent wrote it from `cwd`, lies in what the agent was given to read. */

@@ -105,7 +105,7 @@ function describeHeldBack(moves: readonly Move[]): string[] {
   const isSplit = moves.some(({ standing }) => standing.status === 'confirmed');
   const settled = moves.filter(({ standing }) => standing.status !== 'confirmed');
   return [
-    ...(isSplit ? ['The gate refused the batch, so each finding is fixed by itself'] : []),
+    ...(isSplit ? ['The batch cannot land as it is, so each finding is fixed by itself'] : []),
     ...settled
       .slice(0, 10)
       .map(

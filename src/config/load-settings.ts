@@ -3,7 +3,6 @@ import { dirname, join, resolve } from 'node:path';
 import { LappingError } from '../model/error.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import { relativeInside } from '../model/paths.ts';
-import type { AgentSettings } from '../model/plan.ts';
 import { parseSettings, type Settings } from './settings.ts';
 import { isTrusted, listPowers, recordTrust, trustRecord } from './trust.ts';
 import { readUserFile, userSettingsFile } from './user-files.ts';
@@ -31,7 +30,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
   const user = existsSync(userSettingsFile()) ? readLayer(userSettingsFile(), request.root) : undefined;
   const projectFile = request.configFile ?? (existsSync(repositoryFile) ? repositoryFile : undefined);
   const project = projectFile === undefined ? undefined : readLayer(projectFile, request.root);
-  if (project && !request.configFile) await requireTrust(request, project);
+  if (project && !request.configFile) await requireTrust(request, project, user?.settings);
 
   const [under, over] = [user?.settings ?? {}, project?.settings ?? {}];
   const prompts = project?.promptsFile ?? user?.promptsFile;
@@ -39,7 +38,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     settings: {
       ...under,
       ...over,
-      agents: { ...under.agents, ...over.agents },
+      agents: { ...user?.agents, ...project?.agents },
       // A repository can add to what the user keeps private, never take away from it.
       private: [...(under.private ?? []), ...(over.private ?? [])],
     },
@@ -51,50 +50,62 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
 interface Layer {
   file: string;
   settings: Settings;
+  /** With their scripts' paths made absolute. */
+  agents: Settings['agents'];
   promptsFile?: string;
   namedFiles: string[];
 }
 
 function readLayer(file: string, root: string): Layer {
   const settings = parseSettings(readUserFile(file, 'settings file'), relativeInside(root, file) ?? file);
-  const isOutside = relativeInside(root, file) === undefined;
-  const folder = isOutside ? dirname(file) : root;
-  const isFile = (word: string): boolean => {
-    try {
-      return statSync(resolve(folder, word)).isFile();
-    } catch {
-      // Most words of a command are no path at all, and some are too long to be one.
-      return false;
-    }
-  };
-  // An agent starts in the copy, which has the repository's scripts but not those beside an outside settings file.
-  const anchored = ({ command, ...rest }: AgentSettings): AgentSettings =>
-    command && isOutside
-      ? {
-          ...rest,
-          command: command.map((word, index) =>
-            isFile(word) && (index > 0 || word.includes('/')) ? resolve(folder, word) : word,
-          ),
-        }
-      : { ...rest, ...(command && { command }) };
+  const folders = relativeInside(root, file) === undefined ? [dirname(file)] : [dirname(file), root];
+  const find = (word: string): string | undefined => folders.map((folder) => resolve(folder, word)).find(isFile);
   const agents = Object.entries(settings.agents ?? {});
   const promptsFile = settings.prompts && resolve(dirname(file), settings.prompts);
   const named = [...agents.flatMap(([, { command }]) => command ?? []), ...(promptsFile ? [promptsFile] : [])];
+  const anchored = agents.map(([name, agent]) => [
+    name,
+    agent.command ? { ...agent, command: anchorScript(agent.command, find) } : agent,
+  ]);
   return {
     file,
-    settings: { ...settings, agents: Object.fromEntries(agents.map(([name, agent]) => [name, anchored(agent)])) },
+    settings,
+    agents: Object.fromEntries(anchored),
     promptsFile,
-    namedFiles: named
-      .filter(isFile)
-      .map((word) => resolve(folder, word))
-      .filter((path) => relativeInside(root, path) !== undefined),
+    namedFiles: named.flatMap((word) => find(word) ?? []).filter((path) => relativeInside(root, path) !== undefined),
   };
 }
 
-async function requireTrust(request: SettingsRequest, { file, settings, namedFiles }: Layer): Promise<void> {
-  const powers = listPowers(settings);
+/**
+ * An agent starts in the copy, which may hold another version of its script than the trusted one, or none.
+ * Only the script is pointed back at the settings' folder: any other word may mean a file to work on.
+ */
+function anchorScript(command: readonly string[], find: (word: string) => string | undefined): string[] {
+  const [program = ''] = command;
+  const isInterpreter = /(^|\/)(node|bun|deno|tsx|uv|python[\d.]*|ruby|perl|php|(ba|z|da)?sh)$/.test(program);
+  const script = isInterpreter ? command.findIndex((word, index) => index > 0 && !/^(-|run$)/.test(word)) : -1;
+  return command.map((word, index) =>
+    index === script || (index === 0 && word.includes('/')) ? (find(word) ?? word) : word,
+  );
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    // Most words of a command are no path at all, and some are too long to be one.
+    return false;
+  }
+}
+
+async function requireTrust(
+  request: SettingsRequest,
+  { file, settings, namedFiles }: Layer,
+  user: Settings | undefined,
+): Promise<void> {
+  const powers = listPowers(settings, user);
   if (powers.length === 0) return;
-  const record = trustRecord(request.repositoryId, settings, namedFiles);
+  const record = trustRecord(request.repositoryId, settings, powers, namedFiles);
   if (isTrusted(record)) return;
   if (!request.trust && !(await request.askTrust?.(powers))) {
     throw new LappingError(

@@ -19,7 +19,7 @@ export interface TouchedPath {
   isIgnored: boolean;
   isPrivate: boolean;
   hasFilter: boolean;
-  /** Tracked, but not on disk, or inside a submodule. */
+  /** Tracked but withheld from the copy, or inside a submodule. */
   isOutOfReach: boolean;
   isEncodingDamaged: boolean;
 }
@@ -44,7 +44,7 @@ function whyRefused(touched: TouchedPath, steeringFiles: readonly string[]): str
   if (touched.isIgnored && !modeBefore) return 'which is ignored';
   if (touched.hasFilter) return 'which goes through a git filter';
   if (touched.isOutOfReach || modeBefore === FILE_MODES.submodule)
-    return 'which is not checked out as part of this repository';
+    return 'which is not checked out, or was withheld from the fixer';
   if (modeBefore === FILE_MODES.symlink || modeAfter === FILE_MODES.symlink) return 'which is a symbolic link';
   return touched.isEncodingDamaged ? 'and damages its encoding' : undefined;
 }

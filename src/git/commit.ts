@@ -61,6 +61,7 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
     '-r',
     '--name-only',
     '--no-renames',
+    '--diff-filter=d',
     parentTree,
     intent.tree,
   ];

@@ -5,10 +5,12 @@ import { writePrivateFile } from '../process/files.ts';
 // Git reads the index again after pre-commit, and settles the parent after commit-msg.
 const GUARDED_HOOKS = ['pre-commit', 'commit-msg'];
 
+const LIST_UNSTAGED = 'git -c core.quotePath=true diff --no-ext-diff --no-relative --no-renames --name-only';
+
 export interface Guard {
   parent: string | null;
   tree: string;
-  /** The commit's paths as git prints them with `core.quotePath`, one a line. */
+  /** The files that the commit adds or changes, as git prints them with `core.quotePath`, one a line. */
   quotedPaths: string;
 }
 
@@ -18,7 +20,7 @@ function shellQuote(text: string): string {
 
 /**
  * Fills a hooks directory whose scripts run the user's own hooks, then stop the commit
- * if HEAD has moved or a path that nobody reviewed has joined the index.
+ * if HEAD has moved, or if a path or an unstaged hunk that nobody reviewed has joined the index.
  */
 export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, string>, guard: Guard): void {
   for (const name of new Set([...hooks.keys(), ...GUARDED_HOOKS])) {
@@ -26,6 +28,7 @@ export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, 
     const script = [
       '#!/bin/sh',
       ...['GIT_CONFIG_PARAMETERS', 'GIT_REFLOG_ACTION'].map(restoreVariable),
+      ...(GUARDED_HOOKS.includes(name) ? [`unstaged_before=$(${LIST_UNSTAGED}) || exit 1`] : []),
       ...(hook && isExecutableFile(hook) ? [`${shellQuote(hook)} "$@" || exit $?`] : []),
       ...(GUARDED_HOOKS.includes(name) ? guardLines(guard) : []),
     ];
@@ -44,13 +47,15 @@ function guardLines({ parent, tree, quotedPaths }: Guard): string[] {
     `if [ "$(git rev-parse --quiet --verify HEAD)" != ${shellQuote(parent ?? '')} ]; then`,
     '  echo "HEAD moved while the commit was being made." >&2; exit 1',
     'fi',
-    `reviewed=${shellQuote(`\n${quotedPaths}\n`)}`,
+    `reviewed=${shellQuote(quotedPaths)}`,
     `changed=$(git -c core.quotePath=true diff-index --cached --name-only --no-renames ${tree}) || exit 1`,
     '[ -n "$changed" ] || exit 0',
+    `unstaged_after=$(${LIST_UNSTAGED}) || exit 1`,
+    `lists() { case "\n$1\n" in *"\n$2\n"*) return 0 ;; *) return 1 ;; esac; }`,
+    `refuse() { printf 'A hook added %s to the commit, and that was not reviewed.\\n' "$1" >&2; exit 1; }`,
     `printf '%s\\n' "$changed" | while IFS= read -r path; do`,
-    `  case "$reviewed" in *"\n$path\n"*) ;;`,
-    `    *) printf 'A hook added %s to the commit, and that was not reviewed.\\n' "$path" >&2; exit 1 ;;`,
-    '  esac',
+    '  lists "$reviewed" "$path" || refuse "$path"',
+    '  if lists "$unstaged_before" "$path" && ! lists "$unstaged_after" "$path"; then refuse "the unstaged part of $path"; fi',
     'done',
   ];
 }

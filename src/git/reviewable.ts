@@ -2,7 +2,7 @@ import { isBinary, SNIFF_BYTES } from '../diff/content.ts';
 import { splitPatch } from '../diff/hunks.ts';
 import { FILE_MODES, type PathChange, type SkippedFile } from '../model/change.ts';
 import { isCredentialPath, isLockPath, isSourcePath } from '../model/path-kinds.ts';
-import { refuseTooManyFiles, refuseUnreadableNames } from './freeze.ts';
+import { refuseTooManyFiles, refuseUnreadableNames } from './limits.ts';
 import { isChosen, type PathFilter } from './path-filter.ts';
 import { applying, pathsOf, type TreeStore } from './tree-store.ts';
 import { readAttribute } from './worktree.ts';
@@ -25,6 +25,8 @@ export interface Reviewable {
   /** Text that stays out of the diff but is in the copy, so the secret scan still covers it. */
   unreviewedText: FileDiff[];
   skipped: SkippedFile[];
+  /** Files that differ and are in the tree, but lie outside the selection. */
+  unchosen: string[];
   /** Every chosen path that differs, private ones aside. */
   paths: string[];
 }
@@ -38,10 +40,17 @@ export async function findReviewable(
   const skipped: SkippedFile[] = [];
   const chosen: PathChange[] = [];
   const hidden: PathChange[] = [];
-  for (const change of await store.changes(from, to)) {
-    const { path, after } = change;
-    // The diff of a deleted credentials file would show all of it.
-    if (filter.isPrivate(path) || (!after && isCredentialPath(path))) skipped.push({ path, reason: 'private' });
+  const changes = await store.changes(from, to);
+  const added = new Set(
+    changes.flatMap(({ path, before, after }) =>
+      !before && isChosen(filter, path) && !filter.isPrivate(path) ? [after?.id] : [],
+    ),
+  );
+  for (const change of changes) {
+    const { path, before, after } = change;
+    // The diff of a deleted credentials file would show all of it; that of a moved one shows nothing.
+    if (filter.isPrivate(path) || (!after && isCredentialPath(path) && !added.has(before?.id)))
+      skipped.push({ path, reason: 'private' });
     else if (filter.isExcluded(path)) skipped.push({ path, reason: 'excluded' });
     else if (isChosen(filter, path)) {
       chosen.push(change);
@@ -70,6 +79,9 @@ export async function findReviewable(
     files: diffs.filter(({ path }) => !reasons.has(path)),
     unreviewedText: diffs.filter(({ path }) => reasons.has(path)),
     skipped: [...skipped, ...[...reasons].map(([path, reason]) => ({ path, reason }))],
+    unchosen: changes.flatMap(({ path, after }) =>
+      after && !filter.isPrivate(path) && !isChosen(filter, path) ? path : [],
+    ),
     paths,
   };
 }

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Snapshot } from '../model/change.ts';
+import type { PathChange, Snapshot } from '../model/change.ts';
 import { sha256 } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
-import { type Freeze, freeze } from './freeze.ts';
+import { type Freeze, freeze, freezeFiles } from './freeze.ts';
 import type { PathFilter } from './path-filter.ts';
 import { currentBranch, headCommit, hooksDirectory, type Repository } from './repository.ts';
 import type { TreeStore } from './tree-store.ts';
@@ -15,11 +15,13 @@ const RUNS_A_PROGRAM =
 export async function takeSnapshot(
   store: TreeStore,
   filter: PathFilter,
+  earlier?: Snapshot,
 ): Promise<{ snapshot: Snapshot; frozen: Freeze }> {
   const { repository } = store;
   const head = await headCommit(repository);
-  const [frozen, branch, hooks, settings] = await Promise.all([
+  const [frozen, looseFixes, branch, hooks, settings] = await Promise.all([
     freeze(store, head, filter),
+    freezeFiles(store, Object.keys(earlier?.looseFixes ?? {})),
     currentBranch(repository),
     hashHooks(repository),
     hashProgramSettings(repository),
@@ -30,6 +32,7 @@ export async function takeSnapshot(
       headTree: frozen.headTree,
       branch,
       tree: frozen.tree,
+      looseFixes,
       index: frozen.listing.indexHash,
       hooks,
       settings,
@@ -67,5 +70,14 @@ export function describeDrift(before: Snapshot, after: Snapshot): string[] {
     ['hooks', 'a git hook changed'],
     ['settings', 'a git setting that runs programs changed'],
   ];
-  return parts.flatMap(([part, words]) => (before[part] === after[part] ? [] : words));
+  return [
+    ...parts.flatMap(([part, words]) => (before[part] === after[part] ? [] : words)),
+    ...editsToLooseFixes(before, after).map(({ path }) => `the fix in ${path} was edited`),
+  ];
+}
+
+export function editsToLooseFixes(earlier: Snapshot, later: Snapshot): PathChange[] {
+  return Object.entries(earlier.looseFixes)
+    .map(([path, before]) => ({ path, before, after: later.looseFixes[path] ?? null }))
+    .filter(({ before, after }) => before?.id !== after?.id);
 }

@@ -81,6 +81,13 @@ export class TreeStore {
     return parseRawDiff(await this.git.fields(['diff-tree', '-r', '-z', ...diffFlags(renames), from, to]));
   }
 
+  /** The renames that each of these commits makes, in their order. */
+  async renamesIn(commits: readonly string[]): Promise<PathChange[]> {
+    if (commits.length === 0) return [];
+    const args = ['diff-tree', '--stdin', '--no-commit-id', '-r', '-z', '--diff-filter=R', ...diffFlags(true)];
+    return parseRawDiff(await this.git.fields(args, { input: `${commits.join('\n')}\n` }));
+  }
+
   /** Plumbing with pinned flags, so that neither settings nor attributes change the text or run a program. */
   async patch(from: string, to: string, { renames = true, binary = false } = {}): Promise<Buffer> {
     if (from === to) return Buffer.alloc(0);
@@ -176,7 +183,11 @@ export class TreeStore {
   /** Applies the difference between two trees to a third. Conflicting paths keep the third's content. */
   async replay(from: string, to: string, onto: string): Promise<{ tree: string; conflicts: string[] }> {
     if (from === onto) return { tree: to, conflicts: [] };
-    const [changes, current] = await Promise.all([this.changes(from, to), this.entries(onto)]);
+    return this.replayChanges(await this.changes(from, to), onto);
+  }
+
+  async replayChanges(changes: readonly PathChange[], onto: string): Promise<{ tree: string; conflicts: string[] }> {
+    const current = await this.entries(onto);
     const edits = new Map<string, TreeEntry | null>();
     const conflicts: string[] = [];
     for (const change of changes) {

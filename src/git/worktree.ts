@@ -12,6 +12,8 @@ import { parseRawDiff } from './tree-store.ts';
 export interface DirtyPath {
   path: string;
   isUntracked: boolean;
+  /** The blob that the index has for it. */
+  indexId: string | undefined;
   /** Undefined when the path is gone, or something that git cannot store is in its place. */
   stats: Stats | undefined;
 }
@@ -32,8 +34,8 @@ export async function listWorktree(git: Git, headTree: string): Promise<Worktree
   const rows = await git.fields(['ls-files', '-z', '--stage', '-v']);
   const entries = rows.map((row) => {
     const tab = row.indexOf('\t');
-    const [tag = '', mode = '', , stage] = row.slice(0, tab).split(' ');
-    return { path: row.slice(tab + 1), tag, mode, stage };
+    const [tag = '', mode = '', id, stage] = row.slice(0, tab).split(' ');
+    return { path: row.slice(tab + 1), tag, mode, id, stage };
   });
   const pathsWhere = (test: (entry: (typeof entries)[number]) => boolean): string[] =>
     entries.filter(test).map(({ path }) => path);
@@ -60,12 +62,18 @@ export async function listWorktree(git: Git, headTree: string): Promise<Worktree
   const untracked = others.filter((path) => !path.endsWith('/'));
   const untrackedSet = new Set(untracked);
   const submodules = new Set(pathsWhere(({ mode }) => mode === FILE_MODES.submodule));
+  const indexIds = new Map(entries.map(({ path, id }) => [path, id]));
   const describe = (path: string): DirtyPath => {
     // A folder that became a symlink still resolves, but what was in it is gone.
     const isBehindFile = parentsOf(path).some((parent) => untrackedSet.has(parent));
     const stats = isBehindFile ? undefined : lstatIfPresent(join(git.cwd, path));
     const isStorable = stats?.isFile() || stats?.isSymbolicLink() || (stats?.isDirectory() && submodules.has(path));
-    return { path, isUntracked: untrackedSet.has(path), stats: isStorable ? stats : undefined };
+    return {
+      path,
+      isUntracked: untrackedSet.has(path),
+      indexId: indexIds.get(path),
+      stats: isStorable ? stats : undefined,
+    };
   };
   return {
     indexHash: sha256(rows.join('\0')),

@@ -13,7 +13,10 @@ const memorySchema = z.object({
   passedCommits: z.array(z.string()),
   /** The user's answers about untracked files. */
   untrackedTaken: z.array(z.string()),
+  /** Also what checks have written. */
   untrackedDeclined: z.array(z.string()),
+  /** Old and new path, with a NUL between. */
+  privateRenames: z.array(z.string()),
 });
 export type Memory = z.infer<typeof memorySchema>;
 type MemoryList = Exclude<keyof Memory, 'formatVersion'>;
@@ -25,7 +28,8 @@ function memoryFile(gitDir: string): string {
 /** What one run of a worktree leaves for the next. */
 export function readMemory(gitDir: string): Memory {
   const text = readTextIfPresent(memoryFile(gitDir));
-  if (text === undefined) return { formatVersion: 1, passedCommits: [], untrackedTaken: [], untrackedDeclined: [] };
+  if (text === undefined)
+    return { formatVersion: 1, passedCommits: [], untrackedTaken: [], untrackedDeclined: [], privateRenames: [] };
   try {
     return memorySchema.parse(JSON.parse(text));
   } catch {
@@ -37,6 +41,7 @@ export function readMemory(gitDir: string): Memory {
 }
 
 export function remember(gitDir: string, list: MemoryList, items: readonly string[]): void {
+  if (items.length === 0) return;
   const memory = readMemory(gitDir);
   const updated = { ...memory, [list]: unique([...memory[list], ...items]).slice(-MAX_REMEMBERED) };
   writePrivateFile(memoryFile(gitDir), JSON.stringify(updated));

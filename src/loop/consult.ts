@@ -118,7 +118,12 @@ export class Consultant {
     const { role } = assignment;
     if (this.isOverBudget) throw new Halted(budgetHalt(run.state.calls));
     const briefing = await workshop.prepare(role === 'review' ? assignment.lastSeenTree : undefined);
-    const findings = role === 'review' ? assignment.settled : 'findings' in assignment ? assignment.findings : [];
+    const findings =
+      role === 'review'
+        ? [...assignment.settled, ...assignment.fixed]
+        : 'findings' in assignment
+          ? assignment.findings
+          : [];
 
     run.emit({ type: 'call-started', step, role, agent: agent.name, stage, round, model: model.id });
     const reply = await agent.call({

@@ -15,15 +15,7 @@ export interface ShownPart extends FixPart, ShownFix {
 export async function listFixParts(run: Run): Promise<ShownPart[]> {
   const parts: ShownPart[] = [];
   for (const fix of run.state.fixes.filter(({ isCommitted }) => !isCommitted)) {
-    const pieces: Piece[] = [];
-    const summaries = new Map<string, string>();
-    for (const change of await run.store.changes(fix.from, fix.to)) {
-      const [before, after] = await Promise.all([contentOf(run, change.before), contentOf(run, change.after)]);
-      const hunks = isBinary(before) || isBinary(after) ? [] : hunksBetween(before, after);
-      const whole = describeWholeChange(change) ?? (hunks.length === 0 ? 'binary content' : undefined);
-      if (whole) summaries.set(change.path, [`(${whole})`, ...hunks.map(formatHunk)].join('\n'));
-      pieces.push(...(whole ? [{ path: change.path }] : hunks.map((hunk) => ({ path: change.path, hunk }))));
-    }
+    const { pieces, summaries } = await listPieces(run, fix.from, fix.to);
     for (const part of splitByFinding(pieces, findingsWithIds(run.state, fix.ids), fix.filesById)) {
       // A part that was taken back earlier is no longer in the tree.
       if (!part.findings.some(({ standing }) => standing.status === 'fixed')) continue;
@@ -38,6 +30,24 @@ export async function listFixParts(run: Run): Promise<ShownPart[]> {
     }
   }
   return parts;
+}
+
+/** A patch in pieces, with a description of each file that cannot be split. */
+export async function listPieces(
+  run: Run,
+  from: string,
+  to: string,
+): Promise<{ pieces: Piece[]; summaries: Map<string, string> }> {
+  const pieces: Piece[] = [];
+  const summaries = new Map<string, string>();
+  for (const change of await run.store.changes(from, to)) {
+    const [before, after] = await Promise.all([contentOf(run, change.before), contentOf(run, change.after)]);
+    const hunks = isBinary(before) || isBinary(after) ? [] : hunksBetween(before, after);
+    const whole = describeWholeChange(change) ?? (hunks.length === 0 ? 'binary content' : undefined);
+    if (whole) summaries.set(change.path, [`(${whole})`, ...hunks.map(formatHunk)].join('\n'));
+    pieces.push(...(whole ? [{ path: change.path }] : hunks.map((hunk) => ({ path: change.path, hunk }))));
+  }
+  return { pieces, summaries };
 }
 
 async function contentOf(run: Run, entry: TreeEntry | null): Promise<Buffer> {

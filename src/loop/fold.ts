@@ -23,6 +23,9 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
     calls: 0,
     fixes: [],
     checks: {},
+    baseline: [],
+    rewrittenByChecks: [],
+    sketches: [],
     commits: [],
     notes: [],
     obstacles: [],
@@ -97,6 +100,11 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
         fixes: state.fixes.map((fix) => ({ ...fix, isCommitted: true })),
         frozen: withFrozen(state, { tree: event.snapshot.tree, snapshot: event.snapshot }),
       };
+    case 'nothing-to-commit':
+      return {
+        fixes: state.fixes.map((fix) => ({ ...fix, isCommitted: true })),
+        frozen: withFrozen(state, { snapshot: event.snapshot }),
+      };
     case 'noted':
       return { notes: unique([...state.notes, event.note]) };
     case 'run-stopped':
@@ -151,9 +159,13 @@ function frozen(
 ): Partial<RunState> {
   const always = {
     frozen: { change, snapshot, setAside, tree, unfixedTree },
+    sketches: [...state.sketches, change.sketch],
     needsFreeze: false,
     needsComparing: false,
-    fixes: state.fixes.map((fix) => ({ ...fix, isCommitted: fix.isCommitted || tree === snapshot.headTree })),
+    fixes: state.fixes.map((fix) => ({
+      ...fix,
+      isCommitted: fix.isCommitted || (tree === snapshot.headTree && snapshot.head !== state.frozen?.snapshot.head),
+    })),
   };
   if (!isEdited) return always;
   const stages = state.stages.map((stage) => ({ ...stage, isStale: stage.rounds.length > 0 }));
@@ -182,7 +194,7 @@ function reviewed(state: RunState, { stage: name, round, findings, repeats }: Ev
   };
 }
 
-function landed(state: RunState, { snapshot }: EventOf<'landed'>): Partial<RunState> {
+function landed(state: RunState, { snapshot, sketch }: EventOf<'landed'>): Partial<RunState> {
   if (!state.landing) return {};
   const { tree, fix, moves } = state.landing;
   const raisers = findingsWithIds(state, fix?.ids ?? []).map(({ credits }) => credits.at(-1)?.stage);
@@ -193,20 +205,26 @@ function landed(state: RunState, { snapshot }: EventOf<'landed'>): Partial<RunSt
     // A new fix is one that the user has not seen yet.
     approval: fix ? undefined : state.approval,
     frozen: withFrozen(state, { tree, snapshot }),
+    sketches: [...state.sketches, sketch],
     findings: moved(state.findings, moves),
     fixes: fix ? [...state.fixes, { ...fix, isReReviewed: false, isCommitted: false }] : state.fixes,
     stages: state.stages.map((stage) => (raisers.includes(stage.name) ? { ...stage, hasLanded: true } : stage)),
   };
 }
 
-function checked(state: RunState, { tree, results, leftOut }: EventOf<'checked'>): Partial<RunState> {
+function checked(
+  state: RunState,
+  { tree, results, leftOut, rewritten, snapshot }: EventOf<'checked'>,
+): Partial<RunState> {
   const setAside = state.frozen && {
     ...state.frozen.setAside,
     leftOut: [...state.frozen.setAside.leftOut, ...leftOut],
   };
   return {
     checks: { ...state.checks, [tree]: [...(state.checks[tree] ?? []), ...results] },
-    frozen: setAside && withFrozen(state, { setAside }),
+    frozen: setAside && withFrozen(state, { setAside, snapshot }),
+    baseline: state.fixes.length === 0 ? [...results, ...state.baseline] : state.baseline,
+    rewrittenByChecks: unique([...state.rewrittenByChecks, ...rewritten]),
     needsComparing: true,
   };
 }

@@ -7,12 +7,16 @@ import { diffFiles, type FileDiff } from '../git/reviewable.ts';
 import { findIgnored, readAttribute } from '../git/worktree.ts';
 import { FILE_MODES } from '../model/change.ts';
 import { isCredentialPath } from '../model/path-kinds.ts';
-import { parentsOf } from '../model/paths.ts';
+import { type PathMatcher, parentsOf } from '../model/paths.ts';
 import type { Run } from './run.ts';
 import { secretsIn } from './steps/scan-secrets.ts';
 
 /** Gathers what the repository says about a fix's paths, and puts it to the gate, before any of it is stored. */
-export async function findRefusal(run: Run, files: readonly FixedFile[]): Promise<string | undefined> {
+export async function findRefusal(
+  run: Run,
+  files: readonly FixedFile[],
+  isWithheld: PathMatcher,
+): Promise<string | undefined> {
   const { steeringFiles } = run.state.plan;
   const filter = run.filter();
   const entries = await run.store.entries(run.frozen.tree);
@@ -25,8 +29,7 @@ export async function findRefusal(run: Run, files: readonly FixedFile[]): Promis
       isIgnored: filter.wasIgnored(path),
       hasFilter: false,
       isOutOfReach:
-        run.absentPaths.has(path) ||
-        parentsOf(path).some((folder) => entries.get(folder)?.mode === FILE_MODES.submodule),
+        isWithheld(path) || parentsOf(path).some((folder) => entries.get(folder)?.mode === FILE_MODES.submodule),
       isEncodingDamaged,
     }),
   );

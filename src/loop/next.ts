@@ -2,7 +2,15 @@ import { commandsIn } from '../contract/terms.ts';
 import type { Finding } from '../model/finding.ts';
 import { matchPaths } from '../model/paths.ts';
 import type { Check } from '../model/plan.ts';
-import { type Frozen, findingsThatAre, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
+import {
+  type Frozen,
+  findingsThatAre,
+  isUsable,
+  lastRound,
+  type RunState,
+  type StageState,
+  uncommittedFindings,
+} from '../model/state.ts';
 import { findObstacles, hasOpenSecret, isReviewable } from './verdict.ts';
 
 export type PlannedCheck = Check & { isDoneWhen: boolean };
@@ -66,7 +74,7 @@ function preparation(state: RunState, { change }: Frozen): Step | undefined {
 function fixing(state: RunState, frozen: Frozen): Step | undefined {
   if (state.accepted) {
     // Without a run before the first fix, an old failure could not be told from a new one.
-    const isFirst = frozen.tree === frozen.unfixedTree;
+    const isFirst = state.fixes.length === 0;
     const before = isFirst
       ? checksDue(state, frozen).filter(({ isDoneWhen, when }) => !isDoneWhen && when !== 'final')
       : [];
@@ -124,7 +132,8 @@ function closing(state: RunState, frozen: Frozen): Step {
 }
 
 function isCommitDue(state: RunState, { tree, snapshot }: Frozen): boolean {
-  return state.plan.commit && tree !== snapshot.headTree;
+  // Fixes that undo the whole change leave nothing to commit, but the index still has to be settled.
+  return state.plan.commit && (tree !== snapshot.headTree || uncommittedFindings(state).length > 0);
 }
 
 function checking(checks: PlannedCheck[], { tree }: Frozen): Step {

@@ -94,7 +94,7 @@ export class Run {
     tree = this.frozen.tree,
     setAside = this.frozen.setAside,
   ): Promise<Reviewable> {
-    const key = JSON.stringify([base, tree, setAside.private]);
+    const key = JSON.stringify([base, tree, setAside.private, this.state.fixes.length]);
     if (this.lastReviewable?.key !== key) {
       const found = this.store
         .treeOf(base)

@@ -47,18 +47,26 @@ function openFindings(state: RunState): Finding[] {
 /** Everything that stands between a run and `pass`. `pass` is the absence of these, and has no other route. */
 export function findObstacles(state: RunState): Obstacle[] {
   const change = state.frozen?.change;
-  if (hasOpenSecret(state)) return [secretObstacle(openFindings(state).filter(({ rule }) => rule))];
+  if (hasOpenSecret(state))
+    return [
+      secretObstacle(
+        openFindings(state).filter(({ rule }) => rule),
+        state.plan.preset === 'finish',
+      ),
+    ];
   if (!change || !isReviewable(change)) return [nothingReviewable(change)];
   return [...cutSource(change), ...missingReviews(state), ...unresolvedFindings(state), ...failingChecks(state)];
 }
 
-function secretObstacle(secrets: Finding[]): Obstacle {
+function secretObstacle(secrets: Finding[], canResume: boolean): Obstacle {
   return {
     verdict: 'findings',
     message: `The change adds ${count(secrets.length, 'likely secret')}, so it was kept from the models.`,
     suggestion:
-      `Remove it and run \`lapping resume\`. If it is no secret, put the comment "${WAIVER_COMMENT}" on its line, ` +
-      `or run \`lapping resume --decide "${secrets[0]?.id}=dismiss:REASON"\`.`,
+      `Remove it or, if it is no secret, put the comment "${WAIVER_COMMENT}" on its line. ` +
+      (canResume
+        ? `Then run \`lapping resume\`. \`lapping resume --decide "${secrets[0]?.id}=dismiss:REASON"\` waives it for this run.`
+        : 'Then try again.'),
   };
 }
 

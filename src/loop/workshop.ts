@@ -7,6 +7,7 @@ import { Copy, type CopyEdits } from '../git/copy.ts';
 import { findReviewable, type Reviewable } from '../git/reviewable.ts';
 import { readProjectRules } from './project-rules.ts';
 import type { Run } from './run.ts';
+import { unchosenWithSecrets } from './steps/scan-secrets.ts';
 
 const MAX_LOGGED_COMMITS = 500;
 
@@ -18,6 +19,7 @@ export class Workshop {
   private fingerprint = new Map<string, string>();
   /** Undefined until the materials that hold for the whole run are written, and again once they are tampered with. */
   private lasting?: Pick<Briefing, 'rules' | 'otherRuleFiles'>;
+  private withheld?: Set<string>;
   private readonly writtenBases = new Set<string>();
 
   constructor(private readonly run: Run) {
@@ -31,10 +33,12 @@ export class Workshop {
     const { run, materials } = this;
     const { tree, change } = run.frozen;
     const filter = run.reviewFilter();
-    const [reviewable] = await Promise.all([
-      run.reviewable(),
-      this.copy.give(tree, (path) => filter.isPrivate(path) || run.absentPaths.has(path)),
-    ]);
+    const reviewable = await run.reviewable();
+    this.withheld ??= await unchosenWithSecrets(
+      run,
+      reviewable.unchosen.filter((path) => !run.absentPaths.has(path)),
+    );
+    await this.copy.give(tree, (path) => filter.isPrivate(path) || this.isWithheld(path));
     this.lasting ??= await this.writeLasting(reviewable);
     await this.writeBases(reviewable);
 
@@ -54,6 +58,11 @@ export class Workshop {
     };
     this.fingerprint = materials.fingerprint();
     return briefing;
+  }
+
+  /** Tracked, but not in the copy: not on disk, or unchosen and holding a secret. */
+  isWithheld(path: string): boolean {
+    return this.run.absentPaths.has(path) || this.withheld?.has(path) === true;
   }
 
   /** The snapshot after a call: what differs from what `prepare` laid out. */

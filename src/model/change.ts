@@ -2,10 +2,8 @@ import { z } from 'zod';
 
 export const FILE_MODES = { file: '100644', executable: '100755', symlink: '120000', submodule: '160000' } as const;
 
-export interface TreeEntry {
-  mode: string;
-  id: string;
-}
+const treeEntrySchema = z.object({ mode: z.string(), id: z.string() });
+export type TreeEntry = z.infer<typeof treeEntrySchema>;
 
 /** One path that differs between two trees. A side is null where the path does not exist. */
 export interface PathChange {
@@ -67,6 +65,8 @@ export const snapshotSchema = z.object({
   headTree: z.string(),
   branch: z.string().nullable(),
   tree: z.string(),
+  /** Fixed files, as they are on disk, that `tree` does not follow: unstaged under `--staged`, or outside the selection. */
+  looseFixes: z.record(z.string(), treeEntrySchema.nullable()),
   index: z.string(),
   hooks: z.string(),
   settings: z.string(),

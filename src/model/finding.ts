@@ -44,6 +44,8 @@ export const standingSchema = z.object({
   /** The verifier or the fixer failed, which makes the run incomplete. */
   helperFailed: z.boolean().optional(),
   disputed: z.boolean().optional(),
+  /** The user settled it, so no reviewer can bring it back. */
+  isUsersChoice: z.boolean().optional(),
 });
 export type Standing = z.infer<typeof standingSchema>;
 

@@ -52,6 +52,11 @@ export interface RunState {
   fixes: LandedFix[];
   /** Results by tree. */
   checks: Record<string, CheckResult[]>;
+  /** The results from before the first fix, which tell an old failure from a new one. Later ones come first. */
+  baseline: CheckResult[];
+  rewrittenByChecks: string[];
+  /** The change at each freeze and landing; see `ChangeSet.sketch`. */
+  sketches: string[][];
   message?: string;
   approval?: Approval['choice'];
   /** Fixes that the user turned down and that are still in the tree. */
@@ -92,9 +97,8 @@ export function uncommittedFindings(state: RunState): Finding[] {
 
 /** The results for the tree as it is now. */
 export function currentChecks(state: RunState): (CheckResult & { wasRedBefore: boolean })[] {
-  const before = state.checks[state.frozen?.unfixedTree ?? ''] ?? [];
   return (state.checks[state.frozen?.tree ?? ''] ?? []).map((result) => ({
     ...result,
-    wasRedBefore: before.some(({ run, cwd, status }) => run === result.run && cwd === result.cwd && status === 'red'),
+    wasRedBefore: state.baseline.find(({ run, cwd }) => run === result.run && cwd === result.cwd)?.status === 'red',
   }));
 }

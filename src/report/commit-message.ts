@@ -27,8 +27,9 @@ export function composeMessage(draft: { subject: string; body?: string }, contex
 
 export function composeFixMessage(findings: readonly Finding[], context: MessageContext): string {
   const [only] = findings;
+  if (!only) return composeMessage({ subject: describeFiles(context.paths) }, context);
   const files = listSome(unique(findings.map(({ file }) => posix.basename(file))), 2);
-  const claim = only?.claim.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
+  const claim = only.claim.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
   const named = `Fix ${files}: ${claim}`;
   const counted = findings.length === 1 ? 'a defect' : `${findings.length} defects`;
   // A claim that has to be cut short makes a poor subject; the body has it whole.

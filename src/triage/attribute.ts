@@ -47,12 +47,7 @@ export function splitByFinding(
 
   const unowned: Piece[] = [];
   for (const piece of pieces) {
-    const here = findings.filter(({ file }) => file === piece.path);
-    const declared = findings.filter(({ id }) => filesById[id]?.includes(piece.path));
-    const owners = [
-      ...nearest(here, (finding) => distance(finding, piece)),
-      ...declared.filter((finding) => !here.includes(finding)),
-    ];
+    const owners = ownersOf(piece, findings, filesById);
     if (owners.length > 0) assign(owners, [piece]);
     else unowned.push(piece);
   }
@@ -68,6 +63,13 @@ export function splitByFinding(
   if (unowned.length > 0 && emptyHanded.length > 0) assign(emptyHanded, unowned);
   else if (unowned.length > 0 || emptyHanded.length > 0) assign(findings, unowned);
   return parts;
+}
+
+/** The findings that a piece is for: the nearest in its file, and those for which the fixer named that file. */
+export function ownersOf(piece: Piece, findings: readonly Finding[], filesById: Fix['filesById']): Finding[] {
+  const here = findings.filter(({ file }) => file === piece.path);
+  const declared = findings.filter((finding) => !here.includes(finding) && filesById[finding.id]?.includes(piece.path));
+  return [...nearest(here, (finding) => distance(finding, piece)), ...declared];
 }
 
 function distance({ line, endLine = line }: Finding, { hunk }: Piece): number {

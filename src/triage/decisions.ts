@@ -36,7 +36,10 @@ export function parseDecision(argument: string, findings: readonly Finding[]): M
         'See the fix with `lapping diff`, and edit it out by hand.',
       );
     }
-    return { id: finding.id, standing: { status: 'rejected', reason: `dismissed: ${reason.trim()}` } };
+    return {
+      id: finding.id,
+      standing: { status: 'rejected', reason: `dismissed: ${reason.trim()}`, isUsersChoice: true },
+    };
   }
   if (choice === 'reopen') {
     // A secret is never put to a model.

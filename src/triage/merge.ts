@@ -1,4 +1,4 @@
-import { type Credit, type Finding, type Move, SEVERITIES } from '../model/finding.ts';
+import { type Credit, type Finding, isSerious, type Move, SEVERITIES } from '../model/finding.ts';
 import type { LocatedClaim } from './locate.ts';
 
 // High, because a wrong merge hides a bug, while a missed one costs a line in the verifier's list.
@@ -38,10 +38,11 @@ export function mergeRound(claims: readonly LocatedClaim[], known: readonly Find
       if (SEVERITIES.indexOf(claim.severity) < SEVERITIES.indexOf(twin.severity)) twin.severity = claim.severity;
     } else if (earlier && !merged.repeats.some(({ id }) => id === earlier.id)) {
       merged.repeats.push({ id: earlier.id, credit });
-      if (deservesSecondLook(earlier, credit)) {
+      if (deservesSecondLook(earlier, claim, credit)) {
         merged.moves.push({
           id: earlier.id,
-          standing: { status: 'new', reason: 'raised again by another reviewer' },
+          severity: isSerious(earlier.severity) ? earlier.severity : claim.severity,
+          standing: { status: 'new', reason: 'raised again' },
           verifiedTwice: true,
         });
       }
@@ -62,12 +63,16 @@ export function findingId(findingsSoFar: number): string {
   return `F${findingsSoFar + 1}`;
 }
 
-function deservesSecondLook(finding: Finding, credit: Credit): boolean {
-  return (
-    finding.standing.disputed === true &&
-    !finding.verifiedTwice &&
-    !finding.credits.some(({ stage }) => stage === credit.stage)
-  );
+/** Once only: a disputed finding that another reviewer raises, or a slight one that comes back as serious. */
+function deservesSecondLook(
+  { standing, severity, credits, verifiedTwice }: Finding,
+  claim: LocatedClaim,
+  credit: Credit,
+): boolean {
+  if (verifiedTwice || standing.isUsersChoice || standing.heldBack) return false;
+  const isSettled = standing.status === 'rejected' || standing.status === 'deferred';
+  if (isSettled && isSerious(claim.severity) && !isSerious(severity)) return true;
+  return standing.disputed === true && !credits.some(({ stage }) => stage === credit.stage);
 }
 
 function overlaps(first: LocatedClaim, second: LocatedClaim): boolean {

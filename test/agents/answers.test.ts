@@ -63,6 +63,7 @@ test('a confirmation without a scope, or with an unknown verdict, is no verdict'
   });
   expect(verdict({ verdict: 'confirmed' })).toHaveProperty('malformed');
   expect(verdict({ verdict: 'probably', scope: 'in-scope' })).toHaveProperty('malformed');
+  expect(parseFix('{"declined": [{"id": "F1"}]}')).toMatchObject({ value: { fixed: [], declined: [{ id: 'F1' }] } });
   expect(parseFix('{"fixed": ["F1"]}')).toMatchObject({ value: { fixed: ['F1'], declined: [], operations: [] } });
 });
 

@@ -34,11 +34,35 @@ describe('trust', () => {
     [{ prompts: 'prompts.md' }, 1],
     [{ allowSecretsIn: ['**'] }, 1],
     [{ stages: ['rules'] }, 1],
+    [{ trailer: 'Signed-off-by: {label}' }, 1],
     [{ agents: { codex: { passEnv: ['GITHUB_TOKEN'] } } }, 1],
     [{ agents: { opencode: { model: 'other/model' } } }, 1],
     [{ private: ['data/**'], stages: ['rules', 'codex'], trailer: 'LLM', timeoutSeconds: 60 }, 0],
   ])('%j has %i powers that need it', (settings, powers) => {
     expect(listPowers(parseSettings(JSON.stringify(settings), 'file'))).toHaveLength(powers);
+  });
+
+  test("is needed to replace what the user's own settings ask for", () => {
+    const user = {
+      checks: [{ run: 'make' }],
+      stages: [{ agent: 'codex' }, { agent: 'claude' }],
+      agents: { opencode: { model: 'local/model' } },
+    };
+    const repository = { checks: [], stages: [{ agent: 'codex' }], agents: { opencode: {} }, fixer: 'codex' };
+    expect(listPowers({ stages: [{ agent: 'opencode' }, ...user.stages] }, user)).toEqual([]);
+    expect(listPowers(repository, user)).toEqual(
+      ['stages', 'checks', 'agents.opencode'].map((key) => `replace your own setting "${key}"`),
+    );
+  });
+
+  test('covers the script that runs, even when the copy has another version', async () => {
+    const box = uncommitted(
+      {},
+      { files: { '.lapping.jsonc': withAgent(), 'agent.mjs': 'throw new Error("the old version ran");\n' } },
+    );
+    expect((await box.lapping([...RUN, '--trust'])).stages[0].reason).toContain('Error: the old version ran');
+    box.write({ 'agent.mjs': CLEAN_AGENT });
+    expect((await box.lapping([...RUN, '--trust', '--', 'half.js'])).verdict).toBe('pass');
   });
 
   test("--config takes the place of the repository's file, is trusted, and finds a script beside it", async () => {

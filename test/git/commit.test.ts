@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { BUGGY, committed, FIXED, fixing, RUN, uncommitted } from '../support/scenario.ts';
+import { BEFORE, BUGGY, committed, FIXED, fixing, RUN, uncommitted } from '../support/scenario.ts';
 
 const commitCount = (box) => Number(box.git('rev-list', '--count', 'HEAD'));
 
@@ -126,4 +126,47 @@ test.each([
   const report = await box.lapping(RUN);
   expect(report).toMatchObject({ verdict: 'incomplete', commits: [] });
   expect(JSON.stringify(report.stopped)).toContain(words);
+});
+
+test("a hook's `git add` cannot bring back a file that is being untracked, or take in an unstaged hunk", async () => {
+  const untracking = uncommitted({}, { files: { '.env': 'KEY=1\n' } });
+  untracking.git('rm', '--quiet', '--cached', '.env');
+  untracking.hook('pre-commit', 'git add -A');
+  expect((await untracking.lapping(RUN)).stopped.detail).toContain('A hook added .env');
+
+  const partial = uncommitted();
+  partial.git('add', 'half.js');
+  partial.write({ 'half.js': `${BUGGY}// not yet\n` });
+  partial.hook('pre-commit', 'git add half.js');
+  expect((await partial.lapping([...RUN, '--staged'])).stopped.detail).toContain('the unstaged part of half.js');
+  expect([commitCount(untracking), commitCount(partial)]).toEqual([1, 1]);
+});
+
+test.each([
+  [{ 'new.js': 'new\n' }, 2],
+  [{}, 1],
+])('a staged bug that a fix undoes does not stay staged (other changes: %j)', async (others, commits) => {
+  const box = uncommitted(fixing({ write: { 'half.js': BEFORE } }));
+  box.write(others);
+  box.git('add', '--all');
+  expect((await box.lapping(RUN)).verdict).toBe('pass');
+  expect([commitCount(box), box.status()]).toEqual([commits, '']);
+});
+
+test('a fix does not cost the user content that only the index holds', async () => {
+  const box = uncommitted(fixing({ write: { 'test/a.js': 'fixed\n' } }), { files: { 'test/a.js': 'a\n' } });
+  box.write({ 'test/a.js': 'only staged\n' });
+  box.git('add', 'test/a.js');
+  box.write({ 'test/a.js': 'a\n' });
+  expect((await box.lapping(RUN)).findings).toMatchObject([
+    { outcome: 'open', reason: expect.stringContaining('staged content') },
+  ]);
+  expect(box.git('show', ':test/a.js')).toBe('only staged');
+});
+
+test('work that the user uncommits during a pause is not committed before it passes', async () => {
+  const box = committed({ review: [{ exit: 75 }, { exit: 69 }] });
+  await box.lapping();
+  box.git('reset', '--soft', 'HEAD~1');
+  expect(await box.lapping(['resume'])).toMatchObject({ verdict: 'incomplete', mode: 'pre-commit', commits: [] });
 });

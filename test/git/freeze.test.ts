@@ -23,12 +23,36 @@ describe('freezing', () => {
     box.git('init', '--quiet', 'nested');
     expect(await box.lapping(RUN)).toMatchObject({
       verdict: 'pass',
-      skippedFiles: [{ path: 'nested', reason: 'nested-repository' }],
+      skippedFiles: [
+        { path: 'nested', reason: 'nested-repository' },
+        { path: 'untrack.txt', reason: 'left-out' },
+      ],
     });
     expect(box.git('ls-files', '-v')).toBe('h assumed.js\nH half.js\nH intended.js');
     expect(box.git('show', 'HEAD:assumed.js')).toBe('b');
     expect(box.read('untrack.txt')).toBe('keep me\n');
   });
+
+  test('takes new source that stands where a file was moved away from', async () => {
+    const box = uncommitted({}, { files: { 'old.js': numberedLines(9) } });
+    box.git('mv', 'old.js', 'new.js');
+    box.write({ 'old.js': "export * from './new.js';\n" });
+    await box.lapping(RUN);
+    expect(box.calls()[0].diff).toContain('+export * from');
+    expect(box.status()).toBe('');
+  });
+
+  test.each([true, false])(
+    'a committed .env that moves with its folder (staged: %s) is moved, and not shown',
+    async (isStaged) => {
+      const box = uncommitted({}, { files: { 'web/.env.development': 'PORT=8123\n' } });
+      box.write({ web: null, 'app/.env.development': 'PORT=8123\n' });
+      if (isStaged) box.git('add', '--all');
+      await box.lapping(RUN);
+      expect([box.git('ls-files'), box.status()]).toEqual(['app/.env.development\nhalf.js', '']);
+      expect(box.calls()[0].diff).not.toContain('8123');
+    },
+  );
 
   test('sees an edit of the same size made in the same second as the index', async () => {
     const box = new Scenario({ 'half.js': 'aaa\n' }).agents({ one: {} });

@@ -92,6 +92,7 @@ describe('a failed lookup is an error that names its cause, never empty', () => 
     ['an unknown ref', () => {}, ['--base', 'nowhere'], '"nowhere"'],
     ['a ref that is an option', () => {}, ['--base=--all'], '"--all"'],
     ['a range that is none', () => {}, ['--range', 'HEAD'], 'not a range'],
+    ['a mistyped path in a dirty tree', (box) => box.write({ 'half.js': BUGGY }), ['--', 'hafl.js'], 'hafl.js'],
     ['a path that matches nothing', () => {}, ['--uncommitted', '--', 'hafl.js'], 'hafl.js'],
   ])('%s', async (_, arrange, args, words) => {
     const box = new Scenario({ 'half.js': BEFORE });
@@ -185,6 +186,20 @@ describe('only what is chosen is committed', () => {
     ]);
     expect(box.committedPaths()).toEqual(['app/[id].js', 'test/id.test.js']);
     expect(box.status()).toBe('M  other.js');
+  });
+
+  test.each([
+    [['--staged'], 'half.js'],
+    [['--', 'half.js'], 'test/a.js'],
+  ])('with %j, a fix in %s that the user mends is committed as mended', async (args, path) => {
+    const settings = { checks: [`case "$(cat ${path})" in *broken*) exit 1;; esac`] };
+    const box = uncommitted(fixing({ write: { 'half.js': FIXED, [path]: 'broken\n' } }), { settings });
+    box.git('add', 'half.js');
+    expect((await box.lapping([...RUN, ...args])).verdict).toBe('findings');
+    box.write({ [path]: 'mended\n' });
+    expect((await box.lapping(['resume'])).verdict).toBe('pass');
+    expect(box.calls('review').at(-1).since).toContain('+mended');
+    expect([box.git('show', `HEAD:${path}`), box.status()]).toEqual(['mended', '']);
   });
 
   test('--exclude, also for what the range has committed', async () => {

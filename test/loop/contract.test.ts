@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BUGGY, committed, GOAL, RUN, uncommitted } from '../support/scenario.ts';
+import { BEFORE, BUGGY, committed, fixing, GOAL, RUN, uncommitted } from '../support/scenario.ts';
 
 const draft = (answer) => ({ contract: [{ answer }] });
 
@@ -91,4 +91,11 @@ test.each([
     error: { suggestion: expect.stringContaining('--goal') },
   });
   expect(box.calls('review')).toEqual([]);
+});
+
+test("an earlier run's contract outlasts its own fixes", async () => {
+  const box = uncommitted(fixing({ write: { 'new.js': 'fixed\n' } }, { file: 'new.js' }));
+  box.write({ 'half.js': BEFORE, 'new.js': 'buggy\n' });
+  await box.lapping([...GOAL, '--no-commit']);
+  expect((await box.lapping(['contract'])).contractSource).toBe('earlier-run');
 });

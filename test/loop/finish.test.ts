@@ -185,7 +185,10 @@ describe('rounds', () => {
     const again = box.calls('review')[1];
     expect(again.since).toContain(`-${BUGGY}+${FIXED}`);
     expect(again.diff).toContain(`-${BEFORE}+${FIXED}`);
-    expect(again.findings).toMatchObject([{ outcome: 'rejected', reason: 'refuted: guarded above' }]);
+    expect(again.findings).toMatchObject([
+      { outcome: 'rejected', reason: 'refuted: guarded above' },
+      { outcome: 'fixed' },
+    ]);
     expect(again.prompt).toContain('guarded above');
     expect(box.calls('verify')).toHaveLength(1);
     expect(report.findings).toHaveLength(2);
@@ -269,6 +272,27 @@ describe('triage', () => {
     expect(outcomes(await box.lapping(RUN))).toEqual({ bug: 'fixed', claimed: 'open' });
   });
 
+  test('what the fixer began for a finding that it then declined does not land', async () => {
+    const box = uncommitted({
+      review: [{ findings: [finding('bug'), finding('hard', { file: 'new.js' })] }],
+      fixes: { ...fixing().fixes, hard: { write: { 'new.js': 'half done\n' }, decline: 'gave up' } },
+    });
+    box.write({ 'new.js': 'new\n' });
+    expect(outcomes(await box.lapping(RUN))).toEqual({ bug: 'fixed', hard: 'open' });
+    expect([box.read('half.js'), box.read('new.js')]).toEqual([FIXED, 'new\n']);
+  });
+
+  test('a slight finding that comes back as critical is judged as critical', async () => {
+    const raising = (severity) => ({
+      review: [{ findings: [finding('doubtful', { severity })] }],
+      verdicts: { doubtful: { verdict: 'uncertain' } },
+    });
+    const report = await uncommitted()
+      .agents({ one: raising('minor'), two: raising('critical') })
+      .lapping(RUN);
+    expect(report).toMatchObject({ verdict: 'findings', findings: [{ severity: 'critical', outcome: 'open' }] });
+  });
+
   test('paths and severities as agents write them are brought to one form, and findings are sorted', async () => {
     const box = uncommitted({
       review: [
@@ -344,6 +368,31 @@ describe('checks', () => {
     });
     const old = await uncommitted(fixing(), { settings: { checks: ['exit 1'] } }).lapping(RUN);
     expect(old).toMatchObject({ verdict: 'pass', checks: [{ status: 'red', wasRedBefore: true }] });
+  });
+
+  test("the user's edits do not move the baseline", async () => {
+    const broken = uncommitted(fixing(), { settings: { checks: [check('/ 2')] } });
+    await broken.lapping(RUN);
+    broken.write({ 'half.js': 'export const half = (number) => number / 2;\n' });
+    expect((await broken.lapping(['resume'])).verdict).toBe('findings');
+
+    const old = uncommitted(fixing(), { settings: { checks: ['exit 1'] } });
+    await old.lapping([...RUN, '--max-calls', '3']);
+    old.write({ 'other.js': 'other\n' });
+    expect((await old.lapping(['resume', '--max-calls', '9'])).verdict).toBe('pass');
+  });
+
+  test('what a check writes anew each time neither joins the next run nor pauses it for ever', async () => {
+    const box = uncommitted(
+      {},
+      { files: { stamp: '0\n' }, settings: { checks: ['echo $$ > junit.xml; echo $$ > stamp'] } },
+    );
+    for (const content of [BUGGY, FIXED]) {
+      box.write({ 'half.js': content });
+      expect((await box.lapping(RUN)).verdict).toBe('paused');
+      expect((await box.lapping(['resume'])).verdict).toBe('pass');
+      expect(box.status()).toBe(' M stamp\n?? junit.xml');
+    }
   });
 
   test('a check that times out makes the run incomplete; one for other paths does not run', async () => {

@@ -44,6 +44,17 @@ describe('a likely secret', () => {
     expect(box.calls()).toHaveLength(1);
   });
 
+  test.each([[['--exclude', 'leak.js']], [['--', 'half.js']]])(
+    'in a commit that %j leaves out is kept from the copy',
+    async (args) => {
+      const box = committed();
+      box.commit({ 'leak.js': leak, 'context.js': 'context\n' }, 'Add more files');
+      const { verdict, workDirectory } = await box.lapping(['--keep-work', ...args]);
+      expect(verdict).toBe('pass');
+      expect(Object.keys(box.filesUnder(join(workDirectory, 'copy'))).sort()).toEqual(['context.js', 'half.js']);
+    },
+  );
+
   test('in a file that is skipped but copied still counts; one that the base had does not', async () => {
     const box = uncommitted({}, { files: { 'old.js': `${leak}\n` } });
     box.write({ 'old.js': `${leak}\n// more\n`, 'app.min.js': leak });
@@ -104,6 +115,31 @@ describe('private files', () => {
       commits: [],
       skippedFiles: expect.arrayContaining([{ path: 'export.csv', reason: 'private' }]),
     });
+    expect(box.everythingWritten()).not.toContain('PRIVATE');
+  });
+
+  test.each([
+    [
+      'whose new side was never committed',
+      (box) => [
+        box.write({ 'customers/a.csv': null, 'export.csv': rows('PRIVATE') }),
+        box.git('commit', '-qam', 'Move the data'),
+      ],
+    ],
+    [
+      'of a file that the branch itself added',
+      (box) => [
+        box.commit({ 'customers/b.csv': rows('PRIVATE2') }, 'Add data'),
+        box.commit({ 'customers/b.csv': null, 'export.csv': rows('PRIVATE2') }, 'Move it'),
+      ],
+    ],
+  ])('stay private through a rename %s, in later runs too', async (_, arrange) => {
+    const box = committed({}, { files: { 'customers/a.csv': rows('PRIVATE') }, settings });
+    arrange(box);
+    expect(await box.lapping([...RUN, '--keep-work'])).toMatchObject({ verdict: 'pass', commits: [] });
+    box.write({ 'new.js': 'new\n' });
+    await box.lapping([...RUN, '--keep-work']);
+    expect(box.committedPaths()).toEqual(['new.js']);
     expect(box.everythingWritten()).not.toContain('PRIVATE');
   });
 

@@ -9,6 +9,7 @@ async function linesWithSecrets(text, path = 'src/a.js') {
 }
 
 // Made up, and joined here so that no scanner takes this file for a leak.
+const RANDOM = ['9fK2mQ7zR4', 'vB8nL1wT6y'].join('');
 const keyMarker = (word) => ['-----', word, ' RSA PRIVATE', ' KEY-----'].join('');
 
 test.each([
@@ -17,6 +18,11 @@ test.each([
   `const dbPassword = "${['q8Zr2L', 'x9Vb4Nt7'].join('')}";`,
   `url = "${['postgres://app', 'q8Zr2Lx9Vb4@db.internal/app'].join(':')}"`,
   `${keyMarker('BEGIN')}\n${`MIIE${'q8Zr2Lx9Vb4N'.repeat(5)}\n`.repeat(3)}${keyMarker('END')}`,
+  `${keyMarker('BEGIN').replace('RSA', 'EC')}\n${RANDOM.repeat(3)}\n${keyMarker('END').replace('RSA', 'EC')}`,
+  `password := "${RANDOM}"`,
+  `password = "${['Tr0ub4dor', '3xK9pQz'].join('$')}"`,
+  `key("${['sk-proj', RANDOM.repeat(2)].join('-')}")`,
+  `key("${['AI', 'za', RANDOM.repeat(2).slice(0, 35)].join('')}")`,
 ])('secret %# is found on its line', async (text) => {
   expect(await linesWithSecrets(`// first\n${text}`)).toEqual([2]);
 });
@@ -27,6 +33,9 @@ test.each([
   'token = "{{vault_token_2Xq}}"',
   'const token = "session-token-v2";',
   'id = "AKIAIOSFODNN7EXAMPLE"',
+  'token = "Base64EncodedValue"',
+  'const secret = sha256OfThe2Parts;',
+  `if (text.startsWith('${keyMarker('BEGIN')}')) {`,
   `// lapping-allow hardcoded-secret: revoked\nx = "${FAKE_TOKEN}"`,
 ])('line %# is none', async (text) => {
   expect(await linesWithSecrets(text)).toEqual([]);
@@ -36,4 +45,9 @@ test("a waiver at the end of a line does not cover the next line's secret", asyn
   expect(await linesWithSecrets(`a = "${FAKE_TOKEN}" // lapping-allow hardcoded-secret\nb = "${FAKE_TOKEN}"`)).toEqual([
     2,
   ]);
+});
+
+test('outside a programming language a value needs no quotes', async () => {
+  const text = `export API_KEY=${RANDOM}\n- DB_PASSWORD=${RANDOM}\npassword: ${RANDOM}\nTOKEN=$GITHUB_TOKEN_2\nsecret: tls-cert-v2-prod`;
+  expect(await linesWithSecrets(text, 'deploy.yml')).toEqual([1, 2, 3]);
 });

@@ -24,7 +24,7 @@ export async function approveStep(run: Run): Promise<void> {
     // Picking is a decision to commit without the rest. Discarding decides nothing about the findings.
     const standing =
       answer.choice === 'pick'
-        ? ({ status: 'deferred', reason: 'you left its fix out', parked } as const)
+        ? ({ status: 'deferred', reason: 'you left its fix out', parked, isUsersChoice: true } as const)
         : ({ status: 'open', reason: 'you discarded its fix', parked } as const);
     const moves = dropped.flatMap(({ findings }) => findings.map(({ id }): Move => ({ id, standing })));
     if (answer.choice === 'pick' && dropped.length > 0)

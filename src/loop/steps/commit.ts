@@ -14,7 +14,7 @@ import { takeSnapshot } from '../../git/snapshot.ts';
 import { pathsOf } from '../../git/tree-store.ts';
 import type { CommitIntent } from '../../model/event.ts';
 import { uncommittedFindings } from '../../model/state.ts';
-import { listSome } from '../../model/text.ts';
+import { listSome, unique } from '../../model/text.ts';
 import { lstatIfPresent, writePrivateFile } from '../../process/files.ts';
 import { composeFixMessage } from '../../report/commit-message.ts';
 import { pendingTrailers, withTrailers } from '../../report/trailers.ts';
@@ -51,11 +51,13 @@ export async function commitStep(run: Run): Promise<void> {
   const intent: CommitIntent = {
     parent: snapshot.head,
     tree,
-    paths,
+    // A fix that puts a file back as HEAD has it is in no commit, yet the bug must not stay staged.
+    paths: unique([...paths, ...run.state.fixes.flatMap((fix) => (fix.isCommitted ? [] : fix.paths))]),
     assumedUnchanged: listing.assumedUnchanged,
     message,
     marker,
   };
+  if (paths.length === 0) return settleWithoutCommit(run, intent);
   run.emit({ type: 'commit-intended', intent });
   let commit: string;
   try {
@@ -67,6 +69,13 @@ export async function commitStep(run: Run): Promise<void> {
     throw error;
   }
   await recordCommit(run, intent, commit);
+}
+
+async function settleWithoutCommit(run: Run, intent: CommitIntent): Promise<void> {
+  await settleIndex(run.store, intent);
+  run.note('The fixes undo all that was uncommitted, so there is nothing to commit.');
+  const { snapshot } = await takeSnapshot(run.store, run.filter());
+  run.emit({ type: 'nothing-to-commit', snapshot: { ...snapshot, tree: intent.tree } });
 }
 
 /** After a crash around a commit: adopt it if it was made, so that it is never made twice. */

@@ -16,7 +16,7 @@ export async function compareStep(run: Run): Promise<void> {
 /** Pauses the run when the user's repository is not as it was frozen. Most likely they are typing. */
 export async function requireUnchanged(run: Run): Promise<Freeze> {
   const before = run.frozen.snapshot;
-  const { snapshot, frozen } = await takeSnapshot(run.store, run.filter());
+  const { snapshot, frozen } = await takeSnapshot(run.store, run.filter(), before);
   const drift = describeDrift(before, snapshot);
   if (drift.length === 0) return frozen;
   const paths = pathsOf(await run.store.changes(before.tree, snapshot.tree));

@@ -29,8 +29,8 @@ export async function findContractStep(run: Run): Promise<void> {
 
 async function fromEarlierRun(run: Run): Promise<Sourced | undefined> {
   const isInside = containing((await run.reviewable()).files);
-  for (const { contract, frozen } of recentRuns(run.repository.gitDir, RUNS_TO_SEARCH)) {
-    if (contract && frozen?.snapshot.branch === run.frozen.snapshot.branch && isInside(frozen.change.sketch)) {
+  for (const { contract, frozen, sketches } of recentRuns(run.repository.gitDir, RUNS_TO_SEARCH)) {
+    if (contract && frozen?.snapshot.branch === run.frozen.snapshot.branch && sketches.some(isInside)) {
       return { contract: contract.terms, source: 'earlier-run' };
     }
   }

@@ -2,10 +2,11 @@ import { type FixAnswer, parseFix } from '../../agents/answers.ts';
 import { readFix, storeFix } from '../../git/fix-tree.ts';
 import type { EventOf, Fix } from '../../model/event.ts';
 import type { Finding, Move, ParkedFix, Standing } from '../../model/finding.ts';
-import { findUntouched } from '../../triage/attribute.ts';
+import { findUntouched, ownersOf } from '../../triage/attribute.ts';
 import { deferUnasked } from '../../triage/decisions.ts';
 import { normalizePath } from '../../triage/locate.ts';
 import type { Answered, Consultant } from '../consult.ts';
+import { listPieces } from '../fix-parts.ts';
 import { consultHelper, strand } from '../helpers.ts';
 import { findRefusal, type Measurement, measureFix } from '../measure-fix.ts';
 import type { Run } from '../run.ts';
@@ -60,7 +61,7 @@ async function judgeAnswer(
   if (claimed.length === 0) return { moves: declined };
 
   const files = await readFix(run.store, copy, { tree, absent: run.absentPaths }, edits.changes, operations);
-  const refusal = await findRefusal(run, files);
+  const refusal = await findRefusal(run, files, (path) => consultant.workshop.isWithheld(path));
   const to = refusal ? tree : await storeFix(run.store, tree, files);
   const untouched = refusal
     ? []
@@ -78,10 +79,20 @@ async function judgeAnswer(
     ...untouched.map(({ id }) => leftOpen(id, 'the fixer claimed a fix and changed nothing')),
   ];
   if (fixed.length === 0) return { moves };
+  if (claimed.length < batch.length && !refusal) {
+    // What was begun for a finding and then given up must not land under another's name.
+    const owners = (await listPieces(run, tree, to)).pieces.map((piece) => ownersOf(piece, batch, filesById));
+    if (owners.some((each) => each.length > 0 && !each.some(isClaimed)))
+      return { moves: [...moves, ...oneByOne(fixed)] };
+  }
   const ruling = refusal
     ? await holdBack(run, batch, fixed, to, { paths: [], refusal })
     : await ruleOn(run, batch, fixed, to, filesById);
   return { accepted: ruling.accepted, moves: [...moves, ...ruling.moves] };
+}
+
+function oneByOne(findings: readonly Finding[]): Move[] {
+  return findings.map(({ id, standing }) => ({ id, standing: { ...standing, alone: true } }));
 }
 
 function leftOpen(id: string, reason: string): Move {
@@ -120,8 +131,7 @@ async function holdBack(
   { refusal, stretch }: Measurement,
 ): Promise<Ruling> {
   // Nothing says which finding the offending edit was for, so each is asked for again by itself.
-  if (batch.length > 1)
-    return { moves: fixed.map(({ id, standing }) => ({ id, standing: { ...standing, alone: true } })) };
+  if (batch.length > 1) return { moves: oneByOne(fixed) };
   if (!stretch) return { moves: fixed.map(({ id }) => leftOpen(id, `the fix was refused: ${refusal}`)) };
   const standing: Standing = {
     status: 'stretching',

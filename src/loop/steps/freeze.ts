@@ -1,18 +1,19 @@
-import type { Base } from '../../git/base.ts';
+import { type Base, BaseLookupError } from '../../git/base.ts';
 import { type Freeze, listUntracked } from '../../git/freeze.ts';
 import { headCommit, refuseDuringOperation } from '../../git/repository.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
-import { applying } from '../../git/tree-store.ts';
 import { readStatus } from '../../git/worktree.ts';
 import { readMemory, remember } from '../../journal/memory.ts';
 import type { Mode, SetAside, Snapshot } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import type { Move } from '../../model/finding.ts';
 import { matchPaths } from '../../model/paths.ts';
-import { type Frozen, findingsThatAre } from '../../model/state.ts';
+import { findingsThatAre } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
+import { pinnedBase, withUserEdits } from '../carry-over.ts';
 import { chooseBase } from '../choose-base.ts';
 import { describeChange } from '../describe-change.ts';
+import { findPrivateRenames } from '../private-renames.ts';
 import type { Run } from '../run.ts';
 
 /** Records the change set: at the start of a run, and again on every resume. */
@@ -21,20 +22,24 @@ export async function freezeStep(run: Run): Promise<void> {
   const earlier = run.state.frozen;
   const status = await readStatus(run.repository);
   let setAside = await settleUntracked(run, earlier?.setAside ?? { ignored: status.ignored, private: [], leftOut: [] });
-  let { snapshot, frozen } = await takeSnapshot(run.store, run.filter(setAside));
-  const base = earlier ? await pinnedBase(run, earlier, snapshot) : await chooseBase(run, snapshot);
+  let { snapshot, frozen } = await takeSnapshot(run.store, run.filter(setAside), earlier?.snapshot);
+  const base = earlier ? await pinnedBase(run, earlier, snapshot) : await firstBase(run, snapshot, frozen);
 
-  const renamed = await renamedInCommits(run, base, snapshot, setAside);
+  const renamed = await findPrivateRenames(run, base.commit, snapshot, setAside);
   const privatePaths = frozen.setAside.flatMap(({ path, reason }) => (reason === 'private' ? path : []));
   setAside = { ...setAside, private: unique([...setAside.private, ...privatePaths, ...renamed]) };
-  if (renamed.length > 0) ({ snapshot, frozen } = await takeSnapshot(run.store, run.filter(setAside)));
+  if (renamed.length > 0)
+    ({ snapshot, frozen } = await takeSnapshot(run.store, run.filter(setAside), earlier?.snapshot));
   run.absentPaths = new Set(frozen.listing.absent);
 
-  const tree = earlier ? await withEdits(run, earlier.tree, earlier.snapshot.tree, snapshot.tree) : snapshot.tree;
-  const unfixedTree = earlier ? await withEdits(run, earlier.unfixedTree, earlier.tree, tree) : tree;
+  const { tree, unfixedTree } = earlier
+    ? await withUserEdits(run, earlier, snapshot)
+    : { tree: snapshot.tree, unfixedTree: snapshot.tree };
   const isEdited = earlier !== undefined && tree !== earlier.tree;
   const isPreCommit = tree !== snapshot.headTree || run.state.plan.selection.source !== 'everything';
-  const mode: Mode = earlier && !isEdited ? earlier.change.mode : isPreCommit ? 'pre-commit' : 'post-commit';
+  // A batch whose commit was refused is still a batch. After any other move, what is uncommitted is the user's.
+  const isAsLeft = earlier !== undefined && !isEdited && snapshot.headTree === earlier.snapshot.headTree;
+  const mode: Mode = isAsLeft ? earlier.change.mode : isPreCommit ? 'pre-commit' : 'post-commit';
   const change = await describeChange(run, {
     base,
     mode,
@@ -44,7 +49,6 @@ export async function freezeStep(run: Run): Promise<void> {
     setAside,
     dirtySubmodules: status.dirtySubmodules,
   });
-  if (!earlier) await refuseUnmatchedPaths(run, base, frozen);
 
   // The fixes are no part of the user's change, and must not widen what the gate allows.
   const fixedOnly = new Set(
@@ -95,40 +99,6 @@ async function settleUntracked(run: Run, setAside: SetAside): Promise<SetAside> 
   return { ...setAside, leftOut: [...leftOut, ...declined] };
 }
 
-async function pinnedBase(run: Run, { change, snapshot: before }: Frozen, { head, branch }: Snapshot): Promise<Base> {
-  if (branch !== before.branch) {
-    throw new LappingError(
-      `This run was on ${before.branch ?? 'a detached HEAD'}, and ${branch ?? 'a detached HEAD'} is checked out now.`,
-      'Switch back and run `lapping resume`, or start a new run with `lapping`.',
-    );
-  }
-  if (change.base !== null && (head === null || !(await run.history.isAncestor(change.base, head)))) {
-    throw new LappingError(
-      "The branch no longer holds this run's base: its history was rewritten.",
-      'Start a new run with `lapping`.',
-    );
-  }
-  return { commit: change.base, name: change.baseName };
-}
-
-/** A file that the range's commits renamed from a private path is still private. */
-async function renamedInCommits(run: Run, base: Base, { headTree }: Snapshot, setAside: SetAside): Promise<string[]> {
-  if (run.state.plan.private.length === 0) return [];
-  const { isPrivate } = run.filter(setAside);
-  const changes = await run.store.changes(await run.store.treeOf(base.commit), headTree, { renames: true });
-  return changes.flatMap(({ path, oldPath }) =>
-    oldPath !== undefined && isPrivate(oldPath) && !isPrivate(path) ? path : [],
-  );
-}
-
-/** `tree` with what the user did between two trees. Where that clashes, the user's version wins. */
-async function withEdits(run: Run, tree: string, from: string, to: string): Promise<string> {
-  if (from === to) return tree;
-  const replayed = await run.store.replay(from, to, tree);
-  const clashing = (await run.store.changes(from, to)).filter(({ path }) => replayed.conflicts.includes(path));
-  return run.store.edit(replayed.tree, applying(clashing));
-}
-
 /** The user's edit may have mended what was open, so the verifier looks again. */
 function judgeAgain(run: Run): Move[] {
   return findingsThatAre(run.state, 'open')
@@ -136,12 +106,22 @@ function judgeAgain(run: Run): Move[] {
     .map(({ id }) => ({ id, standing: { status: 'new', reason: 'the code was edited since it was verified' } }));
 }
 
+async function firstBase(run: Run, snapshot: Snapshot, frozen: Freeze): Promise<Base> {
+  const base = await chooseBase(run, snapshot).catch(async (error: unknown) => {
+    // A mistyped path makes a dirty tree look clean, and is then the real cause.
+    if (error instanceof BaseLookupError) await refuseUnmatchedPaths(run, snapshot.head, frozen);
+    throw error;
+  });
+  await refuseUnmatchedPaths(run, base.commit, frozen);
+  return base;
+}
+
 /** A mistyped path must not read as "no change". */
-async function refuseUnmatchedPaths(run: Run, base: Base, frozen: Freeze): Promise<void> {
+async function refuseUnmatchedPaths(run: Run, base: string | null, frozen: Freeze): Promise<void> {
   const { paths } = run.state.plan.selection;
   if (paths.length === 0) return;
   const trees = await Promise.all(
-    [frozen.tree, frozen.headTree, await run.store.treeOf(base.commit)].map((tree) => run.store.entries(tree)),
+    [frozen.tree, frozen.headTree, await run.store.treeOf(base)].map((tree) => run.store.entries(tree)),
   );
   const known = [
     ...trees.flatMap((entries) => [...entries.keys()]),

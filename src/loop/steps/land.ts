@@ -1,6 +1,9 @@
-import { freeze } from '../../git/freeze.ts';
+import { sketchOf } from '../../contract/sketch.ts';
+import { freeze, freezeFiles } from '../../git/freeze.ts';
 import { applyWrites, planLanding } from '../../git/land.ts';
-import { applying } from '../../git/tree-store.ts';
+import { isChosen } from '../../git/path-filter.ts';
+import { applying, pathsOf } from '../../git/tree-store.ts';
+import type { PathChange } from '../../model/change.ts';
 import type { Landing } from '../../model/event.ts';
 import type { Finding, Move } from '../../model/finding.ts';
 import { findingsWithIds } from '../../model/state.ts';
@@ -12,7 +15,7 @@ import { park } from './fix.ts';
 export async function landStep(run: Run): Promise<void> {
   const { accepted } = run.state;
   if (!accepted) return;
-  await requireUnchanged(run);
+  const { listing } = await requireUnchanged(run);
   const findings = findingsWithIds(run.state, accepted.ids);
   const from = run.frozen.tree;
   const { tree, conflicts } = await run.store.replay(accepted.from, accepted.to, from);
@@ -20,7 +23,10 @@ export async function landStep(run: Run): Promise<void> {
     const standing = { status: 'new', reason: 'the code was edited while its fix was being made' } as const;
     return run.emit({ type: 'landing-refused', moves: findings.map(({ id }) => ({ id, standing })) });
   }
-  const plan = await planLanding(run.store, run.journal, from, tree);
+  const staged = await stagedOutsideChange(run, listing.staged, accepted.paths);
+  const plan = staged
+    ? { conflict: `${staged} has staged content that is not part of this change` }
+    : await planLanding(run.store, run.journal, from, tree);
   if ('conflict' in plan) {
     const parked = await park(run, from, tree);
     const reason = `its fix could not be landed: ${plan.conflict}`;
@@ -33,6 +39,20 @@ export async function landStep(run: Run): Promise<void> {
     type: 'landing-intended',
     landing: { tree, writes: plan.writes, fix: { ...accepted, from, to: tree }, moves: findings.map(markFixed) },
   });
+}
+
+/** Committing a fix resets its paths in the index, which must not cost the user something that only the index holds. */
+async function stagedOutsideChange(
+  run: Run,
+  staged: readonly PathChange[],
+  paths: readonly string[],
+): Promise<string | undefined> {
+  const { snapshot } = run.frozen;
+  const taken = [
+    ...pathsOf(await run.store.changes(snapshot.headTree, snapshot.tree)),
+    ...run.state.fixes.flatMap((fix) => fix.paths),
+  ];
+  return staged.find(({ path }) => paths.includes(path) && !taken.includes(path))?.path;
 }
 
 function markFixed({ id, standing: { approach, reason, parked } }: Finding): Move {
@@ -65,7 +85,19 @@ export async function finishLandingStep(run: Run): Promise<void> {
     run.emit({ type: 'landing-refused', moves: [] });
     throw changedUnderUs(`${clash} was edited just as a fix was landing, so none of that fix was written.`);
   }
-  run.emit({ type: 'landed', snapshot: { ...run.frozen.snapshot, tree: await frozenAfter(run, landing) } });
+  const { snapshot, change } = run.frozen;
+  const filter = run.filter();
+  const loose = landing.writes.map(({ path }) => path).filter((path) => filter.stagedOnly || !isChosen(filter, path));
+  const [tree, looseFixes, { files }] = await Promise.all([
+    frozenAfter(run, landing),
+    freezeFiles(run.store, loose),
+    run.reviewable(change.base, landing.tree),
+  ]);
+  run.emit({
+    type: 'landed',
+    snapshot: { ...snapshot, tree, looseFixes: { ...snapshot.looseFixes, ...looseFixes } },
+    sketch: sketchOf(files),
+  });
 }
 
 /**

@@ -32,7 +32,7 @@ export async function writeMessageStep(run: Run, consultant: Consultant, step: s
   const fallback = { subject: goal?.split('\n')[0] ?? describeFiles(paths) };
 
   const stage = run.state.stages.find(hasReviewed)?.name;
-  if (stage === undefined || consultant.isOverBudget) return write(fallback);
+  if (stage === undefined || paths.length === 0 || consultant.isOverBudget) return write(fallback);
   const assignment = { role: 'message', subjects: context.subjects.slice(0, 15), paths } as const;
   const result = await consultant.consult({ step, agent: stage, stage, round: 1, assignment, parse: parseMessage });
   write(result.kind === 'answer' ? result.value : fallback);

@@ -7,6 +7,8 @@ import { anchorOf } from '../../triage/locate.ts';
 import { findingId } from '../../triage/merge.ts';
 import type { Run } from '../run.ts';
 
+const MAX_SCANNED_BYTES = 32 * 1024 * 1024;
+
 export async function secretsIn(
   run: Run,
   files: readonly FileDiff[],
@@ -54,4 +56,19 @@ export async function scanSecretsStep(run: Run): Promise<void> {
       }),
     );
   run.emit({ type: 'secrets-scanned', findings, moves });
+}
+
+/** Changed files outside the selection are in no diff, but would be in the copy. These must not be. */
+export async function unchosenWithSecrets(run: Run, paths: readonly string[]): Promise<Set<string>> {
+  const entries = await run.store.entries(run.frozen.tree);
+  const sizes = await run.store.sizes(paths.flatMap((path) => entries.get(path)?.id ?? []));
+  const total = [...sizes.values()].reduce((sum, size) => sum + (size || 0), 0);
+  // What is too much to scan is withheld whole.
+  if (total > MAX_SCANNED_BYTES) return new Set(paths);
+  const texts = await run.store.readTexts(run.frozen.tree, paths);
+  const secrets = await findSecrets(
+    [...texts].map(([path, text]) => ({ path, text })),
+    { honourWaivers: true },
+  );
+  return new Set(secrets.map(({ path }) => path));
 }

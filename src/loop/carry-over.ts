@@ -1,0 +1,57 @@
+import type { Base } from '../git/base.ts';
+import { editsToLooseFixes } from '../git/snapshot.ts';
+import { applying, pathsOf } from '../git/tree-store.ts';
+import type { Snapshot } from '../model/change.ts';
+import { LappingError } from '../model/error.ts';
+import type { Frozen } from '../model/state.ts';
+import { listSome } from '../model/text.ts';
+import type { Run } from './run.ts';
+
+/** The base of a resumed run, as long as the user is still where the run was. */
+export async function pinnedBase(
+  run: Run,
+  { change, snapshot: before }: Frozen,
+  { head, branch }: Snapshot,
+): Promise<Base> {
+  if (branch !== before.branch) {
+    throw new LappingError(
+      `This run was on ${before.branch ?? 'a detached HEAD'}, and ${branch ?? 'a detached HEAD'} is checked out now.`,
+      'Switch back and run `lapping resume`, or start a new run with `lapping`.',
+    );
+  }
+  if (change.base !== null && (head === null || !(await run.history.isAncestor(change.base, head)))) {
+    throw new LappingError(
+      "The branch no longer holds this run's base: its history was rewritten.",
+      'Start a new run with `lapping`.',
+    );
+  }
+  return { commit: change.base, name: change.baseName };
+}
+
+/** The run's trees, with what the user has done since the last freeze. */
+export async function withUserEdits(
+  run: Run,
+  earlier: Frozen,
+  snapshot: Snapshot,
+): Promise<Pick<Frozen, 'tree' | 'unfixedTree'>> {
+  const chosen = await withEdits(run, earlier.tree, earlier.snapshot.tree, snapshot.tree);
+  // Someone who mends a fix means their version to be committed, whether or not the selection covers that file.
+  const { tree, conflicts } = await run.store.replayChanges(editsToLooseFixes(earlier.snapshot, snapshot), chosen);
+  const restaged = pathsOf(await run.store.changes(earlier.snapshot.tree, snapshot.tree));
+  const unclear = conflicts.filter((path) => !restaged.includes(path));
+  if (unclear.length > 0) {
+    throw new LappingError(
+      `Your edits to ${listSome(unclear)} touch both a fix and work that is not part of this run, so it is unclear what to commit.`,
+      'Stage what belongs with `git add -p`, then start a new run with `lapping --staged`.',
+    );
+  }
+  return { tree, unfixedTree: await withEdits(run, earlier.unfixedTree, earlier.tree, tree) };
+}
+
+/** `tree` with what the user did between two trees. Where that clashes, the user's version wins. */
+async function withEdits(run: Run, tree: string, from: string, to: string): Promise<string> {
+  if (from === to) return tree;
+  const replayed = await run.store.replay(from, to, tree);
+  const clashing = (await run.store.changes(from, to)).filter(({ path }) => replayed.conflicts.includes(path));
+  return run.store.edit(replayed.tree, applying(clashing));
+}
