@@ -135,12 +135,29 @@ export async function findCommit(
   return hasSucceeded || marked || tree === intent.tree ? candidate : undefined;
 }
 
+export async function readIndexEntries(
+  repository: Repository,
+  paths: readonly string[],
+): Promise<CommitIntent['indexEntries']> {
+  const rows = await repository.git.fields(['ls-files', '-z', '--stage'], {
+    env: { GIT_INDEX_FILE: repository.indexFile },
+  });
+  const ids = new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.split(' ')[1]]));
+  return paths.map((path) => ({ path, id: ids.get(path) ?? null }));
+}
+
 /** Brings the user's index up to HEAD for the committed paths, and leaves the rest as staged. */
-export async function settleIndex(store: TreeStore, { paths, assumedUnchanged }: CommitIntent): Promise<void> {
+export async function settleIndex(store: TreeStore, { indexEntries, assumedUnchanged }: CommitIntent): Promise<void> {
   const { repository } = store;
   refuseLockedIndex(repository);
   const git = repository.git.with({ GIT_INDEX_FILE: repository.indexFile });
   const entries = await store.entries(await store.treeOf(await headCommit(repository)));
+  // After a crash the user may have staged something new at one of these paths.
+  const now = await readIndexEntries(
+    repository,
+    indexEntries.map(({ path }) => path),
+  );
+  const paths = now.filter(({ id }, position) => id === indexEntries[position]?.id).map(({ path }) => path);
   await store.editIndex(git, new Map(paths.map((path) => [path, entries.get(path) ?? null])));
   await git.attempt(['update-index', '-q', '--refresh']);
   const marked = assumedUnchanged.filter((path) => entries.has(path));

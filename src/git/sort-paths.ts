@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import type { SkippedFile } from '../model/change.ts';
 import { isCredentialPath, isSourcePath } from '../model/path-kinds.ts';
 import { unique } from '../model/text.ts';
+import { lstatIfPresent } from '../process/files.ts';
 import { isChosen, type PathFilter } from './path-filter.ts';
 import type { Git } from './run-git.ts';
 import { type DirtyPath, isOwnOutput, type WorktreeListing } from './worktree.ts';
@@ -18,7 +20,7 @@ export interface SortedPaths {
 
 /** Decides, for each path that differs from HEAD, whether a freeze takes it in. Nothing is stored. */
 export async function sortPaths(git: Git, listing: WorktreeListing, filter: PathFilter): Promise<SortedPaths> {
-  const reasons = reasonsToSetAside(listing, filter, await findMovedCredentials(git, listing));
+  const reasons = reasonsToSetAside(git.cwd, listing, filter, await findMovedCredentials(git, listing));
   if (filter.stagedOnly) return { reasons, taken: [], leftOnDisk: [] };
   const removed = new Map(listing.staged.flatMap(({ path, before, after }) => (after ? [] : [[path, before?.id]])));
   const sorted: SortedPaths = { reasons, taken: [], leftOnDisk: [] };
@@ -34,6 +36,7 @@ export async function sortPaths(git: Git, listing: WorktreeListing, filter: Path
 }
 
 function reasonsToSetAside(
+  root: string,
   listing: WorktreeListing,
   filter: PathFilter,
   moved: ReadonlySet<string>,
@@ -54,26 +57,38 @@ function reasonsToSetAside(
     const reason = reasonFor(path);
     if (reason) reasons.set(path, reason);
   }
+  // One that was moved and edited is new at its new path. Taking only its deletion would lose it from the repository.
+  const hasNewCredentials = [...reasons].some(([path, reason]) => reason === 'private' && isCredentialPath(path));
+  for (const path of hasNewCredentials ? [...staged.keys(), ...dirty.keys()] : []) {
+    const isGone = dirty.has(path)
+      ? !dirty.get(path)?.stats
+      : staged.get(path)?.after === null && !lstatIfPresent(join(root, path));
+    if (isGone && isCredentialPath(path) && !moved.has(path)) reasons.set(path, 'private');
+  }
   for (const path of listing.nestedRepositories) {
     if (isChosen(filter, path) && !filter.wasIgnored(`${path}/`)) reasons.set(path, 'nested-repository');
   }
   return reasons;
 }
 
-/** A committed `.env` or key file that has only moved is not new. Set aside, it would be committed as a deletion. */
+/** Both paths of each committed `.env` or key file that has only moved, and so is not new. Set aside, it would be committed as a deletion. */
 async function findMovedCredentials(git: Git, { staged, dirty }: WorktreeListing): Promise<Set<string>> {
   const stagedPaths = new Set(staged.map(({ path }) => path));
-  const gone = new Set([
-    ...staged.flatMap(({ path, before, after }) => (!after && isCredentialPath(path) ? [before?.id] : [])),
+  const gone = new Map([
+    ...staged.flatMap(({ path, before, after }) =>
+      !after && isCredentialPath(path) ? [[before?.id, path] as const] : [],
+    ),
     ...dirty.flatMap(({ path, stats, indexId }) =>
-      !stats && !stagedPaths.has(path) && isCredentialPath(path) ? [indexId] : [],
+      !stats && !stagedPaths.has(path) && isCredentialPath(path) ? [[indexId, path] as const] : [],
     ),
   ]);
   if (gone.size === 0) return new Set();
   const ids = new Map(staged.map(({ path, after }) => [path, after?.id]));
   for (const entry of dirty.filter(({ path }) => isCredentialPath(path)))
     ids.set(entry.path, await hashOnDisk(git, entry));
-  return new Set([...ids].flatMap(([path, id]) => (id !== undefined && gone.has(id) ? path : [])));
+  return new Set(
+    [...ids].flatMap(([path, id]) => (id !== undefined && gone.has(id) ? [path, gone.get(id) ?? path] : [])),
+  );
 }
 
 async function hashOnDisk(git: Git, { path, stats }: DirtyPath): Promise<string | undefined> {

@@ -3,7 +3,8 @@ import { editsToLooseFixes } from '../git/snapshot.ts';
 import { applying, pathsOf } from '../git/tree-store.ts';
 import type { Snapshot } from '../model/change.ts';
 import { LappingError } from '../model/error.ts';
-import type { Frozen } from '../model/state.ts';
+import type { Move } from '../model/finding.ts';
+import { type Frozen, findingsThatAre, findingsWithIds } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
 import type { Run } from './run.ts';
 
@@ -54,4 +55,25 @@ async function withEdits(run: Run, tree: string, from: string, to: string): Prom
   const replayed = await run.store.replay(from, to, tree);
   const clashing = (await run.store.changes(from, to)).filter(({ path }) => replayed.conflicts.includes(path));
   return run.store.edit(replayed.tree, applying(clashing));
+}
+
+/** The user's edit may have mended what was open, so the verifier looks again. It may also have removed a fix. */
+export async function judgeAgain(run: Run, tree: string): Promise<Move[]> {
+  const moves = findingsThatAre(run.state, 'open')
+    .filter(({ rule }) => !rule)
+    .map(({ id }): Move => ({ id, standing: { status: 'new', reason: 'the code was edited since it was verified' } }));
+  const edited = pathsOf(await run.store.changes(run.frozen.tree, tree));
+  for (const fix of run.state.fixes) {
+    // Where a fix could be applied once more, it is not there.
+    const reapplied = await run.store.replay(fix.from, fix.to, tree);
+    const undone = pathsOf(await run.store.changes(tree, reapplied.tree)).filter((path) => edited.includes(path));
+    const fixed = findingsWithIds(run.state, fix.ids).filter(
+      ({ id, standing }) => standing.status === 'fixed' && !fix.takenBack.includes(id),
+    );
+    const isWhole = undone.length === fix.paths.length;
+    for (const { id } of fixed.filter(({ file }) => isWhole || undone.includes(file))) {
+      moves.push({ id, standing: { status: 'open', reason: 'its fix is no longer in the tree' }, isTakenBack: true });
+    }
+  }
+  return moves;
 }

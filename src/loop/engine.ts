@@ -10,6 +10,7 @@ import { hasReviewed, type RunState } from '../model/state.ts';
 import { Consultant } from './consult.ts';
 import { initialState } from './fold.ts';
 import { next, type Step } from './next.ts';
+import { repairLastRun } from './repair.ts';
 import { Halted, type Host, Run } from './run.ts';
 import { approveStep } from './steps/approve.ts';
 import { checkStep } from './steps/check.ts';
@@ -35,6 +36,7 @@ export interface RunResult {
 }
 
 export async function startRun(repository: Repository, plan: Plan, host: Host): Promise<RunResult> {
+  if (plan.preset === 'finish') await repairLastRun(repository, host);
   const directory = await createWorkDirectory(repository.root);
   const journal = createJournal(repository.gitDir);
   const started = { type: 'run-started', formatVersion: JOURNAL_VERSION, run: journal.run, plan } as const;

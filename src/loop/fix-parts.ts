@@ -18,7 +18,7 @@ export async function listFixParts(run: Run): Promise<ShownPart[]> {
     const { pieces, summaries } = await listPieces(run, fix.from, fix.to);
     for (const part of splitByFinding(pieces, findingsWithIds(run.state, fix.ids), fix.filesById)) {
       // A part that was taken back earlier is no longer in the tree.
-      if (!part.findings.some(({ standing }) => standing.status === 'fixed')) continue;
+      if (part.findings.every(({ id }) => fix.takenBack.includes(id))) continue;
       const owned = pieces.filter((piece) => part.pieces.includes(piece));
       const lines = unique(owned.map(({ path }) => path)).flatMap((path) => [
         `--- ${path}`,

@@ -1,6 +1,14 @@
-import type { EventOf, RunEvent } from '../model/event.ts';
+import type { CheckResult, EventOf, RunEvent } from '../model/event.ts';
 import type { Finding, Move } from '../model/finding.ts';
-import { type Frozen, findingsWithIds, isUsable, type RunState, type StageState } from '../model/state.ts';
+import {
+  baselineOf,
+  type Frozen,
+  findingsWithIds,
+  isUsable,
+  type LandedFix,
+  type RunState,
+  type StageState,
+} from '../model/state.ts';
 import { unique } from '../model/text.ts';
 
 export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
@@ -43,8 +51,10 @@ export function fold(state: RunState, event: RunEvent): RunState {
   const next = { ...state, ...changesFrom(state, event) };
   if ('halt' in event && event.halt) next.halt = event.halt;
   if ('helper' in event && event.helper) next.helpers = [...next.helpers, event.helper];
-  if ('moves' in event) next.findings = moved(next.findings, event.moves);
-  return next;
+  const moves = 'moves' in event ? event.moves : event.type === 'landed' ? (state.landing?.moves ?? []) : [];
+  return moves.length === 0
+    ? next
+    : { ...next, findings: moved(next.findings, moves), fixes: withTakenBack(next.fixes, moves) };
 }
 
 function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
@@ -130,6 +140,14 @@ function moved(findings: readonly Finding[], moves: readonly Move[]): Finding[] 
   });
 }
 
+function withTakenBack(fixes: readonly LandedFix[], moves: readonly Move[]): LandedFix[] {
+  const ids = moves.flatMap(({ id, isTakenBack }) => (isTakenBack ? id : []));
+  return fixes.map((fix) => ({
+    ...fix,
+    takenBack: unique([...fix.takenBack, ...ids.filter((id) => fix.ids.includes(id))]),
+  }));
+}
+
 function withFrozen(state: RunState, changes: Partial<Frozen>): Frozen | undefined {
   return state.frozen && { ...state.frozen, ...changes };
 }
@@ -196,7 +214,7 @@ function reviewed(state: RunState, { stage: name, round, findings, repeats }: Ev
 
 function landed(state: RunState, { snapshot, sketch }: EventOf<'landed'>): Partial<RunState> {
   if (!state.landing) return {};
-  const { tree, fix, moves } = state.landing;
+  const { tree, fix } = state.landing;
   const raisers = findingsWithIds(state, fix?.ids ?? []).map(({ credits }) => credits.at(-1)?.stage);
   return {
     landing: undefined,
@@ -206,8 +224,7 @@ function landed(state: RunState, { snapshot, sketch }: EventOf<'landed'>): Parti
     approval: fix ? undefined : state.approval,
     frozen: withFrozen(state, { tree, snapshot }),
     sketches: [...state.sketches, sketch],
-    findings: moved(state.findings, moves),
-    fixes: fix ? [...state.fixes, { ...fix, isReReviewed: false, isCommitted: false }] : state.fixes,
+    fixes: fix ? [...state.fixes, { ...fix, takenBack: [], isReReviewed: false, isCommitted: false }] : state.fixes,
     stages: state.stages.map((stage) => (raisers.includes(stage.name) ? { ...stage, hasLanded: true } : stage)),
   };
 }
@@ -223,8 +240,14 @@ function checked(
   return {
     checks: { ...state.checks, [tree]: [...(state.checks[tree] ?? []), ...results] },
     frozen: setAside && withFrozen(state, { setAside, snapshot }),
-    baseline: state.fixes.length === 0 ? [...results, ...state.baseline] : state.baseline,
-    rewrittenByChecks: unique([...state.rewrittenByChecks, ...rewritten]),
+    baseline: [...results.filter((result) => isBaseline(state, result)), ...state.baseline],
+    rewrittenByChecks: [...state.rewrittenByChecks, ...rewritten],
     needsComparing: true,
   };
+}
+
+/** Once a check has been green, only the user's own change can excuse it being red. */
+function isBaseline(state: RunState, result: CheckResult): boolean {
+  const isFirstBeforeFix = state.accepted !== undefined && baselineOf(state, result) === undefined;
+  return state.fixes.length === 0 || result.status === 'green' || isFirstBeforeFix;
 }

@@ -3,6 +3,7 @@ import type { Finding } from '../model/finding.ts';
 import { matchPaths } from '../model/paths.ts';
 import type { Check } from '../model/plan.ts';
 import {
+  baselineOf,
   type Frozen,
   findingsThatAre,
   isUsable,
@@ -73,11 +74,10 @@ function preparation(state: RunState, { change }: Frozen): Step | undefined {
 
 function fixing(state: RunState, frozen: Frozen): Step | undefined {
   if (state.accepted) {
-    // Without a run before the first fix, an old failure could not be told from a new one.
-    const isFirst = state.fixes.length === 0;
-    const before = isFirst
-      ? checksDue(state, frozen).filter(({ isDoneWhen, when }) => !isDoneWhen && when !== 'final')
-      : [];
+    // Unless a check has been seen green, an old failure could not be told from one that this fix brings.
+    const before = checksDue(state, frozen).filter(
+      (check) => !check.isDoneWhen && check.when !== 'final' && baselineOf(state, check)?.status !== 'green',
+    );
     return before.length > 0 ? checking(before, frozen) : plain('land', state);
   }
   if (frozen.change.mode === 'post-commit' && isCommitDue(state, frozen)) return plain('commit', state);

@@ -31,11 +31,11 @@ export function findRun(gitDir: string, id?: string): PastRun {
 }
 
 /** The latest runs that can be read, newest first. */
-export function* recentRuns(gitDir: string, limit: number): Generator<RunState> {
+export function* recentRuns(gitDir: string, limit: number): Generator<PastRun> {
   for (const journal of listJournals(gitDir).slice(0, limit)) {
     try {
       const state = replay(journal.read());
-      if (state) yield state;
+      if (state) yield { journal, state };
     } catch (error) {
       // A damaged or newer journal must not stop a run that has nothing to do with it.
       if (!(error instanceof LappingError)) throw error;

@@ -87,8 +87,8 @@ export type Landing = z.infer<typeof landingSchema>;
 export const commitIntentSchema = z.object({
   parent: z.string().nullable(),
   tree: z.string(),
-  /** The paths whose entries in the user's index are reset after the commit. */
-  paths: z.array(z.string()),
+  /** The entries of the user's index to reset after the commit, with the blob that each had; null for none. */
+  indexEntries: z.array(z.object({ path: z.string(), id: z.string().nullable() })),
   assumedUnchanged: z.array(z.string()),
   message: z.string(),
   /** Written to the reflog, by which a resumed run knows its own commit. */
@@ -175,8 +175,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     results: z.array(checkResultSchema),
     /** Untracked files that the checks made. */
     leftOut: z.array(z.string()),
-    /** Files of the change, or tracked ones, that the checks rewrote. */
-    rewritten: z.array(z.string()),
+    /** Files of the change, or tracked ones, that the checks rewrote, with the blob that each became. */
+    rewritten: z.array(z.object({ path: z.string(), id: z.string().nullable() })),
     snapshot: snapshotSchema,
   }),
   event('message-written', { message: z.string() }),

@@ -66,6 +66,8 @@ export const moveSchema = z.object({
   id: z.string(),
   standing: standingSchema,
   severity: severitySchema.optional(),
+  /** Its fix has left the tree. */
+  isTakenBack: z.boolean().optional(),
   verifiedTwice: z.boolean().optional(),
 });
 export type Move = z.infer<typeof moveSchema>;

@@ -15,6 +15,8 @@ export interface StageState extends StagePlan {
 }
 
 export interface LandedFix extends Fix {
+  /** Those of `ids` whose part of it is no longer in the tree. */
+  takenBack: string[];
   isReReviewed: boolean;
   isCommitted: boolean;
 }
@@ -52,9 +54,9 @@ export interface RunState {
   fixes: LandedFix[];
   /** Results by tree. */
   checks: Record<string, CheckResult[]>;
-  /** The results from before the first fix, which tell an old failure from a new one. Later ones come first. */
+  /** Results from before a fix, which tell an old failure from a new one. Later ones come first. */
   baseline: CheckResult[];
-  rewrittenByChecks: string[];
+  rewrittenByChecks: { path: string; id: string | null }[];
   /** The change at each freeze and landing; see `ChangeSet.sketch`. */
   sketches: string[][];
   message?: string;
@@ -91,14 +93,20 @@ export function findingsWithIds(state: RunState, ids: readonly string[]): Findin
 
 /** The findings whose fixes are in the tree and in no commit. */
 export function uncommittedFindings(state: RunState): Finding[] {
-  const ids = state.fixes.flatMap((fix) => (fix.isCommitted ? [] : fix.ids));
-  return findingsThatAre(state, 'fixed').filter(({ id }) => ids.includes(id));
+  const ids = state.fixes.flatMap((fix) =>
+    fix.isCommitted ? [] : fix.ids.filter((id) => !fix.takenBack.includes(id)),
+  );
+  return findingsWithIds(state, ids);
+}
+
+export function baselineOf(state: RunState, check: { run: string; cwd?: string }): CheckResult | undefined {
+  return state.baseline.find(({ run, cwd }) => run === check.run && cwd === check.cwd);
 }
 
 /** The results for the tree as it is now. */
 export function currentChecks(state: RunState): (CheckResult & { wasRedBefore: boolean })[] {
   return (state.checks[state.frozen?.tree ?? ''] ?? []).map((result) => ({
     ...result,
-    wasRedBefore: state.baseline.find(({ run, cwd }) => run === result.run && cwd === result.cwd)?.status === 'red',
+    wasRedBefore: baselineOf(state, result)?.status === 'red',
   }));
 }

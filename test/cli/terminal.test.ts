@@ -67,6 +67,16 @@ describe('before the final commit, each fix is shown beside its finding', () => 
     expect([box.status(), box.read('half.js')]).toEqual([' M half.js', mine]);
   });
 
+  test('discard, then reopen: only the new fix is shown', async () => {
+    const { box, terminal } = await twoFixes();
+    await terminal.answer('', down, down, down, enter);
+    await terminal.exitCode();
+    const again = openTerminal(box, ['resume', '--decide', 'F1=reopen', '--decide', 'F2=dismiss:intended']);
+    await again.answer('Commit the change with 1 fix?', enter);
+    expect(await again.exitCode()).toBe(0);
+    expect(again.text()).not.toContain('bottom fixed');
+  });
+
   test('Ctrl-C commits nothing, and can be resumed', async () => {
     const { box, terminal } = await twoFixes();
     await terminal.answer('', interrupt);

@@ -109,10 +109,7 @@ test('an interrupt lets a running hook finish', async () => {
 
 test('killed just after the commit, resume adopts it and settles the index', async () => {
   const box = uncommitted(fixing());
-  box.hook('post-commit', 'kill -9 "$(cat ../pid)"');
-  const running = box.spawn(RUN);
-  box.write({ '../pid': String(running.pid) });
-  expect((await running).signal).toBe('SIGKILL');
+  await killedJustAfterCommit(box);
   expect(await box.lapping(['resume'])).toMatchObject({ verdict: 'pass', commits: [box.head()] });
   expect([commitCount(box), box.status()]).toEqual([2, '']);
 });
@@ -169,4 +166,29 @@ test('work that the user uncommits during a pause is not committed before it pas
   await box.lapping();
   box.git('reset', '--soft', 'HEAD~1');
   expect(await box.lapping(['resume'])).toMatchObject({ verdict: 'incomplete', mode: 'pre-commit', commits: [] });
+});
+
+async function killedJustAfterCommit(box) {
+  box.hook('post-commit', 'kill -9 "$(cat ../pid)"; rm "$0"');
+  const running = box.spawn(RUN);
+  box.write({ '../pid': String(running.pid) });
+  expect((await running).signal).toBe('SIGKILL');
+}
+
+test('a new run first settles the index that a killed one left, and does not take it for deletions', async () => {
+  const box = uncommitted();
+  box.write({ 'new.js': 'new\n' });
+  await killedJustAfterCommit(box);
+  expect((await box.lapping([...RUN, '--uncommitted'])).verdict).toBe('empty');
+  expect([commitCount(box), box.status()]).toEqual([2, '']);
+});
+
+test('what was staged after the kill is not reset', async () => {
+  const box = uncommitted();
+  await killedJustAfterCommit(box);
+  box.write({ 'half.js': 'only staged\n' });
+  box.git('add', 'half.js');
+  box.write({ 'half.js': BUGGY });
+  await box.lapping(['resume']);
+  expect(box.git('show', ':half.js')).toBe('only staged');
 });

@@ -54,6 +54,13 @@ describe('freezing', () => {
     },
   );
 
+  test('a committed .env that is moved and edited is not committed as a bare deletion', async () => {
+    const box = uncommitted({}, { files: { '.env': 'PORT=1\n' } });
+    box.write({ '.env': null, '.env.local': 'PORT=1\nKEY=2\n' });
+    await box.lapping(RUN);
+    expect(box.committedPaths()).toEqual(['half.js']);
+  });
+
   test('sees an edit of the same size made in the same second as the index', async () => {
     const box = new Scenario({ 'half.js': 'aaa\n' }).agents({ one: {} });
     box.git('config', 'core.trustctime', 'false');

@@ -272,15 +272,18 @@ describe('triage', () => {
     expect(outcomes(await box.lapping(RUN))).toEqual({ bug: 'fixed', claimed: 'open' });
   });
 
-  test('what the fixer began for a finding that it then declined does not land', async () => {
-    const box = uncommitted({
-      review: [{ findings: [finding('bug'), finding('hard', { file: 'new.js' })] }],
-      fixes: { ...fixing().fixes, hard: { write: { 'new.js': 'half done\n' }, decline: 'gave up' } },
-    });
-    box.write({ 'new.js': 'new\n' });
-    expect(outcomes(await box.lapping(RUN))).toEqual({ bug: 'fixed', hard: 'open' });
-    expect([box.read('half.js'), box.read('new.js')]).toEqual([FIXED, 'new\n']);
-  });
+  test.each(['new.js', 'test/new.js'])(
+    'what the fixer began in %s for a finding that it then declined does not land',
+    async (path) => {
+      const box = uncommitted({
+        review: [{ findings: [finding('bug'), finding('hard', { file: 'new.js' })] }],
+        fixes: { ...fixing().fixes, hard: { write: { [path]: 'half done\n' }, decline: 'gave up' } },
+      });
+      box.write({ 'new.js': 'new\n' });
+      expect(outcomes(await box.lapping(RUN))).toEqual({ bug: 'fixed', hard: 'open' });
+      expect([box.read('half.js'), box.read('new.js'), box.has('test')]).toEqual([FIXED, 'new\n', false]);
+    },
+  );
 
   test('a slight finding that comes back as critical is judged as critical', async () => {
     const raising = (severity) => ({
@@ -343,73 +346,5 @@ describe('what agents are given', () => {
     symlinkSync('../packages/own', box.path('node_modules/own'));
     const { workDirectory } = await box.lapping([...RUN, '--keep-work']);
     expect(box.filesUnder(join(workDirectory, 'materials/dependencies'))).toEqual({ 'used/index.js': 'used\n' });
-  });
-});
-
-describe('checks', () => {
-  const check = (word) => `case "$(cat half.js)" in *'${word}'*) exit 1;; esac`;
-
-  test('a Done when command that fails gives findings', async () => {
-    const box = uncommitted();
-    box.write({ '../contract.md': `## Goal\nHalve\n## Done when\n- \`$ ${check('/ 3')}\`\n` });
-    expect(await box.lapping(['--contract', '../contract.md'])).toMatchObject({
-      verdict: 'findings',
-      commits: [],
-      checks: [{ status: 'red', isDoneWhen: true }],
-    });
-  });
-
-  test('a check that a fix turns red gives findings; one that was red before does not', async () => {
-    const broken = await uncommitted(fixing(), { settings: { checks: [check('/ 2')] } }).lapping(RUN);
-    expect(broken).toMatchObject({
-      verdict: 'findings',
-      commits: [],
-      checks: [{ status: 'red', wasRedBefore: false }],
-    });
-    const old = await uncommitted(fixing(), { settings: { checks: ['exit 1'] } }).lapping(RUN);
-    expect(old).toMatchObject({ verdict: 'pass', checks: [{ status: 'red', wasRedBefore: true }] });
-  });
-
-  test("the user's edits do not move the baseline", async () => {
-    const broken = uncommitted(fixing(), { settings: { checks: [check('/ 2')] } });
-    await broken.lapping(RUN);
-    broken.write({ 'half.js': 'export const half = (number) => number / 2;\n' });
-    expect((await broken.lapping(['resume'])).verdict).toBe('findings');
-
-    const old = uncommitted(fixing(), { settings: { checks: ['exit 1'] } });
-    await old.lapping([...RUN, '--max-calls', '3']);
-    old.write({ 'other.js': 'other\n' });
-    expect((await old.lapping(['resume', '--max-calls', '9'])).verdict).toBe('pass');
-  });
-
-  test('what a check writes anew each time neither joins the next run nor pauses it for ever', async () => {
-    const box = uncommitted(
-      {},
-      { files: { stamp: '0\n' }, settings: { checks: ['echo $$ > junit.xml; echo $$ > stamp'] } },
-    );
-    for (const content of [BUGGY, FIXED]) {
-      box.write({ 'half.js': content });
-      expect((await box.lapping(RUN)).verdict).toBe('paused');
-      expect((await box.lapping(['resume'])).verdict).toBe('pass');
-      expect(box.status()).toBe(' M stamp\n?? junit.xml');
-    }
-  });
-
-  test('a check that times out makes the run incomplete; one for other paths does not run', async () => {
-    const checks = [
-      { run: 'sleep 60', timeoutSeconds: 0.2 },
-      { run: 'exit 1', paths: ['web/**'] },
-    ];
-    expect(await uncommitted({}, { settings: { checks } }).lapping(RUN)).toMatchObject({
-      verdict: 'incomplete',
-      checks: [{ status: 'timed-out' }],
-    });
-  });
-
-  test("a check's own files are never adopted, and one that rewrites a tracked file pauses the run once", async () => {
-    const box = uncommitted({}, { settings: { checks: [`echo x > junit.xml; echo '${FIXED.trim()}' > half.js`] } });
-    expect(await box.lapping(RUN)).toMatchObject({ verdict: 'paused', stopped: { kind: 'changed' } });
-    expect((await box.lapping(['resume'])).verdict).toBe('pass');
-    expect(box.status()).toBe('?? junit.xml');
   });
 });

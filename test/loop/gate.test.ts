@@ -40,8 +40,8 @@ test('under --yes a critical finding whose fix stretches stays open', async () =
 });
 
 describe('away from a terminal a stretching fix pauses the run with a question', () => {
-  async function paused(extraFixes = {}) {
-    const script = fixing(creeping);
+  async function paused(extraFixes = {}, details = {}) {
+    const script = fixing(creeping, details);
     const box = uncommitted({ ...script, fixes: { ...script.fixes, ...extraFixes } }, { files });
     expect(await box.lapping(RUN)).toMatchObject({
       verdict: 'paused',
@@ -69,6 +69,12 @@ describe('away from a terminal a stretching fix pauses the run with a question',
       { outcome: 'fixed', reason: expect.stringContaining('stopgap') },
     ]);
     expect(box.committedPaths()).toEqual(['half.js']);
+  });
+
+  test('after a stopgap that changes nothing, the parked fix can still be let in', async () => {
+    const box = await paused({ 'bug (stopgap)': {} }, { severity: 'critical' });
+    expect((await box.lapping(['resume', '--decide', 'F1=stopgap'])).verdict).toBe('findings');
+    expect((await box.lapping(['resume', '--decide', 'F1=widen'])).verdict).toBe('pass');
   });
 
   test('a wrong decision is refused and changes nothing; dismissing needs a reason', async () => {

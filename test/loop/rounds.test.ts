@@ -217,6 +217,17 @@ describe('pausing and resuming', () => {
     expect((await box.lapping(['resume'])).verdict).toBe('pass');
   });
 
+  test('a fix that the user takes out again is no longer reported as fixed', async () => {
+    const box = uncommitted(fixing());
+    await box.lapping([...RUN, '--max-calls', '3']);
+    box.write({ 'half.js': BUGGY });
+    expect(await box.lapping(['resume', '--max-calls', '9'])).toMatchObject({
+      verdict: 'findings',
+      trailers: [],
+      findings: [{ outcome: 'open' }],
+    });
+  });
+
   test('resume on another branch is refused', async () => {
     const box = uncommitted({ review: [{ exit: 75 }] });
     await box.lapping(RUN);

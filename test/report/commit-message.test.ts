@@ -42,7 +42,7 @@ test.each([
   ];
   const state = {
     plan: { trailer, stages: [{ name: 'codex' }, { name: 'claude' }] },
-    fixes: [{ ids: ['F1'] }],
+    fixes: [{ ids: ['F1'], takenBack: [] }],
     findings: [{ id: 'F1', credits, standing: { status: 'fixed' } }],
   };
   expect(pendingTrailers(state)).toEqual(expected);

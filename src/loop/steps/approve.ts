@@ -26,7 +26,9 @@ export async function approveStep(run: Run): Promise<void> {
       answer.choice === 'pick'
         ? ({ status: 'deferred', reason: 'you left its fix out', parked, isUsersChoice: true } as const)
         : ({ status: 'open', reason: 'you discarded its fix', parked } as const);
-    const moves = dropped.flatMap(({ findings }) => findings.map(({ id }): Move => ({ id, standing })));
+    const moves = dropped.flatMap(({ findings }) =>
+      findings.map(({ id }): Move => ({ id, standing, isTakenBack: true })),
+    );
     if (answer.choice === 'pick' && dropped.length > 0)
       run.note('You picked among the fixes; no reviewer has read that combination.');
     return run.emit({ type: 'approval-given', approval: { choice: answer.choice, tree: without.tree, moves } });

@@ -5,6 +5,7 @@ import {
   CommitRefused,
   findCommit,
   makeCommit,
+  readIndexEntries,
   refuseLockedIndex,
   saveDirtyFiles,
   settleIndex,
@@ -51,8 +52,7 @@ export async function commitStep(run: Run): Promise<void> {
   const intent: CommitIntent = {
     parent: snapshot.head,
     tree,
-    // A fix that puts a file back as HEAD has it is in no commit, yet the bug must not stay staged.
-    paths: unique([...paths, ...run.state.fixes.flatMap((fix) => (fix.isCommitted ? [] : fix.paths))]),
+    indexEntries: await readIndexEntries(repository, unique([...paths, ...(await uncommittedFixPaths(run))])),
     assumedUnchanged: listing.assumedUnchanged,
     message,
     marker,
@@ -69,6 +69,12 @@ export async function commitStep(run: Run): Promise<void> {
     throw error;
   }
   await recordCommit(run, intent, commit);
+}
+
+/** A fix that puts a file back as HEAD has it is in no commit, yet the bug must not stay staged. */
+async function uncommittedFixPaths(run: Run): Promise<string[]> {
+  const touched = new Set(run.state.fixes.flatMap((fix) => (fix.isCommitted ? [] : fix.paths)));
+  return pathsOf(await run.store.changes(run.frozen.unfixedTree, run.frozen.tree)).filter((path) => touched.has(path));
 }
 
 async function settleWithoutCommit(run: Run, intent: CommitIntent): Promise<void> {
@@ -89,7 +95,7 @@ export async function finishCommitStep(run: Run): Promise<void> {
 async function recordCommit(run: Run, intent: CommitIntent, commit: string): Promise<void> {
   const tree = await run.store.treeOf(commit);
   const rewritten = pathsOf(await run.store.changes(intent.tree, tree));
-  await settleIndex(run.store, { ...intent, paths: [...intent.paths, ...rewritten] });
+  await settleIndex(run.store, intent);
   if (rewritten.length > 0)
     run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);
   const { snapshot } = await takeSnapshot(run.store, run.filter());

@@ -29,7 +29,8 @@ export async function findContractStep(run: Run): Promise<void> {
 
 async function fromEarlierRun(run: Run): Promise<Sourced | undefined> {
   const isInside = containing((await run.reviewable()).files);
-  for (const { contract, frozen, sketches } of recentRuns(run.repository.gitDir, RUNS_TO_SEARCH)) {
+  for (const { state } of recentRuns(run.repository.gitDir, RUNS_TO_SEARCH)) {
+    const { contract, frozen, sketches } = state;
     if (contract && frozen?.snapshot.branch === run.frozen.snapshot.branch && sketches.some(isInside)) {
       return { contract: contract.terms, source: 'earlier-run' };
     }

@@ -76,14 +76,13 @@ async function judgeAnswer(
   const fixed = claimed.filter((finding) => !untouched.includes(finding));
   const moves = [
     ...declined,
-    ...untouched.map(({ id }) => leftOpen(id, 'the fixer claimed a fix and changed nothing')),
+    ...untouched.map((finding) => unfixed(finding, 'the fixer claimed a fix and changed nothing')),
   ];
   if (fixed.length === 0) return { moves };
   if (claimed.length < batch.length && !refusal) {
     // What was begun for a finding and then given up must not land under another's name.
     const owners = (await listPieces(run, tree, to)).pieces.map((piece) => ownersOf(piece, batch, filesById));
-    if (owners.some((each) => each.length > 0 && !each.some(isClaimed)))
-      return { moves: [...moves, ...oneByOne(fixed)] };
+    if (owners.some((each) => !each.some(isClaimed))) return { moves: [...moves, ...oneByOne(fixed)] };
   }
   const ruling = refusal
     ? await holdBack(run, batch, fixed, to, { paths: [], refusal })
@@ -95,17 +94,18 @@ function oneByOne(findings: readonly Finding[]): Move[] {
   return findings.map(({ id, standing }) => ({ id, standing: { ...standing, alone: true } }));
 }
 
-function leftOpen(id: string, reason: string): Move {
-  return { id, standing: { status: 'open', reason } };
+/** Open, except that a failed stopgap goes back to being held back, where the user can still widen. */
+function unfixed(finding: Finding, reason: string): Move {
+  if (finding.standing.approach !== 'stopgap') return { id: finding.id, standing: { status: 'open', reason } };
+  return deferUnasked({ ...finding, standing: { ...finding.standing, reason: `no stopgap was found (${reason})` } });
 }
 
 function decline(finding: Finding, answer: FixAnswer): Move {
   const declined = answer.declined.find(({ id }) => id === finding.id);
-  const reason = declined
-    ? `the fixer declined: ${declined.reason ?? 'it gave no reason'}`
-    : 'the fixer did not answer for it';
-  if (finding.standing.approach !== 'stopgap') return leftOpen(finding.id, reason);
-  return deferUnasked({ ...finding, standing: { ...finding.standing, reason: `no stopgap was found (${reason})` } });
+  return unfixed(
+    finding,
+    declined ? `the fixer declined: ${declined.reason ?? 'it gave no reason'}` : 'the fixer did not answer for it',
+  );
 }
 
 async function ruleOn(
@@ -132,7 +132,7 @@ async function holdBack(
 ): Promise<Ruling> {
   // Nothing says which finding the offending edit was for, so each is asked for again by itself.
   if (batch.length > 1) return { moves: oneByOne(fixed) };
-  if (!stretch) return { moves: fixed.map(({ id }) => leftOpen(id, `the fix was refused: ${refusal}`)) };
+  if (!stretch) return { moves: fixed.map((finding) => unfixed(finding, `the fix was refused: ${refusal}`)) };
   const standing: Standing = {
     status: 'stretching',
     reason: stretch.reason,

@@ -6,11 +6,9 @@ import { readStatus } from '../../git/worktree.ts';
 import { readMemory, remember } from '../../journal/memory.ts';
 import type { Mode, SetAside, Snapshot } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
-import type { Move } from '../../model/finding.ts';
 import { matchPaths } from '../../model/paths.ts';
-import { findingsThatAre } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
-import { pinnedBase, withUserEdits } from '../carry-over.ts';
+import { judgeAgain, pinnedBase, withUserEdits } from '../carry-over.ts';
 import { chooseBase } from '../choose-base.ts';
 import { describeChange } from '../describe-change.ts';
 import { findPrivateRenames } from '../private-renames.ts';
@@ -63,10 +61,10 @@ export async function freezeStep(run: Run): Promise<void> {
     tree,
     unfixedTree,
     isEdited,
-    moves: isEdited ? judgeAgain(run) : [],
+    moves: isEdited ? await judgeAgain(run, tree) : [],
   });
-  if (frozen.unchosen.length > 0)
-    run.note(`Not covered, and left uncommitted: changes to ${listSome(frozen.unchosen)}.`);
+  const unchosen = frozen.unchosen.filter((path) => !Object.hasOwn(snapshot.looseFixes, path));
+  if (unchosen.length > 0) run.note(`Not covered, and left uncommitted: changes to ${listSome(unchosen)}.`);
 }
 
 /** Asks about untracked files that the user has not been asked about, and applies their earlier answers. */
@@ -97,13 +95,6 @@ async function settleUntracked(run: Run, setAside: SetAside): Promise<SetAside> 
   remember(gitDir, 'untrackedTaken', [...taken]);
   remember(gitDir, 'untrackedDeclined', declined);
   return { ...setAside, leftOut: [...leftOut, ...declined] };
-}
-
-/** The user's edit may have mended what was open, so the verifier looks again. */
-function judgeAgain(run: Run): Move[] {
-  return findingsThatAre(run.state, 'open')
-    .filter(({ rule }) => !rule)
-    .map(({ id }) => ({ id, standing: { status: 'new', reason: 'the code was edited since it was verified' } }));
 }
 
 async function firstBase(run: Run, snapshot: Snapshot, frozen: Freeze): Promise<Base> {

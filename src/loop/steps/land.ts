@@ -50,7 +50,7 @@ async function stagedOutsideChange(
   const { snapshot } = run.frozen;
   const taken = [
     ...pathsOf(await run.store.changes(snapshot.headTree, snapshot.tree)),
-    ...run.state.fixes.flatMap((fix) => fix.paths),
+    ...pathsOf(await run.store.changes(run.frozen.unfixedTree, run.frozen.tree)),
   ];
   return staged.find(({ path }) => paths.includes(path) && !taken.includes(path))?.path;
 }
@@ -85,17 +85,21 @@ export async function finishLandingStep(run: Run): Promise<void> {
     run.emit({ type: 'landing-refused', moves: [] });
     throw changedUnderUs(`${clash} was edited just as a fix was landing, so none of that fix was written.`);
   }
-  const { snapshot, change } = run.frozen;
+  const { snapshot, change, unfixedTree } = run.frozen;
   const filter = run.filter();
+  const stillFixed = new Set(pathsOf(await run.store.changes(unfixedTree, landing.tree)));
   const loose = landing.writes.map(({ path }) => path).filter((path) => filter.stagedOnly || !isChosen(filter, path));
-  const [tree, looseFixes, { files }] = await Promise.all([
+  const [tree, written, { files }] = await Promise.all([
     frozenAfter(run, landing),
     freezeFiles(run.store, loose),
     run.reviewable(change.base, landing.tree),
   ]);
+  const looseFixes = Object.fromEntries(
+    Object.entries({ ...snapshot.looseFixes, ...written }).filter(([path]) => stillFixed.has(path)),
+  );
   run.emit({
     type: 'landed',
-    snapshot: { ...snapshot, tree, looseFixes: { ...snapshot.looseFixes, ...looseFixes } },
+    snapshot: { ...snapshot, tree, looseFixes },
     sketch: sketchOf(files),
   });
 }
