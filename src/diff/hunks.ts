@@ -20,7 +20,7 @@ export function changedLines(filePatch: string): ChangedLine[] {
     .flatMap(linesOfHunk);
 }
 
-export function linesOfHunk(hunk: Hunk): ChangedLine[] {
+function linesOfHunk(hunk: Hunk): ChangedLine[] {
   const lines: ChangedLine[] = [];
   let { oldStart: oldNumber, newStart: newNumber } = hunk;
   for (const line of hunk.lines) {

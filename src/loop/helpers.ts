@@ -14,7 +14,7 @@ const TITLES = { verify: 'verifier', fix: 'fixer' } as const;
  * Who may verify or fix what `raiser` found, best first: the frontier vendor that did not raise it, then the
  * one that did. Only agents among the stages serve, so no code goes to a vendor that the user left out.
  */
-export function helperCandidates({ plan, stages }: RunState, role: Helper['role'], raiser: string): string[] {
+function helperCandidates({ plan, stages }: RunState, role: Helper['role'], raiser: string): string[] {
   const configured = role === 'verify' ? plan.verifier : plan.fixer;
   if (configured) return [configured];
   const vendors = stages

@@ -29,7 +29,7 @@ export async function resumeRun(repository: Repository, request: ResumeRequest, 
 }
 
 /** What is tried again, and what the user has decided since. Pure. */
-export function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resumed'> {
+function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resumed'> {
   const names = state.stages.map(({ name }) => name);
   const unknown = request.skip.find((name) => !names.includes(name));
   if (unknown !== undefined) {

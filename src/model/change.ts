@@ -14,7 +14,7 @@ export interface PathChange {
   after: TreeEntry | null;
 }
 
-export const skippedFileSchema = z.object({
+const skippedFileSchema = z.object({
   path: z.string(),
   reason: z.enum([
     'binary',
@@ -73,7 +73,7 @@ export const snapshotSchema = z.object({
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
-export const modeSchema = z.enum(['pre-commit', 'post-commit']);
+const modeSchema = z.enum(['pre-commit', 'post-commit']);
 export type Mode = z.infer<typeof modeSchema>;
 
 export const changeSetSchema = z.object({

@@ -6,16 +6,16 @@ import { planSchema } from './plan.ts';
 
 export const JOURNAL_VERSION = 1;
 
-export const verdictSchema = z.enum(['pass', 'empty', 'error', 'findings', 'incomplete', 'paused', 'mutated']);
+const verdictSchema = z.enum(['pass', 'empty', 'error', 'findings', 'incomplete', 'paused', 'mutated']);
 export type Verdict = z.infer<typeof verdictSchema>;
 
-export const roleSchema = z.enum(['review', 'verify', 'fix', 'contract', 'message']);
+const roleSchema = z.enum(['review', 'verify', 'fix', 'contract', 'message']);
 export type Role = z.infer<typeof roleSchema>;
 
-export const roundStatusSchema = z.enum(['clean', 'findings', 'blocked', 'failed', 'unavailable', 'mutated']);
+const roundStatusSchema = z.enum(['clean', 'findings', 'blocked', 'failed', 'unavailable', 'mutated']);
 export type RoundStatus = z.infer<typeof roundStatusSchema>;
 
-export const roundSchema = z.object({
+const roundSchema = z.object({
   number: z.number(),
   status: roundStatusSchema,
   /** The tree that was reviewed. */
@@ -36,7 +36,7 @@ export type Round = z.infer<typeof roundSchema>;
 const problemSchema = z.object({ message: z.string(), suggestion: z.string() });
 
 /** Why a run stopped before its end. */
-export const haltSchema = problemSchema.extend({
+const haltSchema = problemSchema.extend({
   kind: z.enum(['question', 'budget', 'limit', 'changed', 'mutated', 'commit-refused', 'interrupted', 'error']),
   /** A diff or a program's output, shown under the message. */
   detail: z.string().optional(),
@@ -54,7 +54,7 @@ export const fixSchema = z.object({
 });
 export type Fix = z.infer<typeof fixSchema>;
 
-export const checkResultSchema = z.object({
+const checkResultSchema = z.object({
   run: z.string(),
   cwd: z.string().optional(),
   isDoneWhen: z.boolean(),
@@ -63,11 +63,11 @@ export const checkResultSchema = z.object({
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
 
-export const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() });
+const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() });
 export type Usage = z.infer<typeof usageSchema>;
 
 /** A verifier or fixer that answered. */
-export const helperSchema = z.object({
+const helperSchema = z.object({
   role: z.enum(['verify', 'fix']),
   agent: z.string(),
   model: z.string().optional(),
@@ -75,7 +75,7 @@ export const helperSchema = z.object({
 });
 export type Helper = z.infer<typeof helperSchema>;
 
-export const landingSchema = z.object({
+const landingSchema = z.object({
   tree: z.string(),
   writes: z.array(fileWriteSchema),
   /** Absent when fixes are being taken back. */
@@ -84,7 +84,7 @@ export const landingSchema = z.object({
 });
 export type Landing = z.infer<typeof landingSchema>;
 
-export const commitIntentSchema = z.object({
+const commitIntentSchema = z.object({
   parent: z.string().nullable(),
   tree: z.string(),
   /** The entries of the user's index to reset after the commit, with the blob that each had; null for none. */
@@ -96,7 +96,7 @@ export const commitIntentSchema = z.object({
 });
 export type CommitIntent = z.infer<typeof commitIntentSchema>;
 
-export const approvalSchema = z.object({
+const approvalSchema = z.object({
   choice: z.enum(['commit', 'pick', 'leave', 'discard']),
   /** The tree without the fixes that were turned down. */
   tree: z.string(),

@@ -26,10 +26,10 @@ export const creditSchema = z.object({ stage: z.string(), label: z.string(), mod
 export type Credit = z.infer<typeof creditSchema>;
 
 /** A fix that was held back: the trees before and after it, and its patch file. */
-export const parkedFixSchema = z.object({ from: z.string(), to: z.string(), patchFile: z.string() });
+const parkedFixSchema = z.object({ from: z.string(), to: z.string(), patchFile: z.string() });
 export type ParkedFix = z.infer<typeof parkedFixSchema>;
 
-export const standingSchema = z.object({
+const standingSchema = z.object({
   /** The first three wait for a step (verify, fix, decide); the rest are outcomes. */
   status: z.enum(['new', 'confirmed', 'stretching', 'fixed', 'open', 'rejected', 'deferred']),
   reason: z.string(),

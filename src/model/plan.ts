@@ -33,7 +33,7 @@ export const checkSchema = z.strictObject({
 });
 export type Check = z.infer<typeof checkSchema>;
 
-export const stagePlanSchema = z.object({
+const stagePlanSchema = z.object({
   /** Also the name of its agent. */
   name: z.string(),
   cap: z.number(),
