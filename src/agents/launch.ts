@@ -1,5 +1,6 @@
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { z } from 'zod';
+import { parseJson } from '../model/json.ts';
 import { relativeInside } from '../model/paths.ts';
 import { absoluteSearchPath, type Environment, findProgram } from '../process/environment.ts';
 import { makePrivateFolder } from '../process/files.ts';
@@ -68,14 +69,6 @@ export async function launch(
 
 export function isFailure(value: object): value is Failure {
   return 'kind' in value && value.kind === 'failure';
-}
-
-export function parseJson<Shape>(text: string, schema: z.ZodType<Shape>): Shape | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }
 
 /** One JSON object a line. Lines of other shapes are passed over, as CLIs add new kinds. */

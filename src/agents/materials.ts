@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isVendorSetupPath } from '../model/path-kinds.ts';
+import { unique } from '../model/text.ts';
 import { lstatIfPresent, makePrivateFolder, writePrivateFile } from '../process/files.ts';
 
 const READ_ONLY = 0o400;
@@ -62,6 +63,6 @@ export class Materials {
 
   changedSince(before: ReadonlyMap<string, string>): string[] {
     const after = this.fingerprint();
-    return [...new Set([...before.keys(), ...after.keys()])].filter((name) => before.get(name) !== after.get(name));
+    return unique([...before.keys(), ...after.keys()]).filter((name) => before.get(name) !== after.get(name));
   }
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LappingError } from '../model/error.ts';
+import { unique } from '../model/text.ts';
 import { packageRoot } from '../process/package-root.ts';
 
 const PLACEHOLDER = /\{\{(\w+)\}\}/g;
@@ -24,7 +25,7 @@ export class Templates {
         throw new LappingError(
           `The prompt section "${name}" uses ${unknown}, which lapping does not fill in there.`,
           known.length > 0
-            ? `That section can use ${[...new Set(known)].join(', ')}.`
+            ? `That section can use ${unique(known).join(', ')}.`
             : 'Remove it: that section has no placeholders.',
         );
       }

@@ -1,5 +1,6 @@
 import { stateBack } from '../contract/render.ts';
 import type { EventOf, Role, RunEvent } from '../model/event.ts';
+import { isDraftRole } from '../model/event.ts';
 import type { Move } from '../model/finding.ts';
 import type { RunState } from '../model/state.ts';
 import { count, listSome, plainLine, shorten, unique } from '../model/text.ts';
@@ -80,7 +81,7 @@ function describeCoverage({ change }: EventOf<'frozen'>, { stages }: RunState): 
 
 function describeCall({ role, agent, stage, round, model }: EventOf<'call-started'>, { stages }: RunState): string {
   const who = `${agent}${model ? ` (${model})` : ''} is ${ACTIVITIES[role]}`;
-  if (role === 'contract' || role === 'message') return who;
+  if (isDraftRole(role)) return who;
   const cap = Math.max(round, stages.find(({ name }) => name === stage)?.cap ?? round);
   return `${stage} round ${round}/${cap}: ${who}`;
 }

@@ -1,4 +1,5 @@
 import { EXIT_CODES, INTERRUPT_EXIT_CODE, type Report } from '../model/report.ts';
+import { escapeCharacter } from '../model/text.ts';
 import { createPaint, type Paint } from '../report/paint.ts';
 import { renderText } from '../report/text.ts';
 import type { Format } from './options.ts';
@@ -15,7 +16,7 @@ export function printJson(value: object): void {
   // JSON leaves these raw, and a terminal or a CI log would act on them.
   const text = JSON.stringify(value, null, 2).replace(
     /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?:vso)?\[)/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    escapeCharacter,
   );
   process.stdout.write(`${text}\n`);
 }

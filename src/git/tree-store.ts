@@ -81,6 +81,10 @@ export class TreeStore {
     return parseRawDiff(await this.git.fields(['diff-tree', '-r', '-z', ...diffFlags(renames), from, to]));
   }
 
+  async changedPaths(from: string, to: string): Promise<string[]> {
+    return pathsOf(await this.changes(from, to));
+  }
+
   /** The renames that each of these commits makes, in their order. */
   async renamesIn(commits: readonly string[]): Promise<PathChange[]> {
     if (commits.length === 0) return [];

@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { errorCode, LappingError } from '../model/error.ts';
+import { parseJson } from '../model/json.ts';
 import { readTextIfPresent, writePrivateFile } from '../process/files.ts';
 import { describeProcess } from '../process/process-table.ts';
 import { stateDirectory } from './runs.ts';
@@ -50,7 +51,7 @@ function link(claim: string, file: string): boolean {
 
 function removeIfAbandoned(file: string): void {
   const text = readTextIfPresent(file);
-  const owner = parseOwner(text);
+  const owner = parseJson(text ?? '', ownerSchema);
   if (owner && (owner.host !== hostname() || describeProcess(owner.pid)?.started === owner.started)) {
     throw new LappingError(
       `Another run holds the lock on this worktree (process ${owner.pid} on ${owner.host}).`,
@@ -59,12 +60,4 @@ function removeIfAbandoned(file: string): void {
   }
   // Another run may have taken it over since it was read.
   if (readTextIfPresent(file) === text) rmSync(file, { force: true });
-}
-
-function parseOwner(text: string | undefined): Owner | undefined {
-  try {
-    return ownerSchema.parse(JSON.parse(text ?? ''));
-  } catch {
-    return undefined;
-  }
 }

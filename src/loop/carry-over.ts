@@ -1,6 +1,6 @@
 import type { Base } from '../git/base.ts';
 import { editsToLooseFixes } from '../git/snapshot.ts';
-import { applying, pathsOf } from '../git/tree-store.ts';
+import { applying } from '../git/tree-store.ts';
 import type { Snapshot } from '../model/change.ts';
 import { LappingError } from '../model/error.ts';
 import type { Move } from '../model/finding.ts';
@@ -38,7 +38,7 @@ export async function withUserEdits(
   const chosen = await withEdits(run, earlier.tree, earlier.snapshot.tree, snapshot.tree);
   // Someone who mends a fix means their version to be committed, whether or not the selection covers that file.
   const { tree, conflicts } = await run.store.replayChanges(editsToLooseFixes(earlier.snapshot, snapshot), chosen);
-  const restaged = pathsOf(await run.store.changes(earlier.snapshot.tree, snapshot.tree));
+  const restaged = await run.store.changedPaths(earlier.snapshot.tree, snapshot.tree);
   const unclear = conflicts.filter((path) => !restaged.includes(path));
   if (unclear.length > 0) {
     throw new LappingError(
@@ -62,11 +62,11 @@ export async function judgeAgain(run: Run, tree: string): Promise<Move[]> {
   const moves = findingsThatAre(run.state, 'open')
     .filter(({ rule }) => !rule)
     .map(({ id }): Move => ({ id, standing: { status: 'new', reason: 'the code was edited since it was verified' } }));
-  const edited = pathsOf(await run.store.changes(run.frozen.tree, tree));
+  const edited = await run.store.changedPaths(run.frozen.tree, tree);
   for (const fix of run.state.fixes) {
     // Where a fix could be applied once more, it is not there.
     const reapplied = await run.store.replay(fix.from, fix.to, tree);
-    const undone = pathsOf(await run.store.changes(tree, reapplied.tree)).filter((path) => edited.includes(path));
+    const undone = (await run.store.changedPaths(tree, reapplied.tree)).filter((path) => edited.includes(path));
     const fixed = findingsWithIds(run.state, fix.ids).filter(
       ({ id, standing }) => standing.status === 'fixed' && !fix.takenBack.includes(id),
     );

@@ -12,12 +12,12 @@ import { isFailure } from '../agents/launch.ts';
 import { type Assignment, buildPrompt, forAgent } from '../agents/prompts.ts';
 import type { CopyEdits } from '../git/copy.ts';
 import type { Halt } from '../model/event.ts';
+import { isDraftRole, MAX_SHOWN_CHARACTERS } from '../model/event.ts';
 import { count, listSome } from '../model/text.ts';
 import { makePrivateFolder } from '../process/files.ts';
 import { Halted, type Run } from './run.ts';
 import { Workshop } from './workshop.ts';
 
-const MAX_SHOWN_CHARACTERS = 8000;
 const RETRIED: FailureCause[] = ['malformed', 'crashed', 'transient'];
 const ABOUT_THE_MODEL: FailureCause[] = ['unknown-model', 'limit'];
 const FAILED: FailureCause[] = ['malformed', 'crashed', 'flooded', 'unsafe'];
@@ -101,7 +101,7 @@ export class Consultant {
       session = undefined;
       result = await this.ask(agent, choice, question, session);
     }
-    const isOptional = question.assignment.role === 'contract' || question.assignment.role === 'message';
+    const isOptional = isDraftRole(question.assignment.role);
     if (result.kind !== 'failure' || !RETRIED.includes(result.cause) || isOptional) return result;
     return this.ask(agent, choice, question, session, result.cause === 'malformed' ? result.reason : undefined);
   }

@@ -2,7 +2,6 @@ import { sketchOf } from '../contract/sketch.ts';
 import type { Base } from '../git/base.ts';
 import type { Freeze } from '../git/freeze.ts';
 import { isChosen } from '../git/path-filter.ts';
-import { pathsOf } from '../git/tree-store.ts';
 import type { ChangeSet, Mode, SetAside, SkippedFile, Snapshot } from '../model/change.ts';
 import { count } from '../model/text.ts';
 import type { Run } from './run.ts';
@@ -26,7 +25,7 @@ export async function describeChange(
   const [reviewable, commits, uncommitted] = await Promise.all([
     run.reviewable(base.commit, tree, setAside),
     run.history.commits(base.commit, snapshot.head),
-    run.store.changes(snapshot.headTree, tree).then(pathsOf),
+    run.store.changedPaths(snapshot.headTree, tree),
   ]);
   const accountedFor = new Set([...uncommitted, ...frozen.unchosen, ...frozen.setAside.map(({ path }) => path)]);
   // Each of these leaves a tree equal to HEAD's, and yet is work that nobody has reviewed.

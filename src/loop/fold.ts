@@ -1,5 +1,7 @@
+import type { Snapshot } from '../model/change.ts';
 import type { CheckResult, EventOf, RunEvent } from '../model/event.ts';
 import type { Finding, Move } from '../model/finding.ts';
+import { raiserOf } from '../model/finding.ts';
 import {
   baselineOf,
   type Frozen,
@@ -105,16 +107,12 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
       return { commitIntent: undefined };
     case 'committed':
       return {
+        ...settled(state, event.snapshot),
         commitIntent: undefined,
         commits: [...state.commits, { id: event.commit, subject: event.subject }],
-        fixes: state.fixes.map((fix) => ({ ...fix, isCommitted: true })),
-        frozen: withFrozen(state, { tree: event.snapshot.tree, snapshot: event.snapshot }),
       };
     case 'nothing-to-commit':
-      return {
-        fixes: state.fixes.map((fix) => ({ ...fix, isCommitted: true })),
-        frozen: withFrozen(state, { snapshot: event.snapshot }),
-      };
+      return settled(state, event.snapshot);
     case 'noted':
       return { notes: unique([...state.notes, event.note]) };
     case 'run-stopped':
@@ -150,6 +148,14 @@ function withTakenBack(fixes: readonly LandedFix[], moves: readonly Move[]): Lan
 
 function withFrozen(state: RunState, changes: Partial<Frozen>): Frozen | undefined {
   return state.frozen && { ...state.frozen, ...changes };
+}
+
+/** HEAD now holds the whole change, fixes included. */
+function settled(state: RunState, snapshot: Snapshot): Partial<RunState> {
+  return {
+    fixes: state.fixes.map((fix) => ({ ...fix, isCommitted: true })),
+    frozen: withFrozen(state, { tree: snapshot.tree, snapshot }),
+  };
 }
 
 function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunState> {
@@ -215,7 +221,7 @@ function reviewed(state: RunState, { stage: name, round, findings, repeats }: Ev
 function landed(state: RunState, { snapshot, sketch }: EventOf<'landed'>): Partial<RunState> {
   if (!state.landing) return {};
   const { tree, fix } = state.landing;
-  const raisers = findingsWithIds(state, fix?.ids ?? []).map(({ credits }) => credits.at(-1)?.stage);
+  const raisers = findingsWithIds(state, fix?.ids ?? []).map(raiserOf);
   return {
     landing: undefined,
     accepted: undefined,

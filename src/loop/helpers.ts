@@ -1,11 +1,11 @@
 import type { Parsed } from '../agents/answers.ts';
 import type { Halt, Helper } from '../model/event.ts';
 import type { Finding, Move } from '../model/finding.ts';
+import { raiserOf } from '../model/finding.ts';
 import { isVendor } from '../model/plan.ts';
 import { lastRound, type RunState } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
 import { type Answered, type Consultant, limitHalt, statusOf } from './consult.ts';
-import { raiserOf } from './next.ts';
 import { Halted, type Run } from './run.ts';
 
 const TITLES = { verify: 'verifier', fix: 'fixer' } as const;

@@ -1,11 +1,14 @@
 import { commandsIn } from '../contract/terms.ts';
 import type { Finding } from '../model/finding.ts';
+import { raiserOf } from '../model/finding.ts';
 import { matchPaths } from '../model/paths.ts';
 import type { Check } from '../model/plan.ts';
+import { isSameCheck } from '../model/plan.ts';
 import {
   baselineOf,
   type Frozen,
   findingsThatAre,
+  fixedPaths,
   isUsable,
   lastRound,
   type RunState,
@@ -96,10 +99,6 @@ function firstBatch(findings: Finding[]): Finding[] {
   return findings.filter((finding) => raiserOf(finding) === raiserOf(findings[0]));
 }
 
-export function raiserOf(finding: Finding | undefined): string {
-  return finding?.credits.at(-1)?.stage ?? '';
-}
-
 function reviewing(state: RunState): Step | undefined {
   for (const stage of state.stages) {
     const round = roundDue(stage);
@@ -141,7 +140,7 @@ function checking(checks: PlannedCheck[], { tree }: Frozen): Step {
 }
 
 function checksDue(state: RunState, { change, tree }: Frozen): PlannedCheck[] {
-  const touched = [...change.paths, ...state.fixes.flatMap(({ paths }) => paths), ...(state.accepted?.paths ?? [])];
+  const touched = [...change.paths, ...fixedPaths(state), ...(state.accepted?.paths ?? [])];
   const doneWhen = state.contract ? commandsIn(state.contract.terms) : [];
   const isDoneWhen = ({ run, cwd }: Check): boolean => cwd === undefined && doneWhen.includes(run);
   const planned = [
@@ -150,9 +149,6 @@ function checksDue(state: RunState, { change, tree }: Frozen): PlannedCheck[] {
   ];
   const done = state.checks[tree] ?? [];
   return planned
-    .filter(
-      (check, index) =>
-        ![...done, ...planned.slice(0, index)].some(({ run, cwd }) => run === check.run && cwd === check.cwd),
-    )
+    .filter((check, index) => ![...done, ...planned.slice(0, index)].some((other) => isSameCheck(other, check)))
     .map((check) => ({ ...check, isDoneWhen: isDoneWhen(check) }));
 }

@@ -12,6 +12,7 @@ import type { Journal } from '../journal/journal.ts';
 import type { SetAside } from '../model/change.ts';
 import type { Halt, RunEvent } from '../model/event.ts';
 import type { Frozen, RunState } from '../model/state.ts';
+import { fixedPaths } from '../model/state.ts';
 import { writePrivateFile } from '../process/files.ts';
 import type { Asker } from './asker.ts';
 import { fold } from './fold.ts';
@@ -80,7 +81,7 @@ export class Run {
   /** As `filter`, but what a fix touched is always chosen: it will be committed, so it must be shown. */
   reviewFilter(setAside?: SetAside): PathFilter {
     const filter = this.filter(setAside);
-    const fixed = new Set(this.state.fixes.flatMap(({ paths }) => paths));
+    const fixed = new Set(fixedPaths(this.state));
     return {
       ...filter,
       isNamed: (path) => fixed.has(path) || filter.isNamed(path),

@@ -12,6 +12,11 @@ export type Verdict = z.infer<typeof verdictSchema>;
 const roleSchema = z.enum(['review', 'verify', 'fix', 'contract', 'message']);
 export type Role = z.infer<typeof roleSchema>;
 
+/** Drafts are cheap and optional: a run can go on without one. */
+export function isDraftRole(role: Role): boolean {
+  return role === 'contract' || role === 'message';
+}
+
 const roundStatusSchema = z.enum(['clean', 'findings', 'blocked', 'failed', 'unavailable', 'mutated']);
 export type RoundStatus = z.infer<typeof roundStatusSchema>;
 
@@ -42,6 +47,9 @@ const haltSchema = problemSchema.extend({
   detail: z.string().optional(),
 });
 export type Halt = z.infer<typeof haltSchema>;
+
+/** How much of a diff a halt shows. */
+export const MAX_SHOWN_CHARACTERS = 8000;
 
 /** The difference between two trees, which answers the findings in `ids`. */
 export const fixSchema = z.object({

@@ -93,3 +93,8 @@ export function outcomeOf({ standing: { status } }: Finding): Outcome {
 
 export const STRETCH_CHOICES = ['widen', 'stopgap', 'defer'] as const;
 export type StretchChoice = (typeof STRETCH_CHOICES)[number];
+
+/** The stage that raised it last. */
+export function raiserOf(finding: Finding | undefined): string {
+  return finding?.credits.at(-1)?.stage ?? '';
+}

@@ -72,3 +72,9 @@ export const planSchema = z.object({
   keepWork: z.boolean(),
 });
 export type Plan = z.infer<typeof planSchema>;
+
+export type CheckIdentity = Pick<Check, 'run' | 'cwd'>;
+
+export function isSameCheck(first: CheckIdentity, second: CheckIdentity): boolean {
+  return first.run === second.run && first.cwd === second.cwd;
+}

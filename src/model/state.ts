@@ -4,6 +4,7 @@ import type { Problem } from './error.ts';
 import type { Approval, CheckResult, CommitIntent, Fix, Halt, Helper, Landing, Round, Verdict } from './event.ts';
 import type { Finding, Standing } from './finding.ts';
 import type { Plan, StagePlan } from './plan.ts';
+import { type CheckIdentity, isSameCheck } from './plan.ts';
 
 export interface StageState extends StagePlan {
   rounds: Round[];
@@ -99,8 +100,8 @@ export function uncommittedFindings(state: RunState): Finding[] {
   return findingsWithIds(state, ids);
 }
 
-export function baselineOf(state: RunState, check: { run: string; cwd?: string }): CheckResult | undefined {
-  return state.baseline.find(({ run, cwd }) => run === check.run && cwd === check.cwd);
+export function baselineOf(state: RunState, check: CheckIdentity): CheckResult | undefined {
+  return state.baseline.find((result) => isSameCheck(result, check));
 }
 
 /** The results for the tree as it is now. */
@@ -109,4 +110,9 @@ export function currentChecks(state: RunState): (CheckResult & { wasRedBefore: b
     ...result,
     wasRedBefore: baselineOf(state, result)?.status === 'red',
   }));
+}
+
+/** Every path that a landed fix has touched. */
+export function fixedPaths(state: RunState): string[] {
+  return state.fixes.flatMap(({ paths }) => paths);
 }

@@ -3,11 +3,15 @@ import { createHash } from 'node:crypto';
 // Control characters drive terminals, and direction overrides reorder what a person reads.
 const UNSAFE_CHARACTERS = /(?![\t\n])[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
+export function escapeCharacter(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
 /** Makes outside text inert in a terminal or a CI log, keeping its lines. */
 export function plainText(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
-    .replace(UNSAFE_CHARACTERS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+    .replace(UNSAFE_CHARACTERS, escapeCharacter)
     .replace(/^([ \t]*)::/gm, '$1: :')
     .replace(/##(vso)?\[/g, '## $1[');
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { isDraftRole } from '../../model/event.ts';
 import { writePrivateFile } from '../../process/files.ts';
 import {
   type Agent,
@@ -62,7 +63,7 @@ async function call(setup: AgentSetup, request: AgentRequest): Promise<Reply> {
       ? ['--tools', 'Read,Grep,Glob,Edit,Write', '--allowedTools', 'Edit(/**)']
       : ['--tools', 'Read,Grep,Glob']),
     ...(request.model.id ? ['--model', request.model.id] : []),
-    ...['--effort', request.role === 'contract' || request.role === 'message' ? 'low' : 'high'],
+    ...['--effort', isDraftRole(request.role) ? 'low' : 'high'],
     ...[request.session ? '--resume' : '--session-id', session],
     ...(request.role === 'review' ? [] : ['--no-session-persistence']),
     ...(signIn.settings ? ['--settings', settingsFile] : []),

@@ -1,10 +1,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { parseJson } from '../../model/json.ts';
 import { allowListedEnvironment, type Environment } from '../../process/environment.ts';
 import { readTextIfPresent } from '../../process/files.ts';
 import type { AgentSetup } from '../agent.ts';
-import { parseJson } from '../launch.ts';
 
 // Not the variables that redefine an alias or the effort, nor those that an enclosing session sets.
 const SIGN_IN_VARIABLE =

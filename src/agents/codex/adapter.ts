@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { isDraftRole } from '../../model/event.ts';
+import { parseJson } from '../../model/json.ts';
 import { makePrivateFolder, writePrivateFile } from '../../process/files.ts';
 import {
   type Agent,
@@ -14,7 +16,7 @@ import {
   wholePrompt,
 } from '../agent.ts';
 import { answerSchema } from '../answer-schemas.ts';
-import { describeExit, isFailure, launch, parseJson } from '../launch.ts';
+import { describeExit, isFailure, launch } from '../launch.ts';
 import { readStream } from './stream.ts';
 import { type CodexConnection, readConnection } from './user-config.ts';
 
@@ -93,7 +95,7 @@ async function call(setup: AgentSetup, connection: CodexConnection, request: Age
   writePrivateFile(schemaFile, JSON.stringify(answerSchema(request.role, { isStrict: true })));
   const isFixer = request.role === 'fix';
   const temporary = isFixer ? makePrivateFolder(join(request.scratch, 'tmp')) : undefined;
-  const effort = request.role === 'contract' || request.role === 'message' ? 'low' : 'high';
+  const effort = isDraftRole(request.role) ? 'low' : 'high';
   const command = [
     ...['codex', 'exec', '--json', '--output-schema', schemaFile, '-C', request.copy, '--skip-git-repo-check'],
     ...(temporary ? ['--sandbox', 'workspace-write', '--add-dir', temporary] : ['--sandbox', 'read-only']),

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { parseJson } from '../../model/json.ts';
 import { pickVariables } from '../../process/environment.ts';
 import { makePrivateFolder } from '../../process/files.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
@@ -14,7 +15,7 @@ import {
   type Reply,
   wholePrompt,
 } from '../agent.ts';
-import { describeExit, isFailure, launch, parseJson } from '../launch.ts';
+import { describeExit, isFailure, launch } from '../launch.ts';
 import { type AgentProfile, environmentFor, profileFor } from './config.ts';
 import { checkExport, readStream, VARIANT } from './stream.ts';
 

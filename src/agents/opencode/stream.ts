@@ -1,9 +1,10 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { parseJson } from '../../model/json.ts';
 import type { Environment } from '../../process/environment.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
 import { type AgentRequest, type Failure, failure, type Reply } from '../agent.ts';
-import { describeExit, parseJson, parseJsonLines, providerFailure, wasGiven } from '../launch.ts';
+import { describeExit, parseJsonLines, providerFailure, wasGiven } from '../launch.ts';
 import type { AgentProfile } from './config.ts';
 
 export const VARIANT = 'high';

@@ -1,5 +1,5 @@
 import { openRepository } from '../../git/repository.ts';
-import { pathsOf, TreeStore } from '../../git/tree-store.ts';
+import { TreeStore } from '../../git/tree-store.ts';
 import { findRun } from '../../loop/past-runs.ts';
 import { REPORT_VERSION } from '../../model/report.ts';
 import { paintPatch } from '../../report/paint.ts';
@@ -18,7 +18,7 @@ export async function diff(options: CommonOptions, run: string | undefined): Pro
     printJson({
       formatVersion: REPORT_VERSION,
       run: state.run,
-      files: pathsOf(await store.changes(from, to)),
+      files: await store.changedPaths(from, to),
       patch: patch.toString('utf8'),
     });
   } else if (patch.length === 0) process.stderr.write(`Run ${state.run} left no fixes in the tree.\n`);

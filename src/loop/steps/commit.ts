@@ -12,7 +12,6 @@ import {
 } from '../../git/commit.ts';
 import { refuseDuringOperation } from '../../git/repository.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
-import { pathsOf } from '../../git/tree-store.ts';
 import type { CommitIntent } from '../../model/event.ts';
 import { uncommittedFindings } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
@@ -39,14 +38,15 @@ export async function commitStep(run: Run): Promise<void> {
   const { tree, snapshot, change } = run.frozen;
   const isBatch = change.mode === 'post-commit';
   if (isBatch) run.asker?.showFixes(await listFixParts(run));
-  const paths = pathsOf(await store.changes(snapshot.headTree, tree));
+  const paths = await store.changedPaths(snapshot.headTree, tree);
   const message = isBatch ? await batchMessage(run, paths) : finalMessage(run);
   const { listing } = await requireUnchanged(run);
   refuseDuringOperation(repository);
   refuseLockedIndex(repository);
 
-  const marker = `commit (lapping ${randomUUID().slice(0, 8)})`;
-  const saved = join(run.journal.directory, 'before-commit', marker.slice(-9, -1));
+  const attempt = randomUUID().slice(0, 8);
+  const marker = `commit (lapping ${attempt})`;
+  const saved = join(run.journal.directory, 'before-commit', attempt);
   await saveDirtyFiles(repository, listing, run.filter(), join(saved, 'files'));
   if (lstatIfPresent(repository.indexFile)) writePrivateFile(join(saved, 'index'), readFileSync(repository.indexFile));
   const intent: CommitIntent = {
@@ -74,7 +74,7 @@ export async function commitStep(run: Run): Promise<void> {
 /** A fix that puts a file back as HEAD has it is in no commit, yet the bug must not stay staged. */
 async function uncommittedFixPaths(run: Run): Promise<string[]> {
   const touched = new Set(run.state.fixes.flatMap((fix) => (fix.isCommitted ? [] : fix.paths)));
-  return pathsOf(await run.store.changes(run.frozen.unfixedTree, run.frozen.tree)).filter((path) => touched.has(path));
+  return (await run.store.changedPaths(run.frozen.unfixedTree, run.frozen.tree)).filter((path) => touched.has(path));
 }
 
 async function settleWithoutCommit(run: Run, intent: CommitIntent): Promise<void> {
@@ -94,7 +94,7 @@ export async function finishCommitStep(run: Run): Promise<void> {
 
 async function recordCommit(run: Run, intent: CommitIntent, commit: string): Promise<void> {
   const tree = await run.store.treeOf(commit);
-  const rewritten = pathsOf(await run.store.changes(intent.tree, tree));
+  const rewritten = await run.store.changedPaths(intent.tree, tree);
   await settleIndex(run.store, intent);
   if (rewritten.length > 0)
     run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);

@@ -1,12 +1,10 @@
 import type { Freeze } from '../../git/freeze.ts';
 import { findReviewable } from '../../git/reviewable.ts';
 import { describeDrift, takeSnapshot } from '../../git/snapshot.ts';
-import { pathsOf } from '../../git/tree-store.ts';
+import { MAX_SHOWN_CHARACTERS } from '../../model/event.ts';
 import { listSome } from '../../model/text.ts';
 import { Halted, type Run } from '../run.ts';
 import { secretsIn } from './scan-secrets.ts';
-
-const MAX_SHOWN_CHARACTERS = 8000;
 
 export async function compareStep(run: Run): Promise<void> {
   await requireUnchanged(run);
@@ -19,7 +17,7 @@ export async function requireUnchanged(run: Run): Promise<Freeze> {
   const { snapshot, frozen } = await takeSnapshot(run.store, run.filter(), before);
   const drift = describeDrift(before, snapshot);
   if (drift.length === 0) return frozen;
-  const paths = pathsOf(await run.store.changes(before.tree, snapshot.tree));
+  const paths = await run.store.changedPaths(before.tree, snapshot.tree);
   throw new Halted({
     kind: 'changed',
     message: `The repository changed during the run: ${drift.join(', ')}${paths.length > 0 ? ` (${listSome(paths)})` : ''}. Nothing more was landed.`,

@@ -7,6 +7,7 @@ import { readMemory, remember } from '../../journal/memory.ts';
 import type { Mode, SetAside, Snapshot } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import { matchPaths } from '../../model/paths.ts';
+import { fixedPaths } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import { judgeAgain, pinnedBase, withUserEdits } from '../carry-over.ts';
 import { chooseBase } from '../choose-base.ts';
@@ -49,9 +50,7 @@ export async function freezeStep(run: Run): Promise<void> {
   });
 
   // The fixes are no part of the user's change, and must not widen what the gate allows.
-  const fixedOnly = new Set(
-    run.state.fixes.flatMap(({ paths }) => paths).filter((path) => !earlier?.change.paths.includes(path)),
-  );
+  const fixedOnly = new Set(fixedPaths(run.state).filter((path) => !earlier?.change.paths.includes(path)));
   change.paths = change.paths.filter((path) => !fixedOnly.has(path));
   run.emit({
     type: 'frozen',
@@ -78,11 +77,7 @@ async function settleUntracked(run: Run, setAside: SetAside): Promise<SetAside> 
   );
   if (!run.asker || preset === 'contract') return { ...setAside, leftOut };
 
-  const known = new Set([
-    ...memory.untrackedTaken,
-    ...selection.paths,
-    ...run.state.fixes.flatMap(({ paths }) => paths),
-  ]);
+  const known = new Set([...memory.untrackedTaken, ...selection.paths, ...fixedPaths(run.state)]);
   const untracked = await listUntracked(
     run.store,
     await headCommit(run.repository),

@@ -2,7 +2,7 @@ import { sketchOf } from '../../contract/sketch.ts';
 import { freeze, freezeFiles } from '../../git/freeze.ts';
 import { applyWrites, planLanding } from '../../git/land.ts';
 import { isChosen } from '../../git/path-filter.ts';
-import { applying, pathsOf } from '../../git/tree-store.ts';
+import { applying } from '../../git/tree-store.ts';
 import type { PathChange } from '../../model/change.ts';
 import type { Landing } from '../../model/event.ts';
 import type { Finding, Move } from '../../model/finding.ts';
@@ -49,8 +49,8 @@ async function stagedOutsideChange(
 ): Promise<string | undefined> {
   const { snapshot } = run.frozen;
   const taken = [
-    ...pathsOf(await run.store.changes(snapshot.headTree, snapshot.tree)),
-    ...pathsOf(await run.store.changes(run.frozen.unfixedTree, run.frozen.tree)),
+    ...(await run.store.changedPaths(snapshot.headTree, snapshot.tree)),
+    ...(await run.store.changedPaths(run.frozen.unfixedTree, run.frozen.tree)),
   ];
   return staged.find(({ path }) => paths.includes(path) && !taken.includes(path))?.path;
 }
@@ -87,7 +87,7 @@ export async function finishLandingStep(run: Run): Promise<void> {
   }
   const { snapshot, change, unfixedTree } = run.frozen;
   const filter = run.filter();
-  const stillFixed = new Set(pathsOf(await run.store.changes(unfixedTree, landing.tree)));
+  const stillFixed = new Set(await run.store.changedPaths(unfixedTree, landing.tree));
   const loose = landing.writes.map(({ path }) => path).filter((path) => filter.stagedOnly || !isChosen(filter, path));
   const [tree, written, { files }] = await Promise.all([
     frozenAfter(run, landing),

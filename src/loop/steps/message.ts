@@ -22,7 +22,7 @@ export async function writeMessageStep(run: Run, consultant: Consultant, step: s
   if (given !== undefined) return run.emit({ type: 'message-written', message: given });
 
   const { snapshot, tree, change } = run.frozen;
-  const paths = (await run.store.changes(snapshot.headTree, tree)).map(({ path }) => path);
+  const paths = await run.store.changedPaths(snapshot.headTree, tree);
   const context = await messageContext(run, paths);
   const write = (draft: MessageAnswer): void =>
     run.emit({ type: 'message-written', message: composeMessage(draft, context) });
