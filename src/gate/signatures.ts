@@ -1,0 +1,73 @@
+import type { Breach } from '../model/breach.ts';
+import { isSourcePath, isTestPath } from '../model/path-kinds.ts';
+import type { FixVersions } from '../model/source-tree.ts';
+import { LANGUAGES } from '../syntax/languages.ts';
+import type { Language, Signature, Surface } from '../syntax/surface.ts';
+
+export interface SignatureRuling {
+  breaches: Breach[];
+  /** Source files of the fix that the rule could not be applied to. */
+  unchecked: string[];
+}
+
+/** The public signatures that a fix changes, apart from those that the user's change had touched already. */
+export async function judgeSignatures(versions: FixVersions): Promise<SignatureRuling> {
+  const paths = versions.paths.filter((path) => !isTestPath(path));
+  const unchecked = paths.filter((path) => isSourcePath(path) && !LANGUAGES.some(({ owns }) => owns(path)));
+  const breaches: Breach[] = [];
+  for (const language of LANGUAGES) {
+    const owned = paths.filter(language.owns);
+    if (owned.length === 0) continue;
+    const ruling = await judgeLanguage(language, { ...versions, paths: owned });
+    breaches.push(...ruling.breaches);
+    unchecked.push(...ruling.unchecked);
+  }
+  return { breaches, unchecked };
+}
+
+async function judgeLanguage(language: Language, versions: FixVersions): Promise<SignatureRuling> {
+  const before = await language.surface(versions.before, versions.paths);
+  const after = await language.surface(versions.after, versions.paths);
+  const unchecked = [...new Set([...before.unparsed, ...after.unparsed])];
+  const changes = compare(before, after).filter(({ signature }) => !unchecked.includes(signature.path));
+  if (changes.length === 0) return { breaches: [], unchecked };
+
+  const own = compare(await language.surface(versions.base, versions.paths), before);
+  const touched = new Set(own.map(({ signature }) => signature.key));
+  const introduced = new Set(own.flatMap(({ verb, signature }) => (verb === 'adds' ? signature.key : [])));
+  const changed = new Set(changes.flatMap(({ verb, signature }) => (verb === 'changes' ? [] : signature.key)));
+  const breaches = changes
+    .filter(({ signature: { key, owner = '' } }) => !touched.has(key) && !introduced.has(owner) && !changed.has(owner))
+    .map(({ verb, signature: { name, path } }): Breach => {
+      const what = verb === 'changes' ? `the public signature of ${name}` : `the public name ${name}`;
+      return { rule: 'signature', path, reason: `${verb} ${what} in ${path}` };
+    });
+  return { breaches, unchecked };
+}
+
+interface SignatureChange {
+  verb: 'adds' | 'removes' | 'changes';
+  signature: Signature;
+}
+
+function compare(before: Surface, after: Surface): SignatureChange[] {
+  const [old, now] = [byKey(before), byKey(after)];
+  return [
+    ...[...old].flatMap(([key, signature]): SignatureChange[] =>
+      now.has(key) ? [] : [{ verb: 'removes', signature }],
+    ),
+    ...[...now].flatMap(([key, signature]): SignatureChange[] =>
+      old.get(key)?.shape === signature.shape ? [] : [{ verb: old.has(key) ? 'changes' : 'adds', signature }],
+    ),
+  ];
+}
+
+/** Overloads share a key, and their order means nothing. */
+function byKey({ signatures }: Surface): Map<string, Signature> {
+  const merged = new Map<string, Signature>();
+  for (const signature of signatures.toSorted((first, second) => first.shape.localeCompare(second.shape))) {
+    const twin = merged.get(signature.key);
+    merged.set(signature.key, twin ? { ...twin, shape: `${twin.shape}\n${signature.shape}` } : signature);
+  }
+  return merged;
+}

@@ -1,0 +1,3 @@
+import type { Language } from './surface.ts';
+
+export const LANGUAGES: readonly Language[] = [];

@@ -1,0 +1,31 @@
+import type { SourceTree } from '../model/source-tree.ts';
+
+/** One thing that a package's users can reach. */
+export interface Signature {
+  /** Its identity, as users reach it: the same after a move that they cannot see. */
+  key: string;
+  /** As a person would say it: `parse`, `Client.send`. */
+  name: string;
+  /** The file that declares it. */
+  path: string;
+  /** What callers rely on, without bodies, comments or layout. */
+  shape: string;
+  /** The key of the type that it is a member of. */
+  owner?: string;
+}
+
+export interface Surface {
+  signatures: Signature[];
+  /** Those of the files asked about that could not be parsed well enough to tell. */
+  unparsed: string[];
+}
+
+export interface Language {
+  /** Whether a change to this file can change the language's surface: source, or a manifest that names entry points. */
+  owns(path: string): boolean;
+  /**
+   * Every public signature that a change to `paths` could affect, and possibly more. It is called with the same
+   * `paths` for each version of the repository, and the results are compared by key.
+   */
+  surface(tree: SourceTree, paths: readonly string[]): Promise<Surface>;
+}
