@@ -1,0 +1,36 @@
+import { contrasts } from './contrast.ts';
+import { type Evidence, gatherEvidence, termOverlap } from './evidence.ts';
+import { readWording, type Wording } from './read.ts';
+
+const MOST_REMEMBERED = 4096;
+const LONGEST_REMEMBERED = 10_000;
+
+// Every claim may be compared with every other, so each is read once.
+const remembered = new Map<string, Wording>();
+
+/** Gives a likeness from 0 to 1 where a rule settles it, and otherwise the evidence to be weighed. */
+export function compareTexts(a: string, b: string): number | Evidence {
+  if (a === b) return a.trim() === '' ? 0 : 1;
+  const [first, second] = [wordingOf(a), wordingOf(b)];
+  if (first.size === 0 || second.size === 0) return 0;
+  if (first.sequence.join(' ') === second.sequence.join(' ')) return 1;
+  if (contrasts(first, second)) return 0;
+  // The word lists are English. Without them, shared filler would pass for a shared subject.
+  if (!first.isEnglish && !second.isEnglish) return termOverlap(first, second) ** 2;
+  return gatherEvidence(first, second);
+}
+
+/** A logistic model: each sign moves the log odds by its weight. */
+export function weigh(evidence: Evidence, weights: Evidence): number {
+  const signs = Object.keys(evidence) as (keyof Evidence)[];
+  const logOdds = signs.reduce((sum, sign) => sum + weights[sign] * evidence[sign], 0);
+  return 1 / (1 + Math.exp(-logOdds));
+}
+
+function wordingOf(text: string): Wording {
+  if (text.length > LONGEST_REMEMBERED) return readWording(text);
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  const wording = remembered.get(text) ?? readWording(text);
+  remembered.set(text, wording);
+  return wording;
+}

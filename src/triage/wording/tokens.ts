@@ -1,0 +1,51 @@
+import { stem } from './stem.ts';
+import { FILLER, SYNONYMS } from './vocabulary.ts';
+
+// A claim says what is wrong early on; the cut bounds the work on whatever follows.
+const LONGEST_TEXT = 1500;
+// Where a bug is says nothing about which bug it is, and lines move.
+const LINE_NUMBERS = /\b(?:lines? ?|L)\d+(?:(?: ?[-–] ?|,? and |, | to )L?\d+)*|(?<=\.[a-z]{1,5})(?::\d+)+(?:-\d+)?/gi;
+const ASIDES = /\b(?:e\.g|i\.e)\b|(?<=\w)['’]s\b/gi;
+const NEGATIONS = /(?:\bca|\bwo)?n['’]t\b|\bcannot\b|\bfail(?:s|ing)? to\b/gi;
+const NEGATIVE_PREFIX = /\bun(?!defined|der|ique|ified|ited)(?=[a-z]{2,}ed\b|caught\b)/gi;
+// These scripts put no spaces between words, so each character stands as one.
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
+const TOKEN = /[\p{L}\p{M}\p{N}_$]+(?:\.[\p{L}_$][\p{L}\p{N}_$]*)*|[<>!=]=+|&&|\|\||\?\?|[<>]|(?<=\s)-\d+/gu;
+// Outside backticks these signs are mostly punctuation.
+const QUOTED_TOKEN = new RegExp(`${TOKEN.source}|(?<= )[-+*/%](?= )`, 'gu');
+const NAME_BREAK = /[._$]+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
+
+export interface Token {
+  text: string;
+  /** An identifier, known by its shape or its backticks. */
+  isName: boolean;
+  /** Its parts, stemmed and with one word for all synonyms. Empty for a filler word. */
+  terms: string[];
+}
+
+export function tokenize(text: string): Token[] {
+  const pieces = text
+    .slice(0, LONGEST_TEXT)
+    .normalize('NFKC')
+    .replace(LINE_NUMBERS, ' ')
+    .replace(ASIDES, ' ')
+    .replace(NEGATIONS, ' not')
+    .replace(NEGATIVE_PREFIX, 'not ')
+    .replace(/\bregular expression/gi, 'regex')
+    .replace(UNSPACED, ' $& ')
+    .split('`');
+  return pieces.flatMap((piece, index) => {
+    const isQuoted = index % 2 === 1 && index < pieces.length - 1;
+    return (piece.match(isQuoted ? QUOTED_TOKEN : TOKEN) ?? []).map((word) => toToken(word, isQuoted));
+  });
+}
+
+function toToken(text: string, isQuoted: boolean): Token {
+  const parts = text
+    .split(NAME_BREAK)
+    .filter((part) => part !== '')
+    .map((part) => part.toLowerCase());
+  const isName = isQuoted || parts.length > 1;
+  const stems = parts.filter((part) => isName || !FILLER.has(part)).map(stem);
+  return { text, isName, terms: stems.map((root) => SYNONYMS.get(root) ?? root) };
+}
