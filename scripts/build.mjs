@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { chmod, rm } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -5,7 +6,7 @@ import { build } from 'esbuild';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await rm('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { lapping: 'src/cli/main.ts' },
+  entryPoints: { lapping: 'src/cli/main.ts', index: 'src/index.ts' },
   outdir: 'dist',
   bundle: true,
   // Commands are imported lazily, so `--help` and `--version` load none of the engine.
@@ -17,3 +18,6 @@ await build({
   logLevel: 'warning',
 });
 await chmod('dist/lapping.js', 0o755);
+execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
+  stdio: 'inherit',
+});

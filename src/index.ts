@@ -1,0 +1,1 @@
+export { sameIssue } from './triage/same-issue.ts';
