@@ -1,9 +1,9 @@
 import type { Role } from '../model/event.ts';
 import { type Finding, outcomeOf } from '../model/finding.ts';
-import { plainLine } from '../model/text.ts';
+import { fenced, plainLine } from '../model/text.ts';
 import type { Prompt } from './agent.ts';
 import type { Briefing } from './materials.ts';
-import { fenced, type Templates } from './templates.ts';
+import type { Templates } from './templates.ts';
 
 const MAX_LISTED_FILES = 200;
 
@@ -86,6 +86,7 @@ function assignmentParts(templates: Templates, assignment: Assignment, briefing:
       return [
         templates.fill('fix-task', { findings: quote(assignment.findings) }),
         ...[...approaches].map((name) => templates.fill(name)),
+        ...(assignment.findings.some(({ standing }) => standing.failedCheck) ? [templates.fill('failed-check')] : []),
       ];
     }
     case 'contract':
@@ -109,5 +110,6 @@ export function forAgent(finding: Finding): object {
     outcome: isWaiting ? undefined : outcomeOf(finding),
     reason: standing.status === 'new' ? undefined : standing.reason,
     approach: standing.approach,
+    failedCheck: standing.status === 'confirmed' ? standing.failedCheck : undefined,
   };
 }

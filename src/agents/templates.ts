@@ -48,10 +48,3 @@ function parseSections(markdown: string): Map<string, string> {
     sections.set(parts[index] ?? '', parts[index + 1]?.trim() ?? '');
   return sections;
 }
-
-/** Outside text in a fence that nothing inside it can close. */
-export function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}

@@ -1,6 +1,7 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CheckResult } from '../model/event.ts';
-import type { Check } from '../model/plan.ts';
+import type { CheckResult, PlannedCheck } from '../model/check.ts';
+import { LappingError } from '../model/error.ts';
 import { inheritedEnvironment } from '../process/environment.ts';
 import { runProgram, tailOf } from '../process/run-program.ts';
 
@@ -8,12 +9,20 @@ const DEFAULT_TIMEOUT_SECONDS = 1800;
 
 /** Runs one of the project's commands in the user's tree, where its dependencies are. */
 export async function runCheck(
-  check: Check & { isDoneWhen: boolean },
+  check: PlannedCheck,
   { root, logPrefix, signal }: { root: string; logPrefix: string; signal: AbortSignal },
 ): Promise<CheckResult> {
+  const cwd = join(root, check.cwd ?? '.');
+  // It would be red with and without every fix, and so excused for good.
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new LappingError(
+      `The check \`${check.run}\` is to run in ${check.cwd}, which is not a folder.`,
+      `Mend its "cwd", which is relative to the repository's root, and start a new run.`,
+    );
+  }
   const result = await runProgram({
     command: ['/bin/sh', '-c', check.run],
-    cwd: join(root, check.cwd ?? '.'),
+    cwd,
     env: inheritedEnvironment(check.passEnv),
     timeoutSeconds: check.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
     signal,
@@ -25,6 +34,11 @@ export async function runCheck(
     cwd: check.cwd,
     isDoneWhen: check.isDoneWhen,
     status: isGreen ? 'green' : result.ending === 'timed-out' ? 'timed-out' : 'red',
-    output: isGreen ? '' : tailOf(`${result.stdout}\n${result.stderr}`, 20, 2000),
+    output: isGreen
+      ? ''
+      : [result.stdout, result.stderr]
+          .map((text) => tailOf(text, 40, 4000))
+          .join('\n')
+          .trim(),
   };
 }

@@ -1,7 +1,8 @@
 import { stateBack } from '../contract/render.ts';
-import type { EventOf, Role, RunEvent } from '../model/event.ts';
+import { checkKey } from '../model/check.ts';
+import type { EventOf, Landing, Role, RunEvent } from '../model/event.ts';
 import { isDraftRole } from '../model/event.ts';
-import type { Move } from '../model/finding.ts';
+import { isSettled, type Move } from '../model/finding.ts';
 import type { RunState } from '../model/state.ts';
 import { count, listSome, plainLine, shorten, unique } from '../model/text.ts';
 
@@ -33,7 +34,7 @@ export function narrate(event: RunEvent, state: RunState): Narration {
         ? {}
         : { lines: stateBack(event.contract, event.source, state.frozen?.change.paths ?? []) };
     case 'contract-widened':
-      return say(`Contract widened by ${listSome(event.paths)}`);
+      return say(`Contract widened by ${listSome([...event.paths, ...event.allowances])}`);
     case 'agent-starting':
       return { waitingFor: `Starting ${event.agent}` };
     case 'call-started':
@@ -42,6 +43,7 @@ export function narrate(event: RunEvent, state: RunState): Narration {
       return say(
         describeRound(event),
         ...event.findings
+          .filter((finding) => !isSettled(finding))
           .slice(0, 10)
           .map(({ id, severity, file, line, claim }) => `${id} ${severity} ${file}:${line} ${claim}`),
       );
@@ -49,14 +51,23 @@ export function narrate(event: RunEvent, state: RunState): Narration {
       return say(`Verified: ${tally(event.moves)}`);
     case 'fix-measured':
       return say(...describeHeldBack(event.moves));
-    case 'landing-intended':
+    case 'edits-measured':
       return say(
-        `${event.landing.fix ? 'Landing the fix for' : 'Taking back the fix for'} ${listSome(event.landing.moves.map(({ id }) => id))}: ${listSome(event.landing.writes.map(({ path }) => path))}`,
+        event.fix ? `Your edits to ${listSome(event.fix.paths)} are within the contract` : 'You made no edits',
       );
+    case 'landing-intended':
+      return say(describeLanding(event.landing));
+    case 'red-checks-judged':
+      return say(...describeBlame(event));
     case 'checks-started':
       return { waitingFor: plainLine(`Checking: ${event.commands.join(', ')}`) };
     case 'checked':
-      return say(...event.results.map(({ run, status }) => `Check ${status}: ${run}`));
+      return say(
+        ...event.results.map(
+          (result) =>
+            `Check ${result.status}${event.standings[checkKey(result)] === 'red-before' ? ' before any fix' : ''}: ${result.run}`,
+        ),
+      );
     case 'commit-intended':
       // No ticking line here: a hook or a signing prompt may need the terminal.
       return say('Committing');
@@ -87,12 +98,30 @@ function describeCall({ role, agent, stage, round, model }: EventOf<'call-starte
 }
 
 function describeRound({ stage, round, findings, repeats }: EventOf<'reviewed'>): string {
+  const recalled = findings.filter(isSettled).length;
   const found = [
-    count(findings.length, 'new finding'),
-    ...(repeats.length > 0 ? [`${repeats.length} already settled`] : []),
+    count(findings.length - recalled, 'new finding'),
+    ...(repeats.length + recalled > 0 ? [`${repeats.length + recalled} already settled`] : []),
   ].join(', ');
   const outcome = round.status === 'findings' ? found : [round.status, round.reason ?? []].flat().join(': ');
   return `${stage} round ${round.number}: ${outcome} (${Math.round(round.seconds)}s)`;
+}
+
+function describeLanding({ fix, rollback, moves, writes }: Landing): string {
+  const what = `the fix for ${listSome(moves.map(({ id }) => id))}`;
+  if (rollback) return `Rolling back ${what}, to run the check without it`;
+  return `${fix ? 'Landing' : 'Taking back'} ${what}: ${listSome(writes.map(({ path }) => path))}`;
+}
+
+function describeBlame({ brokenByFix, watch, moves }: EventOf<'red-checks-judged'>): string[] {
+  if (watch.length > 0) return ['One of the fixes breaks the check, so they land again one at a time'];
+  return moves
+    .slice(0, 10)
+    .map(({ id, standing }) =>
+      standing.status === 'open'
+        ? `${id} stays open: ${standing.reason}`
+        : `The fix for ${id} broke \`${brokenByFix}\`; the fixer gets one more try`,
+    );
 }
 
 function tally(moves: readonly Move[]): string {

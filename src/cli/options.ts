@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Plan } from '../model/plan.ts';
 
-export type Format = 'text' | 'json';
+export type Format = 'text' | 'json' | 'markdown';
 
 export interface CommonOptions {
   C?: string;
@@ -31,6 +31,7 @@ export interface ChangeOptions extends CommonOptions {
 export interface ResumeOptions extends CommonOptions {
   decide?: string[];
   skip?: string[];
+  yes?: boolean;
   maxCalls?: number;
 }
 
@@ -85,7 +86,7 @@ export function addFinishOptions(command: Command): Command {
   return (
     command
       .optionsGroup('Fixing and committing:')
-      .option('--fixer <name>', 'the agent that makes the fixes', nonEmpty)
+      .option('--fixer <name>', 'the agent that makes the fixes, or `me` to pause for your own edits', nonEmpty)
       .addOption(
         new Option('--on-stretch <choice>', 'when a fix outgrows the contract (default: ask)').choices([
           'ask',

@@ -1,5 +1,6 @@
 import { EXIT_CODES, INTERRUPT_EXIT_CODE, type Report } from '../model/report.ts';
 import { escapeCharacter } from '../model/text.ts';
+import { renderMarkdown } from '../report/markdown.ts';
 import { createPaint, type Paint } from '../report/paint.ts';
 import { renderText } from '../report/text.ts';
 import type { Format } from './options.ts';
@@ -24,6 +25,7 @@ export function printJson(value: object): void {
 /** The one place where a verdict becomes an exit code. */
 export function printReport(report: Report, format: Format): void {
   if (format === 'json') printJson(report);
+  else if (format === 'markdown') process.stdout.write(renderMarkdown(report));
   else {
     const stream = report.verdict === 'error' && report.calls === 0 ? process.stderr : process.stdout;
     stream.write(renderText(report, paintFor(stream)));

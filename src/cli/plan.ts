@@ -10,7 +10,7 @@ import type { Selection } from '../model/change.ts';
 import { contractForGoal } from '../model/contract.ts';
 import { LappingError } from '../model/error.ts';
 import { relativeInside } from '../model/paths.ts';
-import type { Plan } from '../model/plan.ts';
+import { BY_HAND, type Plan } from '../model/plan.ts';
 import type { ChangeOptions } from './options.ts';
 import { type Session, startDirectory } from './session.ts';
 
@@ -36,7 +36,7 @@ export async function createPlan(
     askTrust: asker && ((powers) => asker.trust(powers)),
   });
   const fixer = options.fixer ?? settings.fixer;
-  if (fixer) requireAgent(settings, fixer, 'fixer');
+  if (fixer && fixer !== BY_HAND) requireAgent(settings, fixer, 'fixer');
   if (settings.verifier) requireAgent(settings, settings.verifier, 'verifier');
   for (const name of Object.keys(settings.agents ?? {})) requireAgent(settings, name, 'reviewer');
   // A mistake in the prompt file should show now, not after the first stage has been paid for.
@@ -53,6 +53,8 @@ export async function createPlan(
     verifier: settings.verifier,
     fixer,
     checks: settings.checks ?? [],
+    mayOfferCheck: preset === 'finish' && settings.checks === undefined,
+    guarded: settings.guarded ?? [],
     private: settings.private ?? [],
     allowSecretsIn: settings.allowSecretsIn ?? [],
     steeringFiles: inRepository([...files, contractFile]),

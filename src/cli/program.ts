@@ -22,7 +22,9 @@ export function createProgram(args: readonly string[]): Command {
     .version(version, '-V, --version', 'print the version')
     .option('-C <dir>', 'run as if started there')
     .addOption(
-      new Option('--format <format>', "the report's form, on stdout").choices(['text', 'json']).default('text'),
+      new Option('--format <format>', "the report's form, on stdout")
+        .choices(['text', 'json', 'markdown'])
+        .default('text'),
     )
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
@@ -49,7 +51,7 @@ export function createProgram(args: readonly string[]): Command {
     .option('--decide <id=choice>', 'widen, stopgap, defer, dismiss:REASON or reopen (repeatable)', collect)
     .option('--skip <stage>', 'go on without this stage (repeatable)', collect)
     .addOption(maxCallsOption())
-    .option('--yes', 'never prompt')
+    .option('--yes', 'never prompt, and defer what outgrows the contract')
     .action(async (run: string | undefined, _, command: Command) => {
       const { resume } = await import('./commands/resume.ts');
       await resume(command.optsWithGlobals(), run);
@@ -62,6 +64,14 @@ export function createProgram(args: readonly string[]): Command {
       const { diff } = await import('./commands/diff.ts');
       await diff(command.optsWithGlobals(), run);
     });
+
+  program
+    .command('follow-ups [run]')
+    .description('print what a run put off, as Markdown for a tracker')
+    .action(async (run: string | undefined, _, command: Command) => {
+      const { followUps } = await import('./commands/follow-ups.ts');
+      await followUps(command.optsWithGlobals(), run);
+    });
   return program;
 }
 
@@ -71,6 +81,6 @@ function afterDashes(paths: string[], args: readonly string[]): string[] {
   if (paths.length <= allowed) return paths;
   throw new LappingError(
     `"${paths[0]}" is not a command.`,
-    'The commands are finish, contract, resume and diff. Paths go after `--`, as in `lapping -- src`.',
+    'The commands are finish, contract, resume, diff and follow-ups. Paths go after `--`, as in `lapping -- src`.',
   );
 }

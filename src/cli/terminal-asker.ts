@@ -1,10 +1,11 @@
 import { confirm, isCancel, log, multiselect, select, text } from '@clack/prompts';
-import type { Asker, ShownFix } from '../loop/asker.ts';
+import type { Asker, ShownFix, StretchAnswer } from '../loop/asker.ts';
 import type { Problem } from '../model/error.ts';
 import type { Approval } from '../model/event.ts';
-import type { StretchChoice } from '../model/finding.ts';
+import { type Finding, STRETCH_CHOICES, type StretchChoice } from '../model/finding.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
-import { count, plainLine, plainText, shorten } from '../model/text.ts';
+import { describeChoices, describeStretch, recommend } from '../model/recommendation.ts';
+import { count, listSome, plainLine, plainText, shorten } from '../model/text.ts';
 import { paintPatch } from '../report/paint.ts';
 import { paintFor } from './output.ts';
 
@@ -53,21 +54,57 @@ export class TerminalAsker implements Asker {
     );
   }
 
-  async stretches(questions: ShownFix[]): Promise<StretchChoice[]> {
-    const choices: StretchChoice[] = [];
-    for (const question of questions) {
-      const [finding] = question.findings;
-      this.showFixes([question]);
-      const options: { value: StretchChoice; label: string; hint: string }[] = [
-        { value: 'defer', label: 'Defer', hint: 'leave it for another change' },
-        { value: 'stopgap', label: 'Stopgap', hint: 'the smallest fix that fits, and a follow-up' },
-        { value: 'widen', label: 'Widen', hint: 'amend the contract and land the full fix' },
-      ];
-      const message = plainLine(`The fix for ${finding?.id} outgrows the contract: ${finding?.standing.reason}`);
-      const initialValue = finding?.severity === 'critical' ? 'stopgap' : 'defer';
-      choices.push(await this.answer(select<StretchChoice>({ ...this.common, message, options, initialValue })));
+  check(command: string): Promise<boolean> {
+    const message = plainLine(
+      `Run \`${command}\` after each fix, and roll back a fix that breaks it? Your answer is remembered.`,
+    );
+    return this.answer(confirm({ ...this.common, message, initialValue: true }));
+  }
+
+  /** Everything is shown first, so that one key can answer a whole round. */
+  async stretches(findings: Finding[]): Promise<StretchAnswer[]> {
+    for (const finding of findings) {
+      const { choice, why } = recommend(finding);
+      this.showFixes([{ findings: [finding], patch: finding.standing.parked?.preview ?? '' }]);
+      log.warn(`${plainLine(`Held back: ${describeStretch(finding)}`)}\nRecommended: ${choice} (${why})`, this.common);
     }
-    return choices;
+    if (findings.length > 1) {
+      const hint = listSome(
+        findings.map((finding) => `${finding.id} ${recommend(finding).choice}`),
+        10,
+      );
+      const options = [
+        { value: 'recommended', label: 'As recommended', hint },
+        { value: 'defer', label: 'Defer them all', hint: 'leave them as follow-ups' },
+        { value: 'each', label: 'Choose for each' },
+      ];
+      const message = `${findings.length} fixes outgrow the contract. What should happen?`;
+      const way = await this.answer(select({ ...this.common, message, options }));
+      if (way !== 'each') return findings.map((finding) => (way === 'defer' ? 'defer' : recommend(finding).choice));
+    }
+    const answers: StretchAnswer[] = [];
+    for (const finding of findings) answers.push(await this.stretch(finding));
+    return answers;
+  }
+
+  private async stretch(finding: Finding): Promise<StretchAnswer> {
+    const hints = describeChoices(finding);
+    const initialValue = recommend(finding).choice;
+    const options = [
+      ...STRETCH_CHOICES.map((value) => ({
+        value,
+        label: `${value.charAt(0).toUpperCase()}${value.slice(1)}${value === initialValue ? ' (recommended)' : ''}`,
+        hint: hints[value],
+      })),
+      { value: 'dismiss' as const, label: 'Dismiss', hint: 'the finding is wrong, or does not matter' },
+    ];
+    const message = `The fix for ${finding.id} outgrows the contract. What should happen?`;
+    const choice = await this.answer(
+      select<StretchChoice | 'dismiss'>({ ...this.common, message, options, initialValue }),
+    );
+    if (choice !== 'dismiss') return choice;
+    const validate = (reason = ''): string | undefined => (reason.trim() ? undefined : 'A reason is needed.');
+    return { dismiss: await this.answer(text({ ...this.common, message: `Why dismiss ${finding.id}?`, validate })) };
   }
 
   showFixes(fixes: ShownFix[]): void {

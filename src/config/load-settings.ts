@@ -39,7 +39,8 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       ...under,
       ...over,
       agents: { ...user?.agents, ...project?.agents },
-      // A repository can add to what the user keeps private, never take away from it.
+      // A repository can add to what the user keeps private or guards, never take away from it.
+      guarded: [...(under.guarded ?? []), ...(over.guarded ?? [])],
       private: [...(under.private ?? []), ...(over.private ?? [])],
     },
     promptOverrides: prompts && readUserFile(prompts, 'prompt file'),

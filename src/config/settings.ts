@@ -8,10 +8,12 @@ import {
 } from 'jsonc-parser';
 import { z } from 'zod';
 import { LappingError } from '../model/error.ts';
+import { nearestTo } from '../model/nearest.ts';
+import { withForwardSlashes } from '../model/paths.ts';
 import { agentSettingsSchema, checkSchema, timeoutSchema } from '../model/plan.ts';
 
 const name = z.string().regex(/^\w[\w.-]*$/, 'expected a name of letters, digits, dots, dashes and underscores');
-const globs = z.array(z.string().min(1));
+const globs = z.array(z.string().min(1).transform(withForwardSlashes));
 
 const stageSchema = z.strictObject({
   agent: name,
@@ -19,6 +21,11 @@ const stageSchema = z.strictObject({
   optional: z.boolean().optional(),
 });
 export type StageSettings = z.infer<typeof stageSchema>;
+
+const checkSettingsSchema = checkSchema.extend({
+  paths: globs.optional(),
+  cwd: z.string().transform(withForwardSlashes).optional(),
+});
 
 /** Lets a plain string stand for an object with that one key. */
 function orString<Schema extends z.ZodType>(key: string, schema: Schema): z.ZodType<z.infer<Schema>> {
@@ -32,7 +39,8 @@ const settingsSchema = z.strictObject({
   verifier: name.optional(),
   fixer: name.optional(),
   builder: name.optional(),
-  checks: z.array(orString('run', checkSchema)).optional(),
+  checks: z.array(orString('run', checkSettingsSchema)).optional(),
+  guarded: globs.optional(),
   private: globs.optional(),
   allowSecretsIn: globs.optional(),
   prompts: z.string().min(1).optional(),
@@ -46,6 +54,12 @@ const settingsSchema = z.strictObject({
   timeoutSeconds: timeoutSchema.optional(),
 });
 export type Settings = z.infer<typeof settingsSchema>;
+
+const NESTED_SCHEMAS: Record<string, z.ZodObject> = {
+  agents: agentSettingsSchema,
+  stages: stageSchema,
+  checks: checkSchema,
+};
 
 export function parseSettings(text: string, file: string): Settings {
   const at = (offset = 0): string => `${file}, line ${text.slice(0, offset).split('\n').length}`;
@@ -65,13 +79,25 @@ export function parseSettings(text: string, file: string): Settings {
   const parsed = settingsSchema.safeParse(getNodeValue(root));
   if (parsed.success) return parsed.data;
 
-  const [issue] = parsed.error.issues;
-  const unknownKey = issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
-  const path = [...(issue?.path ?? []), ...unknownKey].filter((part) => typeof part !== 'symbol');
-  const problem = unknownKey.length > 0 ? 'is not a known setting' : `is not valid: ${issue?.message}`;
+  // A mistyped key also shows as a missing one, and is the cause of both.
+  const { issues } = parsed.error;
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+  const parents = (issue?.path ?? []).filter((part) => typeof part !== 'symbol');
+  const unknown = issue?.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
+  if (unknown === undefined) {
+    throw new LappingError(
+      `${at(nearestNode(root, parents).offset)}: ${parents.length > 0 ? `"${parents.join('.')}"` : 'the file'} is not valid: ${issue?.message}.`,
+      'Mend it there; docs/settings.md describes each setting.',
+    );
+  }
+  const path = [...parents, unknown];
+  const valid = Object.keys((NESTED_SCHEMAS[String(parents[0])] ?? settingsSchema).shape).filter(
+    (key) => key !== '$schema',
+  );
+  const node = nearestNode(root, path);
   throw new LappingError(
-    `${at(nearestNode(root, path).offset)}: ${path.length > 0 ? `"${path.join('.')}"` : 'the file'} ${problem}.`,
-    `Mend it there. The settings are ${Object.keys(settingsSchema.shape).slice(1).join(', ')}; docs/settings.md describes each.`,
+    `${at((node.parent ?? node).offset)}: "${path.join('.')}" is not a known setting. Did you mean "${nearestTo(unknown, valid, { isForced: true })}"?`,
+    `Rename or remove it. The keys there are ${valid.join(', ')}; docs/settings.md describes each.`,
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Contract } from '../model/contract.ts';
 import { LappingError } from '../model/error.ts';
+import { checksIn } from './done-when.ts';
 
 type Section = keyof Contract;
 
@@ -35,7 +36,15 @@ export function parseContract(markdown: string, file: string): Contract {
       'Add a heading "## Goal" with a sentence on what the change is for.',
     );
   }
-  return { goal, inScope: items(lines.inScope), nonGoals: items(lines.nonGoals), doneWhen: items(lines.doneWhen) };
+  const contract = {
+    goal,
+    inScope: items(lines.inScope),
+    nonGoals: items(lines.nonGoals),
+    doneWhen: items(lines.doneWhen),
+  };
+  // A mistake in a check's options should show now, not after a review has been paid for.
+  checksIn(contract);
+  return contract;
 }
 
 function splitSections(markdown: string): Record<Section, string[]> {

@@ -1,4 +1,6 @@
 import type { Contract } from '../model/contract.ts';
+import { withForwardSlashes } from '../model/paths.ts';
+import { commandInItem } from './done-when.ts';
 
 /** The paths, folders and globs that a list item names, or none when it is prose. */
 export function pathsInItem(item: string): string[] {
@@ -7,20 +9,11 @@ export function pathsInItem(item: string): string[] {
   const bare = /^(\S+?)(?:$|:? +[(–—-]|: )/.exec(item)?.[1];
   const isPathLike = bare !== undefined && (bare === item || /[/*\\]|\.\w/.test(bare));
   const written = quoted ? [...quoted.matchAll(/`([^`]+)`/g)].map(([, path = '']) => path) : isPathLike ? [bare] : [];
-  return written.filter((path) => !path.startsWith('$ ')).map((path) => path.replace(/\\(?![[\]()*?{}])/g, '/'));
+  return written.filter((path) => !path.startsWith('$ ')).map(withForwardSlashes);
 }
 
 export function pathsIn(items: readonly string[]): string[] {
   return items.flatMap(pathsInItem);
-}
-
-function commandInItem(item: string): string | undefined {
-  return /`\$ +([^`]+)`/.exec(item)?.[1]?.trim() ?? /^\$ +(.+)$/.exec(item)?.[1];
-}
-
-/** The Done when items that are run as checks. */
-export function commandsIn(contract: Contract): string[] {
-  return contract.doneWhen.flatMap((item) => commandInItem(item) ?? []);
 }
 
 /** A contract that the user did not write can neither widen the gate nor run anything. */
@@ -34,6 +27,13 @@ export function withoutPowers(contract: Contract): Contract {
   };
 }
 
-export function widen(contract: Contract, paths: readonly string[]): Contract {
-  return { ...contract, inScope: [...contract.inScope, ...paths.map((path) => `\`${path}\``)] };
+export function widen(contract: Contract, paths: readonly string[], allowances: readonly string[]): Contract {
+  // A name that would be read back as a glob, or as something else, goes on the record in words.
+  const items = [
+    ...paths.map((path) =>
+      /^\$ |[`*?\\\p{Cc}]/u.test(path) ? `Also allowed: ${JSON.stringify(path)}` : `\`${path}\``,
+    ),
+    ...allowances.map((allowance) => `Also allowed: ${allowance}`),
+  ];
+  return { ...contract, inScope: [...contract.inScope, ...items.filter((item) => !contract.inScope.includes(item))] };
 }

@@ -49,7 +49,7 @@ export async function readFix(
   for (const { action, path, to } of operations) {
     const current = files.has(path) ? files.get(path)?.after : await original(path);
     // The fixer may have done it with its own tools as well.
-    if (!current) continue;
+    if (!current || (current.mode === FILE_MODES.symlink && action.startsWith('make-'))) continue;
     const isDamaged = files.get(path)?.isEncodingDamaged;
     if (action === 'delete') set(path, null);
     else if (action !== 'rename') {
@@ -74,7 +74,8 @@ export async function storeFix(store: TreeStore, tree: string, files: readonly F
     const old = before && isRegularFile(before) ? await store.read(before.id) : undefined;
     // Git leaves alone the line ends of a file that it already stores with CRLF, and the copy holds stored bytes.
     const isStoredForm = old !== undefined && (old.includes('\r\n') || !after.content.includes('\r\n'));
-    const id = await store.write(after.content, isStoredForm || isBinary(after.content) ? undefined : path);
+    const isRaw = isStoredForm || after.mode === FILE_MODES.symlink || isBinary(after.content);
+    const id = await store.write(after.content, isRaw ? undefined : path);
     edits.set(path, { mode: after.mode, id });
   }
   return store.edit(tree, edits);

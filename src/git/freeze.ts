@@ -71,7 +71,7 @@ export async function freezeFiles(
   if (paths.length === 0) return {};
   const onDisk = paths.map((path) => {
     const stats = lstatIfPresent(join(store.repository.root, path));
-    return { path, stats: stats?.isFile() ? stats : undefined };
+    return { path, stats: stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined };
   });
   const tree = await store.withIndex('user', async (git) => {
     await takeFromDisk(git, onDisk);

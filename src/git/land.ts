@@ -1,27 +1,13 @@
-import {
-  chmodSync,
-  chownSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { lineEndOf, withLineEnd } from '../diff/content.ts';
 import { FILE_MODES, type FileWrite, type PathChange, type TreeEntry } from '../model/change.ts';
 import { parentsOf } from '../model/paths.ts';
-import { sha256 } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
 import type { TreeStore } from './tree-store.ts';
+import { type ByteStore, inWritingOrder } from './writes.ts';
 
-/** Lasting storage for raw bytes, by their SHA-256. */
-export interface ByteStore {
-  save(content: Buffer): string;
-  load(hash: string): Buffer;
-}
+const CLASH = 'has other edits in the working tree that clash with the fix';
 
 export type LandingPlan = { writes: FileWrite[] } | { conflict: string };
 
@@ -38,8 +24,7 @@ export async function planLanding(store: TreeStore, saved: ByteStore, from: stri
     if (typeof write === 'string') return { conflict: `${change.path} ${write}` };
     writes.push(write);
   }
-  // Deletions go first, so that a folder can take the place of a file, or the reverse.
-  return { writes: writes.sort((first, second) => Number(first.after !== null) - Number(second.after !== null)) };
+  return { writes: inWritingOrder(writes) };
 }
 
 /** The write, or why the path cannot be written. */
@@ -56,20 +41,42 @@ async function planWrite(
   if (!before) {
     const isVacated = stats?.isDirectory() && holdsOnly(root, path, deleted);
     if (!after || (stats && !isVacated)) return 'already exists in the working tree';
-    const permissions = (after.mode === FILE_MODES.executable ? 0o777 : 0o666) & ~process.umask();
-    return { path, before: null, after: saved.save(await checkedOut(store, path, after)), permissions };
+    return { path, before: null, ...(await planNewContent(store, saved, path, after)) };
+  }
+  if (before.mode === FILE_MODES.symlink) {
+    const target = await store.read(before.id);
+    if (!stats?.isSymbolicLink() || !readlinkSync(join(root, path), 'buffer').equals(target))
+      return 'is no longer the same symbolic link in the working tree';
+    return { path, before: saved.save(target), wasLink: true, ...(await planNewContent(store, saved, path, after)) };
   }
   if (!stats?.isFile()) return 'is no longer a file in the working tree';
 
   const disk = readFileSync(join(root, path));
   const convert = await conversionOnDisk(store, path, before, disk);
   const expected = await convert(before);
+  const permissionsBefore = stats.mode & 0o7777;
+  if (after?.mode === FILE_MODES.symlink) {
+    if (!disk.equals(expected)) return CLASH;
+    return { path, before: saved.save(disk), permissionsBefore, ...(await planNewContent(store, saved, path, after)) };
+  }
   let content: Buffer | null | undefined = after && (await convert(after));
   if (!disk.equals(expected)) content = content ? await store.mergeContent(expected, disk, content) : undefined;
-  if (content === undefined) return 'has other edits in the working tree that clash with the fix';
-  const permissionsBefore = stats.mode & 0o7777;
+  if (content === undefined) return CLASH;
   const permissions = after && after.mode !== before.mode ? withMode(permissionsBefore, after.mode) : permissionsBefore;
   return { path, before: saved.save(disk), after: content && saved.save(content), permissionsBefore, permissions };
+}
+
+/** For a path that has no file to take line ends or permissions from. */
+async function planNewContent(
+  store: TreeStore,
+  saved: ByteStore,
+  path: string,
+  entry: TreeEntry | null,
+): Promise<Pick<FileWrite, 'after' | 'permissions' | 'isLink'>> {
+  const permissions = (entry?.mode === FILE_MODES.executable ? 0o777 : 0o666) & ~process.umask();
+  if (entry?.mode === FILE_MODES.symlink)
+    return { after: saved.save(await store.read(entry.id)), permissions, isLink: true };
+  return { after: entry && saved.save(await checkedOut(store, path, entry)), permissions };
 }
 
 function isOwnFolder(path: string): boolean {
@@ -104,73 +111,4 @@ async function conversionOnDisk(
 
 function withMode(permissions: number, mode: string): number {
   return mode === FILE_MODES.executable ? permissions | ((permissions & 0o444) >> 2) : permissions & ~0o111;
-}
-
-/**
- * Carries out the writes, all or none. Safe to repeat after a crash: a path that already holds its new
- * bytes is passed over. Returns the path that held something unexpected, if one did.
- */
-export function applyWrites(root: string, saved: ByteStore, writes: readonly FileWrite[]): string | undefined {
-  let isDone = false;
-  try {
-    const clash = writes.find(
-      (write) => !replace(root, saved, write.path, write.before, write.after, write.permissions),
-    );
-    isDone = clash === undefined;
-    return clash?.path;
-  } finally {
-    for (const write of isDone ? [] : writes.toReversed()) {
-      replace(root, saved, write.path, write.after, write.before, write.permissionsBefore ?? write.permissions);
-    }
-  }
-}
-
-function hashOnDisk(file: string): string | null {
-  const stats = lstatIfPresent(file);
-  if (!stats || stats.isDirectory()) return null;
-  return stats.isFile() ? sha256(readFileSync(file)) : 'not a file';
-}
-
-function replace(
-  root: string,
-  saved: ByteStore,
-  path: string,
-  from: string | null,
-  to: string | null,
-  permissions: number,
-): boolean {
-  const file = join(root, path);
-  const partial = join(dirname(file), `.lapping-${sha256(path).slice(0, 12)}.partial`);
-  if (lstatIfPresent(partial)) rmSync(partial);
-  const current = hashOnDisk(file);
-  if (current !== from && current !== to) return false;
-  if (to === null) {
-    if (current !== null) removeWithEmptyParents(root, path);
-    return true;
-  }
-  if (current === to) {
-    if (from === to) chmodSync(file, permissions);
-    return true;
-  }
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(partial, saved.load(to), { flag: 'wx', mode: 0o600, flush: true });
-    const owner = lstatIfPresent(file) ?? lstatIfPresent(dirname(file));
-    if (owner && process.getuid?.() === 0) chownSync(partial, owner.uid, owner.gid);
-    chmodSync(partial, permissions);
-    // Looked at once more, to leave the smallest window for an editor's save.
-    if (hashOnDisk(file) !== from) return false;
-    renameSync(partial, file);
-    return true;
-  } finally {
-    if (lstatIfPresent(partial)) rmSync(partial);
-  }
-}
-
-function removeWithEmptyParents(root: string, path: string): void {
-  rmSync(join(root, path));
-  for (const parent of parentsOf(path).reverse()) {
-    if (readdirSync(join(root, parent)).length > 0) return;
-    rmdirSync(join(root, parent));
-  }
 }

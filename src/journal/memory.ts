@@ -17,6 +17,9 @@ const memorySchema = z.object({
   untrackedDeclined: z.array(z.string()),
   /** Old and new path, with a NUL between. */
   privateRenames: z.array(z.string()),
+  /** The user's answers about the test command that was detected. */
+  checksTaken: z.array(z.string()).default([]),
+  checksDeclined: z.array(z.string()).default([]),
 });
 export type Memory = z.infer<typeof memorySchema>;
 type MemoryList = Exclude<keyof Memory, 'formatVersion'>;
@@ -29,7 +32,13 @@ function memoryFile(gitDir: string): string {
 export function readMemory(gitDir: string): Memory {
   const text = readTextIfPresent(memoryFile(gitDir));
   if (text === undefined)
-    return { formatVersion: 1, passedCommits: [], untrackedTaken: [], untrackedDeclined: [], privateRenames: [] };
+    return memorySchema.parse({
+      formatVersion: 1,
+      passedCommits: [],
+      untrackedTaken: [],
+      untrackedDeclined: [],
+      privateRenames: [],
+    });
   try {
     return memorySchema.parse(JSON.parse(text));
   } catch {

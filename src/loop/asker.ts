@@ -8,6 +8,8 @@ export interface ShownFix {
   patch: string;
 }
 
+export type StretchAnswer = StretchChoice | { dismiss: string };
+
 /** The questions that a run may put to a person. Away from a terminal there is no asker. */
 export interface Asker {
   /** An empty answer gives up. */
@@ -15,8 +17,10 @@ export interface Asker {
   base(problem: Problem): Promise<string>;
   /** Returns those to take in. */
   untracked(paths: string[]): Promise<string[]>;
-  /** One choice for each, in order. The patch is empty when no fix has been tried. */
-  stretches(questions: ShownFix[]): Promise<StretchChoice[]>;
+  /** Whether to run the project's test command after each fix. */
+  check(command: string): Promise<boolean>;
+  /** One answer for each, in order. */
+  stretches(findings: Finding[]): Promise<StretchAnswer[]>;
   showFixes(fixes: ShownFix[]): void;
   approval(
     fixes: ShownFix[],

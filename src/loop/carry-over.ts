@@ -3,8 +3,10 @@ import { editsToLooseFixes } from '../git/snapshot.ts';
 import { applying } from '../git/tree-store.ts';
 import type { Snapshot } from '../model/change.ts';
 import { LappingError } from '../model/error.ts';
-import type { Move } from '../model/finding.ts';
-import { type Frozen, findingsThatAre, findingsWithIds } from '../model/state.ts';
+import type { HandEdits } from '../model/event.ts';
+import { type Move, outcomeOf } from '../model/finding.ts';
+import { BY_HAND } from '../model/plan.ts';
+import { type Frozen, findingsThatAre, findingsWithIds, type RunState } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
 import type { Run } from './run.ts';
 
@@ -29,12 +31,8 @@ export async function pinnedBase(
   return { commit: change.base, name: change.baseName };
 }
 
-/** The run's trees, with what the user has done since the last freeze. */
-export async function withUserEdits(
-  run: Run,
-  earlier: Frozen,
-  snapshot: Snapshot,
-): Promise<Pick<Frozen, 'tree' | 'unfixedTree'>> {
+/** The run's tree, with what the user has done since the last freeze. */
+export async function withUserEdits(run: Run, earlier: Frozen, snapshot: Snapshot): Promise<string> {
   const chosen = await withEdits(run, earlier.tree, earlier.snapshot.tree, snapshot.tree);
   // Someone who mends a fix means their version to be committed, whether or not the selection covers that file.
   const { tree, conflicts } = await run.store.replayChanges(editsToLooseFixes(earlier.snapshot, snapshot), chosen);
@@ -46,11 +44,21 @@ export async function withUserEdits(
       'Stage what belongs with `git add -p`, then start a new run with `lapping --staged`.',
     );
   }
-  return { tree, unfixedTree: await withEdits(run, earlier.unfixedTree, earlier.tree, tree) };
+  return tree;
+}
+
+/** Under `--fixer me`, an edit made while a verified finding waits is a fix, and no part of the user's change. */
+export function findHandEdits(state: RunState, isEdited: boolean): HandEdits | undefined {
+  if (state.handEdits) return { from: state.handEdits.from, ids: state.handEdits.ids };
+  if (!isEdited || !state.frozen || state.plan.fixer !== BY_HAND) return undefined;
+  const ids = state.findings.flatMap((finding) =>
+    !finding.rule && outcomeOf(finding) === 'open' && finding.standing.status !== 'new' ? finding.id : [],
+  );
+  return ids.length > 0 ? { from: state.frozen.tree, ids } : undefined;
 }
 
 /** `tree` with what the user did between two trees. Where that clashes, the user's version wins. */
-async function withEdits(run: Run, tree: string, from: string, to: string): Promise<string> {
+export async function withEdits(run: Run, tree: string, from: string, to: string): Promise<string> {
   if (from === to) return tree;
   const replayed = await run.store.replay(from, to, tree);
   const clashing = (await run.store.changes(from, to)).filter(({ path }) => replayed.conflicts.includes(path));

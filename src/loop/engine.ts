@@ -12,6 +12,7 @@ import { initialState } from './fold.ts';
 import { next, type Step } from './next.ts';
 import { repairLastRun } from './repair.ts';
 import { Halted, type Host, Run } from './run.ts';
+import { recallStep, saveSettled } from './settled.ts';
 import { approveStep } from './steps/approve.ts';
 import { checkStep } from './steps/check.ts';
 import { commitStep, finishCommitStep } from './steps/commit.ts';
@@ -20,9 +21,12 @@ import { draftContractStep, findContractStep } from './steps/contract.ts';
 import { decideStep } from './steps/decide.ts';
 import { fixStep } from './steps/fix.ts';
 import { freezeStep } from './steps/freeze.ts';
+import { handOverStep, measureEditsStep } from './steps/hand-edits.ts';
 import { finishLandingStep, landStep, takeBackStep } from './steps/land.ts';
 import { writeMessageStep } from './steps/message.ts';
+import { offerCheckStep } from './steps/offer-check.ts';
 import { reviewStep } from './steps/review.ts';
+import { judgeTrialStep, rollBackStep } from './steps/roll-back.ts';
 import { scanSecretsStep } from './steps/scan-secrets.ts';
 import { verifyStep } from './steps/verify.ts';
 import { decideVerdict } from './verdict.ts';
@@ -57,6 +61,8 @@ export async function drive(run: Run): Promise<RunResult> {
       // A landing that is journalled is completed first: it takes a moment, and leaves the tree whole.
       if (!run.state.halt && !run.state.landing) run.host.signal.throwIfAborted();
       for (const step of steps) await perform(run, consultant, step);
+      // Saved as they are made, so that a run which is killed and never resumed has not paid for them in vain.
+      if (steps.some(({ kind }) => kind === 'verify' || kind === 'decide')) saveSettled(run);
     } catch (error) {
       if (run.state.halt || run.state.verdict) throw error;
       run.emit({ type: 'halted', halt: haltFor(error, run.host.signal) });
@@ -85,6 +91,18 @@ async function perform(run: Run, consultant: Consultant, step: Step): Promise<vo
       return fixStep(run, consultant, step.id, step.findings);
     case 'decide':
       return decideStep(run, step.findings);
+    case 'offer-check':
+      return offerCheckStep(run);
+    case 'recall':
+      return recallStep(run);
+    case 'hand-over':
+      return handOverStep(run, step.findings);
+    case 'measure-edits':
+      return measureEditsStep(run);
+    case 'roll-back':
+      return rollBackStep(run);
+    case 'judge-trial':
+      return judgeTrialStep(run);
     case 'land':
       return landStep(run);
     case 'take-back':
@@ -114,6 +132,7 @@ function stop(run: Run): void {
   if (verdict === 'pass' && isWhole && stages.some(hasReviewed) && frozen && frozen.tree === frozen.snapshot.headTree) {
     remember(run.repository.gitDir, 'passedCommits', [...frozen.change.commits, ...commits.map(({ id }) => id)]);
   }
+  if (run.state.halt?.kind !== 'error') saveSettled(run);
   run.emit({ type: 'run-stopped', verdict, obstacles });
 }
 

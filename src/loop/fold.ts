@@ -1,17 +1,18 @@
 import type { Snapshot } from '../model/change.ts';
-import type { CheckResult, EventOf, RunEvent } from '../model/event.ts';
+import { checkKey } from '../model/check.ts';
+import type { EventOf, RunEvent } from '../model/event.ts';
 import type { Finding, Move } from '../model/finding.ts';
-import { raiserOf } from '../model/finding.ts';
-import {
-  baselineOf,
-  type Frozen,
-  findingsWithIds,
-  isUsable,
-  type LandedFix,
-  type RunState,
-  type StageState,
-} from '../model/state.ts';
+import { isUsable, type RunState, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
+import {
+  checked,
+  editsMeasured,
+  landed,
+  landingRefused,
+  redChecksJudged,
+  withFrozen,
+  withTakenBack,
+} from './fold-fixes.ts';
 
 export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
   return {
@@ -25,7 +26,6 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
       ...stage,
       rounds: [],
       isStale: false,
-      hasLanded: false,
       shouldRetry: false,
     })),
     findings: [],
@@ -33,7 +33,10 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
     calls: 0,
     fixes: [],
     checks: {},
-    baseline: [],
+    checkStandings: {},
+    watchedChecks: [],
+    returning: [],
+    withdrawn: [],
     rewrittenByChecks: [],
     sketches: [],
     commits: [],
@@ -74,11 +77,19 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'contract-unknown':
       return { needsDraft: true };
     case 'contract-settled':
-      return { contract: { terms: event.contract, source: event.source, hash: event.hash, widenedBy: [] } };
+      return {
+        contract: { terms: event.contract, source: event.source, hash: event.hash, widenedBy: [], allowances: [] },
+      };
     case 'contract-widened': {
-      const widenedBy = [...(state.contract?.widenedBy ?? []), ...event.paths];
-      return { contract: state.contract && { ...state.contract, terms: event.contract, hash: event.hash, widenedBy } };
+      const widenedBy = unique([...(state.contract?.widenedBy ?? []), ...event.paths]);
+      const allowances = unique([...(state.contract?.allowances ?? []), ...event.allowances]);
+      const { contract: terms, hash } = event;
+      return { contract: state.contract && { ...state.contract, terms, hash, widenedBy, allowances } };
     }
+    case 'check-offered':
+      return { plan: { ...state.plan, mayOfferCheck: false, checks: event.taken ? [event.taken] : [] } };
+    case 'settled-recalled':
+      return { recalled: event.findings };
     case 'call-started':
       return { calls: state.calls + 1, needsComparing: true };
     case 'reviewed':
@@ -88,12 +99,19 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'landing-intended':
       return { landing: event.landing };
     case 'landing-refused':
-      // Without a decision about its findings, the fix is tried again after the next freeze.
-      return { landing: undefined, accepted: event.moves.length > 0 ? undefined : state.accepted };
+      return landingRefused(state, event);
     case 'landed':
       return landed(state, event);
     case 'checked':
       return checked(state, event);
+    case 'red-checks-judged':
+      return redChecksJudged(state, event);
+    case 'handed-over':
+      return { handEdits: event.handEdits };
+    case 'edits-questioned':
+      return { handEdits: state.handEdits && { ...state.handEdits, questioned: state.frozen?.tree } };
+    case 'edits-measured':
+      return editsMeasured(state, event);
     case 'message-written':
       return { message: event.message };
     case 'approval-given':
@@ -138,22 +156,11 @@ function moved(findings: readonly Finding[], moves: readonly Move[]): Finding[] 
   });
 }
 
-function withTakenBack(fixes: readonly LandedFix[], moves: readonly Move[]): LandedFix[] {
-  const ids = moves.flatMap(({ id, isTakenBack }) => (isTakenBack ? id : []));
-  return fixes.map((fix) => ({
-    ...fix,
-    takenBack: unique([...fix.takenBack, ...ids.filter((id) => fix.ids.includes(id))]),
-  }));
-}
-
-function withFrozen(state: RunState, changes: Partial<Frozen>): Frozen | undefined {
-  return state.frozen && { ...state.frozen, ...changes };
-}
-
 /** HEAD now holds the whole change, fixes included. */
 function settled(state: RunState, snapshot: Snapshot): Partial<RunState> {
   return {
     fixes: state.fixes.map((fix) => ({ ...fix, isCommitted: true })),
+    withdrawn: [],
     frozen: withFrozen(state, { tree: snapshot.tree, snapshot }),
   };
 }
@@ -162,13 +169,20 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
   const tree = state.frozen?.tree ?? '';
   const isStillWanted = state.takingBack || state.approval === 'commit' || state.approval === 'pick';
   return {
-    plan: { ...state.plan, maxCalls: event.maxCalls ?? state.plan.maxCalls },
+    plan: {
+      ...state.plan,
+      maxCalls: event.maxCalls ?? state.plan.maxCalls,
+      onStretch: event.onStretch ?? state.plan.onStretch,
+    },
     stages: state.stages.map((stage) =>
       event.skip.includes(stage.name)
         ? { ...stage, skipped: 'you skipped it on resume', required: false }
         : { ...stage, shouldRetry: stage.shouldRetry || event.retry.includes(stage.name) },
     ),
-    checks: { ...state.checks, [tree]: state.checks[tree]?.filter(({ status }) => status === 'green') ?? [] },
+    checks: {
+      ...state.checks,
+      [tree]: state.checks[tree]?.filter((result) => !event.recheck.includes(checkKey(result))) ?? [],
+    },
     approval: isStillWanted ? state.approval : undefined,
     needsFreeze: true,
     halt: undefined,
@@ -179,10 +193,11 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
 
 function frozen(
   state: RunState,
-  { change, snapshot, setAside, tree, unfixedTree, isEdited }: EventOf<'frozen'>,
+  { change, snapshot, setAside, tree, unfixedTree, sizes, isEdited, handEdits }: EventOf<'frozen'>,
 ): Partial<RunState> {
   const always = {
-    frozen: { change, snapshot, setAside, tree, unfixedTree },
+    frozen: { change, snapshot, setAside, tree, unfixedTree, sizes },
+    handEdits: state.handEdits ?? handEdits,
     sketches: [...state.sketches, change.sketch],
     needsFreeze: false,
     needsComparing: false,
@@ -192,7 +207,10 @@ function frozen(
     })),
   };
   if (!isEdited) return always;
-  const stages = state.stages.map((stage) => ({ ...stage, isStale: stage.rounds.length > 0 }));
+  // Who reads a fix made by hand is recorded once it has been measured.
+  const stages = handEdits
+    ? state.stages
+    : state.stages.map((stage) => ({ ...stage, isStale: stage.rounds.length > 0 }));
   return { ...always, stages, isScanned: false, approval: undefined, takingBack: undefined };
 }
 
@@ -202,7 +220,6 @@ function reviewed(state: RunState, { stage: name, round, findings, repeats }: Ev
     // A round that is asked for again replaces its failed try.
     rounds: [...stage.rounds.filter(({ number }) => number !== round.number), round],
     isStale: false,
-    hasLanded: false,
     shouldRetry: false,
   });
   const credited = state.findings.map((finding) => {
@@ -214,46 +231,10 @@ function reviewed(state: RunState, { stage: name, round, findings, repeats }: Ev
   return {
     stages: state.stages.map((stage) => (stage.name === name ? record(stage) : stage)),
     findings: [...credited, ...findings],
-    fixes: isUsable(round) ? state.fixes.map((fix) => ({ ...fix, isReReviewed: true })) : state.fixes,
+    fixes: state.fixes.map((fix) => ({
+      ...fix,
+      awaitedBy: fix.awaitedBy.filter((stage) => stage !== name),
+      isReReviewed: fix.isReReviewed || isUsable(round),
+    })),
   };
-}
-
-function landed(state: RunState, { snapshot, sketch }: EventOf<'landed'>): Partial<RunState> {
-  if (!state.landing) return {};
-  const { tree, fix } = state.landing;
-  const raisers = findingsWithIds(state, fix?.ids ?? []).map(raiserOf);
-  return {
-    landing: undefined,
-    accepted: undefined,
-    takingBack: undefined,
-    // A new fix is one that the user has not seen yet.
-    approval: fix ? undefined : state.approval,
-    frozen: withFrozen(state, { tree, snapshot }),
-    sketches: [...state.sketches, sketch],
-    fixes: fix ? [...state.fixes, { ...fix, takenBack: [], isReReviewed: false, isCommitted: false }] : state.fixes,
-    stages: state.stages.map((stage) => (raisers.includes(stage.name) ? { ...stage, hasLanded: true } : stage)),
-  };
-}
-
-function checked(
-  state: RunState,
-  { tree, results, leftOut, rewritten, snapshot }: EventOf<'checked'>,
-): Partial<RunState> {
-  const setAside = state.frozen && {
-    ...state.frozen.setAside,
-    leftOut: [...state.frozen.setAside.leftOut, ...leftOut],
-  };
-  return {
-    checks: { ...state.checks, [tree]: [...(state.checks[tree] ?? []), ...results] },
-    frozen: setAside && withFrozen(state, { setAside, snapshot }),
-    baseline: [...results.filter((result) => isBaseline(state, result)), ...state.baseline],
-    rewrittenByChecks: [...state.rewrittenByChecks, ...rewritten],
-    needsComparing: true,
-  };
-}
-
-/** Once a check has been green, only the user's own change can excuse it being red. */
-function isBaseline(state: RunState, result: CheckResult): boolean {
-  const isFirstBeforeFix = state.accepted !== undefined && baselineOf(state, result) === undefined;
-  return state.fixes.length === 0 || result.status === 'green' || isFirstBeforeFix;
 }

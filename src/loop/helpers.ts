@@ -60,15 +60,14 @@ export async function consultHelper<Value>(
 }
 
 export function strand(findings: readonly Finding[], role: Helper['role'], why: string): Move[] {
-  return findings.map(({ id, standing: { alone, approach } }) => ({
+  return findings.map(({ id, standing }) => ({
     id,
     standing: {
+      ...standing,
       status: 'open',
       reason: `the ${TITLES[role]} ${why}`,
       retryAs: role === 'verify' ? 'new' : 'confirmed',
       helperFailed: true,
-      alone,
-      approach,
     },
   }));
 }

@@ -1,84 +1,134 @@
 import { pathsIn } from '../contract/terms.ts';
 import { isBinary } from '../diff/content.ts';
-import { changedLines } from '../diff/hunks.ts';
-import { refusalOf, type Stretch, stretchOf, type TouchedPath } from '../gate/gate.ts';
-import type { FixedFile } from '../git/fix-tree.ts';
+import { sizeOf } from '../diff/size.ts';
+import { type Bounds, type FixFacts, judgeFix } from '../gate/gate.ts';
+import { resolveLink } from '../gate/links.ts';
+import type { Revision } from '../gate/rework.ts';
+import type { Scope } from '../gate/scope.ts';
 import { diffFiles, type FileDiff } from '../git/reviewable.ts';
-import { findIgnored, readAttribute } from '../git/worktree.ts';
-import { FILE_MODES } from '../model/change.ts';
-import { isCredentialPath } from '../model/path-kinds.ts';
-import { type PathMatcher, parentsOf } from '../model/paths.ts';
+import { openSourceTree } from '../git/source-tree.ts';
+import type { Breach } from '../model/breach.ts';
+import { FILE_MODES, type TreeEntry } from '../model/change.ts';
+import type { Fix } from '../model/event.ts';
+import { linesOf } from '../model/size.ts';
+import type { LandedFix } from '../model/state.ts';
+import { listSome } from '../model/text.ts';
 import type { Run } from './run.ts';
 import { secretsIn } from './steps/scan-secrets.ts';
 
-/** Gathers what the repository says about a fix's paths, and puts it to the gate, before any of it is stored. */
-export async function findRefusal(
-  run: Run,
-  files: readonly FixedFile[],
-  isWithheld: PathMatcher,
-): Promise<string | undefined> {
-  const { steeringFiles } = run.state.plan;
-  const filter = run.filter();
-  const entries = await run.store.entries(run.frozen.tree);
-  const touched = files.map(
-    ({ path, before, after, isEncodingDamaged }): TouchedPath => ({
-      path,
-      modeBefore: before?.mode,
-      modeAfter: after?.mode,
-      isPrivate: filter.isPrivate(path) || (!after && isCredentialPath(path)),
-      isIgnored: filter.wasIgnored(path),
-      hasFilter: false,
-      isOutOfReach:
-        isWithheld(path) || parentsOf(path).some((folder) => entries.get(folder)?.mode === FILE_MODES.submodule),
-      isEncodingDamaged,
-    }),
-  );
-  // Git is asked only about paths that are known to lie inside the repository.
-  const refusal = refusalOf(touched, steeringFiles);
-  if (refusal) return refusal;
-  const paths = files.map(({ path }) => path);
-  const [ignored, filtered] = await Promise.all([
-    findIgnored(run.repository, paths),
-    readAttribute(run.repository, 'filter', paths),
-  ]);
-  return refusalOf(
-    touched.map((each) => ({ ...each, isIgnored: ignored.has(each.path), hasFilter: filtered.has(each.path) })),
-    steeringFiles,
-  );
-}
-
 export interface Measurement {
-  paths: string[];
+  fix: Omit<Fix, 'ids' | 'filesById'>;
+  breaches: Breach[];
+  /** Why an agent may not make this fix, whatever the user widens. */
   refusal?: string;
-  stretch?: Stretch;
 }
 
-/** Measures the step from the current tree to `to` against the contract. */
-export async function measureFix(run: Run, to: string): Promise<Measurement> {
-  const { tree, unfixedTree, change } = run.frozen;
-  const [diffs, earlier] = await Promise.all([
-    diffFiles(run.store, tree, to, { renames: false }),
-    diffFiles(run.store, unfixedTree, tree, { renames: false }),
+/** Gathers the facts about the step from one tree to another, and puts them to the gate. */
+export async function measureFix(run: Run, from: string, to: string): Promise<Measurement> {
+  const { store, state } = run;
+  const [diffs, earlierDiffs] = await Promise.all([
+    diffFiles(store, from, to, { renames: false }),
+    diffFiles(store, run.frozen.unfixedTree, from, { renames: false }),
   ]);
   const paths = diffs.map(({ path }) => path);
-  const [secret] = await secretsIn(
-    run,
-    diffs.filter(({ patch }) => !isBinary(Buffer.from(patch))),
-    to,
-    { honourWaivers: false },
-  );
-  if (secret) return { paths, refusal: `it adds a likely secret at ${secret.path}:${secret.line}` };
+  // A moved file is as large as what changed in it.
+  const mayHaveMoved = diffs.some(({ before }) => !before) && diffs.some(({ after }) => !after);
+  const size = sizeOf(mayHaveMoved ? await diffFiles(store, from, to) : diffs);
+  const round = state.stages.reduce((sum, { rounds }) => sum + rounds.length, 0);
+  const earlier = state.fixes.filter(({ ids, takenBack }) => takenBack.length === 0 || takenBack.length < ids.length);
+  const links = await followLinks(run, diffs, from, to);
+
+  const open = (tree: string): ReturnType<typeof openSourceTree> => openSourceTree(store, tree, run.absentPaths);
+  const [base, before, after] = await Promise.all([
+    store.treeOf(run.frozen.change.base).then(open),
+    open(from),
+    open(to),
+  ]);
+  const facts: FixFacts = {
+    versions: { base, before, after, paths },
+    lines: new Map([...links.targets.map((path): [string, number] => [path, 1]), ...linesByPath(diffs)]),
+    size,
+    revisions: await readRevisions(run, earlier, { ids: [], round, from, to, paths }),
+  };
+  const bounds: Bounds = {
+    scope: scopeOf(run),
+    guarded: state.plan.guarded,
+    original: run.frozen.sizes.before,
+    earlierSizes: earlier.map((fix) => fix.size),
+    earlierLines: linesByPath(earlierDiffs),
+  };
+  const { breaches, unchecked } = await judgeFix(facts, bounds);
+  if (unchecked.length > 0) {
+    run.note(
+      `The public-signature rule did not apply to ${listSome(unchecked)}: it reads only TypeScript, JavaScript, Python, Go, Rust and Java that parses.`,
+    );
+  }
+  const refusal = links.refusal ?? (await findAddedSecret(run, diffs, to));
+  return { fix: { from, to, paths, size, round }, breaches, refusal };
+}
+
+export function scopeOf(run: Run): Scope {
   const { contract } = run.state;
-  const stretch = stretchOf(linesByPath(diffs), linesByPath(earlier), {
-    changedPaths: change.paths,
+  return {
+    changedPaths: run.frozen.change.paths,
     inScope: pathsIn(contract?.terms.inScope ?? []),
     nonGoals: pathsIn(contract?.terms.nonGoals ?? []),
     widenedBy: contract?.widenedBy ?? [],
     isExcluded: run.filter().isExcluded,
-  });
-  return { paths, stretch };
+  };
 }
 
+/** A mode change or an empty file counts as one line. */
 function linesByPath(diffs: readonly FileDiff[]): Map<string, number> {
-  return new Map(diffs.map(({ path, patch }) => [path, changedLines(patch).length]));
+  return new Map(diffs.map((diff) => [diff.path, Math.max(1, linesOf(sizeOf([diff])))]));
+}
+
+async function findAddedSecret(run: Run, diffs: readonly FileDiff[], tree: string): Promise<string | undefined> {
+  const texts = diffs.filter(({ patch }) => !isBinary(Buffer.from(patch)));
+  const [secret] = await secretsIn(run, texts, tree, { honourWaivers: false });
+  return secret && `it adds a likely secret at ${secret.path}:${secret.line}`;
+}
+
+/** What the fix's symbolic links pointed at and now point at. */
+async function followLinks(
+  run: Run,
+  diffs: readonly FileDiff[],
+  from: string,
+  to: string,
+): Promise<{ targets: string[]; refusal?: string }> {
+  const follow = async (path: string, entry: TreeEntry | null, tree: string): Promise<string | undefined> =>
+    entry?.mode === FILE_MODES.symlink
+      ? resolveLink(path, (await run.store.read(entry.id)).toString('utf8'), await run.store.entries(tree))
+      : undefined;
+  const targets: string[] = [];
+  let refusal: string | undefined;
+  for (const { path, before, after } of diffs) {
+    const [old, target] = [await follow(path, before, from), await follow(path, after, to)];
+    targets.push(...[old ?? [], target ?? []].flat());
+    if (after?.mode === FILE_MODES.symlink && (target === undefined || run.filter().isPrivate(target)))
+      refusal ??= `it makes ${path} a symbolic link to something that is private, or no file or folder of the repository`;
+  }
+  return { targets, refusal };
+}
+
+type Revising = Pick<LandedFix, 'ids' | 'round' | 'from' | 'to' | 'paths'>;
+
+async function readRevisions(run: Run, earlier: readonly Revising[], fix: Revising): Promise<FixFacts['revisions']> {
+  const revisited = fix.paths.filter((path) => earlier.some(({ paths }) => paths.includes(path)));
+  const read = async ({ ids, round, from, to, paths }: Revising): Promise<Map<string, Revision>> => {
+    const shared = revisited.filter((path) => paths.includes(path));
+    if (shared.length === 0) return new Map();
+    const [before, after] = await Promise.all([run.store.readTexts(from, shared), run.store.readTexts(to, shared)]);
+    return new Map(
+      shared.map((path) => [path, { ids, round, before: before.get(path) ?? '', after: after.get(path) ?? '' }]),
+    );
+  };
+  const history: Map<string, Revision>[] = [];
+  for (const landed of earlier) history.push(await read(landed));
+  return new Map(
+    [...(await read(fix))].map(([path, revision]) => [
+      path,
+      { earlier: history.flatMap((revisions) => revisions.get(path) ?? []), fix: revision },
+    ]),
+  );
 }

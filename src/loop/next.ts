@@ -1,23 +1,29 @@
-import { commandsIn } from '../contract/terms.ts';
-import type { Finding } from '../model/finding.ts';
-import { raiserOf } from '../model/finding.ts';
-import { matchPaths } from '../model/paths.ts';
-import type { Check } from '../model/plan.ts';
-import { isSameCheck } from '../model/plan.ts';
+import type { PlannedCheck } from '../model/check.ts';
+import { type Finding, raiserOf } from '../model/finding.ts';
+import { BY_HAND } from '../model/plan.ts';
 import {
-  baselineOf,
+  currentChecks,
   type Frozen,
   findingsThatAre,
-  fixedPaths,
+  hasLanded,
   isUsable,
   lastRound,
   type RunState,
   type StageState,
   uncommittedFindings,
 } from '../model/state.ts';
+import {
+  checksAfterLanding,
+  checksAtEnd,
+  checksBeforeHandOver,
+  checksInTrial,
+  findSuspicion,
+  isNewlyRed,
+  plannedChecks,
+} from './check-plan.ts';
 import { findObstacles, hasOpenSecret, isReviewable } from './verdict.ts';
 
-export type PlannedCheck = Check & { isDoneWhen: boolean };
+type StepAboutFindings = 'verify' | 'fix' | 'hand-over' | 'decide';
 
 type PlainStep =
   | 'freeze'
@@ -25,7 +31,12 @@ type PlainStep =
   | 'scan-secrets'
   | 'find-contract'
   | 'draft-contract'
+  | 'offer-check'
+  | 'recall'
+  | 'measure-edits'
   | 'land'
+  | 'roll-back'
+  | 'judge-trial'
   | 'finish-landing'
   | 'take-back'
   | 'write-message'
@@ -37,7 +48,7 @@ type PlainStep =
 export type Step = { id: string } & (
   | { kind: PlainStep }
   | { kind: 'review'; stage: string; round: number }
-  | { kind: 'verify' | 'fix' | 'decide'; findings: Finding[] }
+  | { kind: StepAboutFindings; findings: Finding[] }
   | { kind: 'check'; checks: PlannedCheck[] }
 );
 
@@ -51,14 +62,21 @@ export function next(state: RunState): Step[] {
   const { frozen } = state;
   if (!frozen || state.needsFreeze) return [plain('freeze', state)];
   if (state.needsComparing) return [plain('compare', state)];
-  return [preparation(state, frozen) ?? fixing(state, frozen) ?? reviewing(state) ?? closing(state, frozen)];
+  return [
+    preparation(state, frozen) ??
+      handEdits(state, frozen) ??
+      landing(state, frozen) ??
+      fixing(state, frozen) ??
+      reviewing(state) ??
+      closing(state, frozen),
+  ];
 }
 
 function plain(kind: PlainStep, state: RunState): Step {
   return { kind, id: `${kind}:${state.frozen?.tree.slice(0, 12) ?? 'start'}` };
 }
 
-function about(kind: 'verify' | 'fix' | 'decide', findings: Finding[]): Step {
+function about(kind: StepAboutFindings, findings: Finding[]): Step {
   return { kind, findings, id: `${kind}:${findings[0]?.id}+${findings.length - 1}` };
 }
 
@@ -72,26 +90,46 @@ function preparation(state: RunState, { change }: Frozen): Step | undefined {
   // The scan comes before a draft, which is the first thing that a model would be asked.
   if (!state.isScanned) return plain('scan-secrets', state);
   if (hasOpenSecret(state) || !isReviewable(change)) return plain('stop', state);
-  return !state.contract && (isForContract || plan.stages.length > 0) ? plain('draft-contract', state) : undefined;
+  if (!isForContract && plan.stages.length === 0) return undefined;
+  if (!state.contract) return plain('draft-contract', state);
+  if (plan.mayOfferCheck && plannedChecks(state).length === 0) return plain('offer-check', state);
+  return state.recalled ? undefined : plain('recall', state);
+}
+
+/** A landed fix is checked, and rolled back if need be, before anything builds on it. */
+function landing(state: RunState, frozen: Frozen): Step | undefined {
+  if (state.accepted) return plain('land', state);
+  if (state.trial) return checking(checksInTrial(state), frozen) ?? plain('judge-trial', state);
+  const checks = isOver(state, frozen) ? undefined : checking(checksAfterLanding(state), frozen);
+  if (checks) return checks;
+  if (findSuspicion(state)) return plain('roll-back', state);
+  if (state.returning.length > 0) return plain('land', state);
+  // No model is paid to build on a fix that may hang the checks.
+  if (currentChecks(state).some(({ status }) => status === 'timed-out')) return plain('stop', state);
+  const isUnread = state.stages.some((stage) => stage.isStale && roundDue(state, stage) !== undefined);
+  const isBatchDue = frozen.change.mode === 'post-commit' && isCommitDue(state, frozen);
+  return isBatchDue && !isUnread && !isNewlyRed(state) ? plain('commit', state) : undefined;
+}
+
+function handEdits(state: RunState, { tree }: Frozen): Step | undefined {
+  if (!state.handEdits) return undefined;
+  const asked = findingsThatAre(state, 'stretching').filter(({ standing }) => standing.isByHand);
+  return asked.length > 0 && state.handEdits.questioned === tree
+    ? about('decide', asked)
+    : plain('measure-edits', state);
 }
 
 function fixing(state: RunState, frozen: Frozen): Step | undefined {
-  if (state.accepted) {
-    // Unless a check has been seen green, an old failure could not be told from one that this fix brings.
-    const before = checksDue(state, frozen).filter(
-      (check) => !check.isDoneWhen && check.when !== 'final' && baselineOf(state, check)?.status !== 'green',
-    );
-    return before.length > 0 ? checking(before, frozen) : plain('land', state);
-  }
-  if (frozen.change.mode === 'post-commit' && isCommitDue(state, frozen)) return plain('commit', state);
-
   const unverified = findingsThatAre(state, 'new');
   if (unverified.length > 0) return about('verify', firstBatch(unverified));
   const confirmed = findingsThatAre(state, 'confirmed');
-  const together = confirmed.filter(({ standing }) => !standing.alone);
-  if (confirmed.length > 0) return about('fix', together.length > 0 ? firstBatch(together) : confirmed.slice(0, 1));
   const stretching = findingsThatAre(state, 'stretching');
-  return stretching.length > 0 ? about('decide', stretching) : undefined;
+  const questions = stretching.length > 0 ? about('decide', stretching) : undefined;
+  if (confirmed.length === 0) return questions;
+  if (state.plan.fixer === BY_HAND)
+    return checking(checksBeforeHandOver(state), frozen) ?? about('hand-over', confirmed);
+  const together = confirmed.filter(({ standing }) => !standing.alone);
+  return about('fix', together.length > 0 ? firstBatch(together) : confirmed.slice(0, 1));
 }
 
 /** Who verifies and fixes depends on who raised the finding, so a batch has one source. */
@@ -101,33 +139,35 @@ function firstBatch(findings: Finding[]): Finding[] {
 
 function reviewing(state: RunState): Step | undefined {
   for (const stage of state.stages) {
-    const round = roundDue(stage);
+    const round = roundDue(state, stage);
     if (round !== undefined) return { kind: 'review', stage: stage.name, round, id: `review:${stage.name}:${round}` };
   }
   return undefined;
 }
 
-function roundDue(stage: StageState): number | undefined {
+function roundDue(state: RunState, stage: StageState): number | undefined {
   if (stage.skipped) return undefined;
   const last = lastRound(stage);
   if (!last) return 1;
   if (stage.shouldRetry) return last.number;
   if (!isUsable(last) && last.status !== 'blocked') return undefined;
   // The cap bounds what reviewers can cause. The user's own edit is always read, so that it is never committed unseen.
-  return stage.isStale || (stage.hasLanded && last.number < stage.cap) ? last.number + 1 : undefined;
+  return stage.isStale || (hasLanded(state, stage) && last.number < stage.cap) ? last.number + 1 : undefined;
 }
 
 function closing(state: RunState, frozen: Frozen): Step {
   if (state.takingBack) return plain('take-back', state);
-  // What a commit hook rewrote is reported; running the checks again could not take the commit back.
-  const isFinal =
-    frozen.change.mode === 'pre-commit' && state.approval !== undefined && frozen.tree === frozen.snapshot.headTree;
-  const checks = isFinal ? [] : checksDue(state, frozen);
-  if (checks.length > 0) return checking(checks, frozen);
+  const checks = isOver(state, frozen) ? undefined : checking(checksAtEnd(state), frozen);
+  if (checks) return checks;
   if (findObstacles(state).length > 0 || !isCommitDue(state, frozen)) return plain('stop', state);
   if (state.message === undefined) return plain('write-message', state);
   if (state.approval === undefined) return plain('approve', state);
   return plain(state.approval === 'commit' || state.approval === 'pick' ? 'commit' : 'stop', state);
+}
+
+/** The final commit is made. What a hook rewrote is reported; running the checks again could not take it back. */
+function isOver(state: RunState, { change, tree, snapshot }: Frozen): boolean {
+  return change.mode === 'pre-commit' && state.approval !== undefined && tree === snapshot.headTree;
 }
 
 function isCommitDue(state: RunState, { tree, snapshot }: Frozen): boolean {
@@ -135,20 +175,6 @@ function isCommitDue(state: RunState, { tree, snapshot }: Frozen): boolean {
   return state.plan.commit && (tree !== snapshot.headTree || uncommittedFindings(state).length > 0);
 }
 
-function checking(checks: PlannedCheck[], { tree }: Frozen): Step {
-  return { kind: 'check', checks, id: `check:${tree.slice(0, 12)}` };
-}
-
-function checksDue(state: RunState, { change, tree }: Frozen): PlannedCheck[] {
-  const touched = [...change.paths, ...fixedPaths(state), ...(state.accepted?.paths ?? [])];
-  const doneWhen = state.contract ? commandsIn(state.contract.terms) : [];
-  const isDoneWhen = ({ run, cwd }: Check): boolean => cwd === undefined && doneWhen.includes(run);
-  const planned = [
-    ...state.plan.checks.filter(({ paths }) => !paths || touched.some(matchPaths(paths))),
-    ...doneWhen.map((run): Check => ({ run })),
-  ];
-  const done = state.checks[tree] ?? [];
-  return planned
-    .filter((check, index) => ![...done, ...planned.slice(0, index)].some((other) => isSameCheck(other, check)))
-    .map((check) => ({ ...check, isDoneWhen: isDoneWhen(check) }));
+function checking(checks: PlannedCheck[], { tree }: Frozen): Step | undefined {
+  return checks.length > 0 ? { kind: 'check', checks, id: `check:${tree.slice(0, 12)}` } : undefined;
 }

@@ -1,23 +1,28 @@
 import type { Repository } from '../git/repository.ts';
+import { checkKey } from '../model/check.ts';
 import { LappingError } from '../model/error.ts';
 import type { EventOf } from '../model/event.ts';
 import type { Move } from '../model/finding.ts';
-import { hasReviewed, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
+import type { Plan } from '../model/plan.ts';
+import { currentChecks, hasReviewed, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
 import { parseDecision } from '../triage/decisions.ts';
 import { drive, type RunResult } from './engine.ts';
 import { findRun } from './past-runs.ts';
 import { type Host, Run } from './run.ts';
+import { isInTheWay } from './verdict.ts';
 
 export interface ResumeRequest {
   run?: string;
   decisions: readonly string[];
   skip: readonly string[];
   maxCalls?: number;
+  onStretch?: Plan['onStretch'];
 }
 
 export async function resumeRun(repository: Repository, request: ResumeRequest, host: Host): Promise<RunResult> {
   const { journal, state } = findRun(repository.gitDir, request.run);
-  if (state.verdict === 'pass' || state.verdict === 'empty') {
+  // A decision can be changed after a pass: what is settled would otherwise be out of reach for good.
+  if (state.verdict === 'empty' || (state.verdict === 'pass' && request.decisions.length === 0)) {
     throw new LappingError(
       `Run ${state.run} ended as "${state.verdict}", so there is nothing to resume.`,
       'Start a new run with `lapping`.',
@@ -39,7 +44,8 @@ function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resum
     );
   }
   const decided = request.decisions.map((argument) => parseDecision(argument, state.findings));
-  const busy = decided.find(({ id }) => state.accepted?.ids.includes(id));
+  const landing = [state.accepted ?? [], state.trial?.fixes ?? [], state.returning].flat();
+  const busy = decided.find(({ id }) => landing.some(({ ids }) => ids.includes(id)));
   if (busy)
     throw new LappingError(
       `A fix for ${busy.id} is about to land.`,
@@ -48,9 +54,9 @@ function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resum
 
   // An agent that has just changed its copy is not asked again straight away; a later resume does that.
   const isAfterMutation = state.halt?.kind === 'mutated';
-  const retried = state.findings.flatMap(({ id, standing: { retryAs, alone, approach, reason } }): Move[] =>
+  const retried = state.findings.flatMap(({ id, standing: { retryAs, helperFailed: _, reason, ...rest } }): Move[] =>
     retryAs && !isAfterMutation
-      ? [{ id, standing: { status: retryAs, reason: `tried again after ${reason}`, alone, approach } }]
+      ? [{ id, standing: { ...rest, status: retryAs, reason: `tried again after ${reason}` } }]
       : [],
   );
   const retry = isAfterMutation
@@ -59,7 +65,9 @@ function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resum
   return {
     type: 'run-resumed',
     maxCalls: request.maxCalls,
+    onStretch: state.plan.onStretch === 'ask' ? request.onStretch : undefined,
     skip: [...request.skip],
+    recheck: currentChecks(state).filter(isInTheWay).map(checkKey),
     retry,
     moves: [...retried, ...decided],
   };

@@ -2,6 +2,7 @@ import { type ChangeSet, isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
 import type { Halt, Verdict } from '../model/event.ts';
 import { type Finding, outcomeOf } from '../model/finding.ts';
+import type { CheckReport } from '../model/report.ts';
 import { currentChecks, hasReviewed, lastRound, type RunState, type StageState } from '../model/state.ts';
 import { count, listSome } from '../model/text.ts';
 import { WAIVER_COMMENT } from '../rules/secrets.ts';
@@ -14,6 +15,7 @@ const HALT_VERDICTS: Record<Halt['kind'], Verdict> = {
   error: 'error',
   mutated: 'mutated',
   question: 'paused',
+  fixer: 'paused',
   budget: 'paused',
   limit: 'paused',
   changed: 'paused',
@@ -145,28 +147,32 @@ function unresolvedFindings(state: RunState): Obstacle[] {
   return obstacles;
 }
 
+/** Only a check that was red before any fix is excused, and not even that one if the contract demands it. */
+export function isInTheWay({ status, isDoneWhen, wasRedBefore }: CheckReport): boolean {
+  return status === 'timed-out' || (status === 'red' && (isDoneWhen || !wasRedBefore));
+}
+
 function failingChecks(state: RunState): Obstacle[] {
-  return currentChecks(state).flatMap(({ run, status, isDoneWhen, wasRedBefore }): Obstacle[] => {
-    if (status === 'timed-out') {
-      return [
-        {
+  const isByHand = state.fixes.some((fix) => fix.isByHand);
+  return currentChecks(state)
+    .filter(isInTheWay)
+    .map(({ run, status, isDoneWhen }): Obstacle => {
+      if (status === 'timed-out') {
+        return {
           verdict: 'incomplete',
           message: `The check \`${run}\` timed out.`,
           suggestion:
-            '`lapping resume` runs it again. If it only needs longer, give it a "timeoutSeconds" and start a new run.',
-        },
-      ];
-    }
-    if (status === 'green' || (wasRedBefore && !isDoneWhen)) return [];
-    const message = isDoneWhen
-      ? `Done when does not hold: \`${run}\` fails.`
-      : `The check \`${run}\` fails with the fixes in place.`;
-    return [
-      {
+            '`lapping resume` runs it again; `lapping diff` shows the fixes. If it only needs longer, give it a "timeoutSeconds" and start a new run.',
+        };
+      }
+      if (isDoneWhen) {
+        const suggestion = 'Mend it (`lapping diff` shows the fixes), then run `lapping resume`.';
+        return { verdict: 'findings', message: `Done when does not hold: \`${run}\` fails.`, suggestion };
+      }
+      return {
         verdict: 'findings',
-        message,
-        suggestion: 'Mend it (`lapping diff` shows the fixes), then run `lapping resume`.',
-      },
-    ];
-  });
+        message: `The check \`${run}\` fails${isByHand ? ' with your edits, which are left as they are' : ', and was not seen to fail before'}.`,
+        suggestion: 'Mend it and run `lapping resume`. If it is meant to be red, a new run takes it as red before.',
+      };
+    });
 }

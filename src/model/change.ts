@@ -96,12 +96,14 @@ export const changeSetSchema = z.object({
 });
 export type ChangeSet = z.infer<typeof changeSetSchema>;
 
-/** One file of a landing. The raw bytes before and after are stored by hash; null is absence. */
+/** One file of a landing. The raw bytes before and after, or a link's target, are stored by hash; null is absence. */
 export const fileWriteSchema = z.object({
   path: z.string(),
   before: z.string().nullable(),
   after: z.string().nullable(),
   permissionsBefore: z.number().optional(),
   permissions: z.number(),
+  wasLink: z.boolean().optional(),
+  isLink: z.boolean().optional(),
 });
 export type FileWrite = z.infer<typeof fileWriteSchema>;

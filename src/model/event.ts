@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { changeSetSchema, fileWriteSchema, setAsideSchema, snapshotSchema } from './change.ts';
+import { checkResultSchema, checkStandingsSchema } from './check.ts';
 import { contractSchema, contractSourceSchema } from './contract.ts';
 import { creditSchema, findingSchema, moveSchema } from './finding.ts';
-import { planSchema } from './plan.ts';
+import { checkSchema, planSchema } from './plan.ts';
+import { NO_SIZE, sizeSchema } from './size.ts';
 
 export const JOURNAL_VERSION = 1;
 
@@ -42,7 +44,17 @@ const problemSchema = z.object({ message: z.string(), suggestion: z.string() });
 
 /** Why a run stopped before its end. */
 const haltSchema = problemSchema.extend({
-  kind: z.enum(['question', 'budget', 'limit', 'changed', 'mutated', 'commit-refused', 'interrupted', 'error']),
+  kind: z.enum([
+    'question',
+    'fixer',
+    'budget',
+    'limit',
+    'changed',
+    'mutated',
+    'commit-refused',
+    'interrupted',
+    'error',
+  ]),
   /** A diff or a program's output, shown under the message. */
   detail: z.string().optional(),
 });
@@ -59,17 +71,14 @@ export const fixSchema = z.object({
   paths: z.array(z.string()),
   /** The files that the fixer says it edited for each finding. */
   filesById: z.record(z.string(), z.array(z.string())),
+  /** What it takes from the size budget: nothing, when the user widened the contract for it. */
+  size: sizeSchema.default(NO_SIZE),
+  /** How many reviews the run had had, over all stages. */
+  round: z.number().default(0),
+  /** The user's own edit, which is never rolled back. */
+  isByHand: z.boolean().optional(),
 });
 export type Fix = z.infer<typeof fixSchema>;
-
-const checkResultSchema = z.object({
-  run: z.string(),
-  cwd: z.string().optional(),
-  isDoneWhen: z.boolean(),
-  status: z.enum(['green', 'red', 'timed-out']),
-  output: z.string(),
-});
-export type CheckResult = z.infer<typeof checkResultSchema>;
 
 const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() });
 export type Usage = z.infer<typeof usageSchema>;
@@ -88,9 +97,15 @@ const landingSchema = z.object({
   writes: z.array(fileWriteSchema),
   /** Absent when fixes are being taken back. */
   fix: fixSchema.optional(),
+  /** The last `count` fixes are rolled back, to see whether these checks are red without them. */
+  rollback: z.object({ count: z.number(), red: z.array(checkResultSchema) }).optional(),
   moves: z.array(moveSchema),
 });
 export type Landing = z.infer<typeof landingSchema>;
+
+/** Under `--fixer me`: what differs from the tree `from` is the user's fix for some of `ids`, and is not measured yet. */
+const handEditsSchema = z.object({ from: z.string(), ids: z.array(z.string()) });
+export type HandEdits = z.infer<typeof handEditsSchema>;
 
 const commitIntentSchema = z.object({
   parent: z.string().nullable(),
@@ -125,9 +140,12 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('run-started', { formatVersion: z.number(), run: z.string(), plan: planSchema }),
   event('run-resumed', {
     maxCalls: z.number().optional(),
+    onStretch: planSchema.shape.onStretch.optional(),
     skip: z.array(z.string()),
     /** Stages whose last round is asked for again. */
     retry: z.array(z.string()),
+    /** Checks that are run again on the same tree. */
+    recheck: z.array(z.string()).default([]),
     moves,
   }),
   event('work-opened', { directory: z.string() }),
@@ -139,13 +157,24 @@ export const eventSchema = z.discriminatedUnion('type', [
     unfixedTree: z.string(),
     /** The user changed the content since the last freeze, so it needs reviewing again. */
     isEdited: z.boolean(),
+    handEdits: handEditsSchema.optional(),
+    /** Of the change without the fixes, and with them. */
+    sizes: z.object({ before: sizeSchema, after: sizeSchema }).default({ before: NO_SIZE, after: NO_SIZE }),
     moves,
   }),
   event('repository-unchanged', {}),
   event('secrets-scanned', { findings: z.array(findingSchema), moves }),
   event('contract-unknown', {}),
   event('contract-settled', { contract: contractSchema, source: contractSourceSchema, hash: z.string() }),
-  event('contract-widened', { contract: contractSchema, hash: z.string(), paths: z.array(z.string()) }),
+  event('contract-widened', {
+    contract: contractSchema,
+    hash: z.string(),
+    paths: z.array(z.string()),
+    /** What else was allowed, in words. */
+    allowances: z.array(z.string()).default([]),
+  }),
+  event('check-offered', { taken: checkSchema.optional() }),
+  event('settled-recalled', { findings: z.array(findingSchema) }),
   event('agent-starting', { agent: z.string() }),
   event('call-started', {
     step: z.string(),
@@ -173,19 +202,32 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
   event('verified', { helper: helperSchema.optional(), moves, halt: haltSchema.optional() }),
   event('fix-measured', { helper: helperSchema.optional(), accepted: fixSchema.optional(), moves }),
+  event('handed-over', { handEdits: handEditsSchema, halt: haltSchema }),
+  event('edits-questioned', { moves }),
+  /** `rereading` names the stages that must read the edits, even past their caps. */
+  event('edits-measured', { fix: fixSchema.optional(), rereading: z.array(z.string()), moves }),
   event('decided', { moves }),
   event('landing-intended', { landing: landingSchema }),
   event('landing-refused', { moves }),
-  event('landed', { snapshot: snapshotSchema, sketch: z.array(z.string()) }),
+  event('landed', { snapshot: snapshotSchema, sketch: z.array(z.string()), size: sizeSchema.default(NO_SIZE) }),
   event('checks-started', { commands: z.array(z.string()) }),
   event('checked', {
     tree: z.string(),
     results: z.array(checkResultSchema),
+    standings: checkStandingsSchema.default({}),
     /** Untracked files that the checks made. */
     leftOut: z.array(z.string()),
     /** Files of the change, or tracked ones, that the checks rewrote, with the blob that each became. */
     rewritten: z.array(z.object({ path: z.string(), id: z.string().nullable() })),
     snapshot: snapshotSchema,
+  }),
+  event('red-checks-judged', {
+    standings: checkStandingsSchema,
+    /** The check for which the rolled-back fix stays out. Without it, the fixes are landed again one by one. */
+    brokenByFix: z.string().optional(),
+    /** Checks that run after every landing from now on, to find which of several fixes breaks them. */
+    watch: z.array(z.string()),
+    moves,
   }),
   event('message-written', { message: z.string() }),
   event('approval-given', { approval: approvalSchema }),

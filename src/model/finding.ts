@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { breachSchema } from './breach.ts';
+import { sizeSchema } from './size.ts';
 
 export const SEVERITIES = ['critical', 'major', 'minor', 'nit'] as const;
 export const severitySchema = z.enum(SEVERITIES);
@@ -25,8 +27,16 @@ export type Claim = z.infer<typeof claimSchema>;
 export const creditSchema = z.object({ stage: z.string(), label: z.string(), model: z.string().optional() });
 export type Credit = z.infer<typeof creditSchema>;
 
-/** A fix that was held back: the trees before and after it, and its patch file. */
-const parkedFixSchema = z.object({ from: z.string(), to: z.string(), patchFile: z.string() });
+/** A fix that was held back. */
+const parkedFixSchema = z.object({
+  /** The trees before and after it. Only the run that made it has them. */
+  from: z.string().optional(),
+  to: z.string().optional(),
+  patchFile: z.string(),
+  /** The start of the patch, for a person to read. */
+  preview: z.string().optional(),
+  size: sizeSchema.optional(),
+});
 export type ParkedFix = z.infer<typeof parkedFixSchema>;
 
 const standingSchema = z.object({
@@ -37,6 +47,16 @@ const standingSchema = z.object({
   alone: z.boolean().optional(),
   approach: z.enum(['widen', 'stopgap']).optional(),
   parked: parkedFixSchema.optional(),
+  /** The gate's rules that its fix breaks. Absent when it is the verifier that called it stretching. */
+  breaches: z.array(breachSchema).optional(),
+  /** What stretches is the user's own edit, which stays in the tree whatever they answer. */
+  isByHand: z.boolean().optional(),
+  /** The user edited the code for it, so if it no longer holds it has been fixed. */
+  isEditedFor: z.boolean().optional(),
+  /** The check that its last fix turned red. The next try is its last. */
+  failedCheck: z.object({ run: z.string(), output: z.string() }).optional(),
+  /** The earlier run in which it was settled. */
+  settledIn: z.string().optional(),
   /** Its fix outgrew the contract and was put off; the user can still widen. */
   heldBack: z.boolean().optional(),
   /** The status that `resume` puts it back to, for another try. */
@@ -44,10 +64,23 @@ const standingSchema = z.object({
   /** The verifier or the fixer failed, which makes the run incomplete. */
   helperFailed: z.boolean().optional(),
   disputed: z.boolean().optional(),
+  /** Deferred only because it is both uncertain and slight. */
+  isDoubtful: z.boolean().optional(),
   /** The user settled it, so no reviewer can bring it back. */
   isUsersChoice: z.boolean().optional(),
 });
 export type Standing = z.infer<typeof standingSchema>;
+
+/** The lines that a finding is about, as hashes, by which they are found again after they have moved. */
+const codeSchema = z.object({
+  /** Where they start, counted from the finding's line. */
+  offset: z.number(),
+  length: z.number(),
+  hash: z.string(),
+  /** The lines around them, which tell copies of the same code apart. */
+  neighbours: z.array(z.string()),
+});
+export type Code = z.infer<typeof codeSchema>;
 
 export const findingSchema = claimSchema.extend({
   id: z.string(),
@@ -55,6 +88,9 @@ export const findingSchema = claimSchema.extend({
   rule: z.string().optional(),
   /** A hash of the line that it points at, which follows the line when it moves. Empty when there is no such line. */
   anchor: z.string(),
+  code: codeSchema.optional(),
+  /** For one that an earlier run settled: that run and its id there. */
+  origin: z.string().optional(),
   /** It was disputed and has had its second verification. */
   verifiedTwice: z.boolean().optional(),
   standing: standingSchema,
@@ -89,6 +125,11 @@ export type Outcome = 'fixed' | 'open' | 'rejected' | 'deferred';
 /** A finding that still waits for a step counts as open. */
 export function outcomeOf({ standing: { status } }: Finding): Outcome {
   return status === 'new' || status === 'confirmed' || status === 'stretching' ? 'open' : status;
+}
+
+/** Rejected or deferred, and so not to be verified or asked about again. */
+export function isSettled({ standing: { status } }: Finding): boolean {
+  return status === 'rejected' || status === 'deferred';
 }
 
 export const STRETCH_CHOICES = ['widen', 'stopgap', 'defer'] as const;

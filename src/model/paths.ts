@@ -41,3 +41,9 @@ export function relativeInside(folder: string, path: string): string | undefined
   const inside = relative(folder, path).split(sep).join('/');
   return inside === '..' || inside.startsWith('../') || isAbsolute(inside) ? undefined : inside;
 }
+
+/** A path or glob as typed on Windows. Beside a forward slash, or around brackets, a backslash escapes instead. */
+export function withForwardSlashes(written: string): string {
+  const isEscaping = written.replace(/^\.\/|\/$/g, '').includes('/') || written.includes('\\]');
+  return isEscaping ? written.replace(/\\(?![[\]()*?{}])/g, '/') : written.replace(/\\+/g, '/');
+}

@@ -11,6 +11,9 @@ export function isVendor(name: string): name is Vendor {
 
 export const RULES_STAGE = 'rules';
 
+/** The fixer that is no agent: the run pauses, and the user edits. */
+export const BY_HAND = 'me';
+
 /** Without `command`, it adjusts the vendor CLI of the same name. */
 export const agentSettingsSchema = z.strictObject({
   command: z.array(z.string()).min(1).optional(),
@@ -55,6 +58,9 @@ export const planSchema = z.object({
   verifier: z.string().optional(),
   fixer: z.string().optional(),
   checks: z.array(checkSchema),
+  /** The settings name no checks at all, so the project's test command may be offered. */
+  mayOfferCheck: z.boolean().default(false),
+  guarded: z.array(z.string()).default([]),
   private: z.array(z.string()),
   allowSecretsIn: z.array(z.string()),
   /** Files in the repository that steer the run, which no fix may touch. */
@@ -72,9 +78,3 @@ export const planSchema = z.object({
   keepWork: z.boolean(),
 });
 export type Plan = z.infer<typeof planSchema>;
-
-export type CheckIdentity = Pick<Check, 'run' | 'cwd'>;
-
-export function isSameCheck(first: CheckIdentity, second: CheckIdentity): boolean {
-  return first.run === second.run && first.cwd === second.cwd;
-}

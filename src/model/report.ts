@@ -1,8 +1,11 @@
+import type { Breach, GateRule } from './breach.ts';
 import type { Mode, SkippedFile } from './change.ts';
+import type { CheckResult } from './check.ts';
 import type { Contract, ContractSource } from './contract.ts';
 import type { Problem } from './error.ts';
-import type { CheckResult, Halt, Helper, RoundStatus, Verdict } from './event.ts';
-import type { Claim, Outcome, Severity } from './finding.ts';
+import type { Halt, Helper, RoundStatus, Verdict } from './event.ts';
+import type { Claim, Outcome, Severity, StretchChoice } from './finding.ts';
+import type { Size } from './size.ts';
 
 export const REPORT_VERSION = 1;
 
@@ -38,6 +41,39 @@ export interface FindingReport extends Claim {
   disputed?: boolean;
   /** The file that holds its fix, when the fix was held back. */
   parkedPatch?: string;
+  /** The gate's rules that its fix broke. */
+  breaches?: Breach[];
+  /** The check for which its fix was rolled back. */
+  failedCheck?: { run: string; output: string };
+  /** The earlier run that settled it. */
+  settledIn?: string;
+}
+
+export interface QuestionReport {
+  id: string;
+  text: string;
+  choices: string[];
+  /** `verifier` when no fix has been tried, so that there is no patch either. */
+  rules: (GateRule | 'verifier')[];
+  patch?: string;
+  recommended: StretchChoice;
+  why: string;
+}
+
+export interface FollowUp extends Pick<Claim, 'file' | 'line' | 'severity' | 'claim' | 'fix'> {
+  id: string;
+  kind: 'deferred' | 'held-back' | 'stopgap';
+  reason: string;
+  settledIn?: string;
+  patch?: string;
+}
+
+export interface SizeReport {
+  /** The change without the run's fixes, and with them. */
+  before: Size;
+  after: Size;
+  /** The findings whose full fixes outgrew the contract and did not land, and the sum of their patches. */
+  heldBack: Size & { ids: string[] };
 }
 
 export interface CheckReport extends CheckResult {
@@ -64,7 +100,9 @@ export interface Report {
   commits: string[];
   /** For fixes that are in the tree and in no commit. */
   trailers: string[];
-  questions: { id: string; text: string; choices: string[] }[];
+  questions: QuestionReport[];
+  followUps: FollowUp[];
+  size: SizeReport | null;
   calls: number;
   notes: string[];
   /** What stands between this run and `pass`, each with its way on. */

@@ -1,23 +1,27 @@
-import type { ChangeSet, SetAside, Snapshot } from './change.ts';
+import type { ChangeSet, FileWrite, SetAside, Snapshot } from './change.ts';
+import { type CheckResult, type CheckStandings, checkKey } from './check.ts';
 import type { Contract, ContractSource } from './contract.ts';
 import type { Problem } from './error.ts';
-import type { Approval, CheckResult, CommitIntent, Fix, Halt, Helper, Landing, Round, Verdict } from './event.ts';
-import type { Finding, Standing } from './finding.ts';
+import type { Approval, CommitIntent, Fix, Halt, HandEdits, Helper, Landing, Round, Verdict } from './event.ts';
+import type { Finding, Move, Standing } from './finding.ts';
 import type { Plan, StagePlan } from './plan.ts';
-import { type CheckIdentity, isSameCheck } from './plan.ts';
+import type { Size } from './size.ts';
 
 export interface StageState extends StagePlan {
   rounds: Round[];
   /** The user edited the change after its last round. */
   isStale: boolean;
-  /** A fix for one of its findings landed after its last round. */
-  hasLanded: boolean;
   shouldRetry: boolean;
 }
 
 export interface LandedFix extends Fix {
   /** Those of `ids` whose part of it is no longer in the tree. */
   takenBack: string[];
+  /** The stages that raised its findings and have not reviewed since. */
+  awaitedBy: string[];
+  /** What a rollback needs: the bytes that were replaced, and where its findings stood. */
+  writes: FileWrite[];
+  standingsBefore: Move[];
   isReReviewed: boolean;
   isCommitted: boolean;
 }
@@ -30,6 +34,7 @@ export interface Frozen {
   tree: string;
   /** The user's own change, without the fixes. */
   unfixedTree: string;
+  sizes: { before: Size; after: Size };
 }
 
 /** All that is known about a run: a pure fold over its events. */
@@ -44,7 +49,9 @@ export interface RunState {
   isScanned: boolean;
   /** No source but a draft, or the user, is left for the contract. */
   needsDraft: boolean;
-  contract?: { terms: Contract; source: ContractSource; hash: string; widenedBy: string[] };
+  contract?: { terms: Contract; source: ContractSource; hash: string; widenedBy: string[]; allowances: string[] };
+  /** What earlier runs on the branch settled about code that is still there. Undefined until it is looked up. */
+  recalled?: Finding[];
   stages: StageState[];
   findings: Finding[];
   helpers: Helper[];
@@ -55,8 +62,16 @@ export interface RunState {
   fixes: LandedFix[];
   /** Results by tree. */
   checks: Record<string, CheckResult[]>;
-  /** Results from before a fix, which tell an old failure from a new one. Later ones come first. */
-  baseline: CheckResult[];
+  checkStandings: CheckStandings;
+  watchedChecks: string[];
+  /** Fixes that are out of the tree while the checks that were red with them run without them. */
+  trial?: { fixes: LandedFix[]; red: CheckResult[] };
+  /** Fixes that were rolled back, and are to land again in this order. */
+  returning: LandedFix[];
+  /** Fixes that a commit holds and the tree no longer does, with the check that each broke. */
+  withdrawn: { ids: string[]; check: string }[];
+  /** `questioned` is the tree about which the user has been asked. */
+  handEdits?: HandEdits & { questioned?: string };
   rewrittenByChecks: { path: string; id: string | null }[];
   /** The change at each freeze and landing; see `ChangeSet.sketch`. */
   sketches: string[][];
@@ -100,19 +115,31 @@ export function uncommittedFindings(state: RunState): Finding[] {
   return findingsWithIds(state, ids);
 }
 
-export function baselineOf(state: RunState, check: CheckIdentity): CheckResult | undefined {
-  return state.baseline.find((result) => isSameCheck(result, check));
+/** A fix for one of its findings landed after its last round. */
+export function hasLanded(state: RunState, stage: StageState): boolean {
+  return state.fixes.some(({ awaitedBy }) => awaitedBy.includes(stage.name));
+}
+
+/** The fix that lands next. */
+export function fixToLand(state: RunState): Fix | undefined {
+  return state.accepted ?? state.returning[0];
 }
 
 /** The results for the tree as it is now. */
 export function currentChecks(state: RunState): (CheckResult & { wasRedBefore: boolean })[] {
   return (state.checks[state.frozen?.tree ?? ''] ?? []).map((result) => ({
     ...result,
-    wasRedBefore: baselineOf(state, result)?.status === 'red',
+    wasRedBefore: state.checkStandings[checkKey(result)] === 'red-before',
   }));
 }
 
 /** Every path that a landed fix has touched. */
 export function fixedPaths(state: RunState): string[] {
   return state.fixes.flatMap(({ paths }) => paths);
+}
+
+/** What earlier runs settled and no reviewer of this run has raised again. */
+export function stillRecalled({ recalled = [], findings }: RunState): Finding[] {
+  const raisedAgain = new Set(findings.map(({ origin }) => origin));
+  return recalled.filter(({ origin }) => !raisedAgain.has(origin));
 }

@@ -44,3 +44,10 @@ export function sha256(content: string | Uint8Array): string {
 export function unique<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)];
 }
+
+/** Outside text in a fence that nothing inside it can close. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

@@ -3,8 +3,27 @@ import type { Problem } from '../model/error.ts';
 import type { Helper } from '../model/event.ts';
 import { type Finding, outcomeOf, SEVERITIES, type Severity, STRETCH_CHOICES } from '../model/finding.ts';
 import { RULES_STAGE } from '../model/plan.ts';
-import { type FindingReport, REPORT_VERSION, type Report, type StageReport } from '../model/report.ts';
-import { currentChecks, findingsThatAre, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
+import { describeStretch, recommend } from '../model/recommendation.ts';
+import {
+  type FindingReport,
+  type QuestionReport,
+  REPORT_VERSION,
+  type Report,
+  type SizeReport,
+  type StageReport,
+} from '../model/report.ts';
+import { addSizes } from '../model/size.ts';
+import {
+  currentChecks,
+  findingsThatAre,
+  hasLanded,
+  isUsable,
+  lastRound,
+  type RunState,
+  type StageState,
+} from '../model/state.ts';
+import { unique } from '../model/text.ts';
+import { listFollowUps } from './follow-ups.ts';
 import { pendingTrailers } from './trailers.ts';
 
 /** The report for an error that came before there was a run. */
@@ -26,6 +45,8 @@ export function errorReport(error: Problem): Report {
     commits: [],
     trailers: [],
     questions: [],
+    followUps: [],
+    size: null,
     calls: 0,
     notes: [],
     obstacles: [],
@@ -35,7 +56,8 @@ export function errorReport(error: Problem): Report {
 
 export function buildReport(state: RunState, workDirectory?: string): Report {
   const { halt, frozen } = state;
-  const findings = state.findings.toSorted(bySeverityAndPlace).map((finding) => reportFinding(state, finding));
+  const sorted = state.findings.toSorted(bySeverityAndPlace);
+  const findings = sorted.map((finding) => reportFinding(state, finding));
   const tally = (severity: Severity): number =>
     findings.filter((finding) => finding.severity === severity && finding.outcome !== 'rejected').length;
   const hasModelReviewed = state.stages.some(({ rounds }) => rounds.some(isUsable));
@@ -67,11 +89,9 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     checks: currentChecks(state),
     commits: state.commits.map(({ id }) => id),
     trailers: pendingTrailers(state),
-    questions: findingsThatAre(state, 'stretching').map(({ id, file, line, claim, standing }) => ({
-      id,
-      text: `${file}:${line}: ${claim} (${standing.reason})`,
-      choices: [...STRETCH_CHOICES],
-    })),
+    questions: findingsThatAre(state, 'stretching').map(reportQuestion),
+    followUps: listFollowUps(state, sorted),
+    size: frozen ? { ...frozen.sizes, heldBack: sumHeldBack(state.findings) } : null,
     calls: state.calls,
     notes: [...state.notes, ...closingNotes(state, hasModelReviewed)],
     obstacles: state.obstacles,
@@ -88,6 +108,7 @@ function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
   return [
     ...(hasModelReviewed ? [] : ['No model reviewed this change.']),
     ...(contract?.widenedBy.length ? [`You widened the contract by ${contract.widenedBy.join(', ')}.`] : []),
+    ...(contract?.allowances ?? []).map((allowance) => `You widened the contract to allow this: ${allowance}.`),
     ...(hasLooseFixes && plan.selection.source === 'staged'
       ? ['The fixes are in the working tree and are not staged.']
       : []),
@@ -118,7 +139,32 @@ function reportFinding(state: RunState, finding: Finding): FindingReport {
       outcome === 'fixed' && (state.fixes.findLast(({ ids }) => ids.includes(id))?.isReReviewed ?? rule !== undefined),
     disputed: standing.disputed,
     parkedPatch: standing.parked?.patchFile,
+    breaches: standing.breaches,
+    failedCheck: standing.failedCheck,
+    settledIn: standing.settledIn,
   };
+}
+
+function reportQuestion(finding: Finding): QuestionReport {
+  const { id, file, line, claim, standing } = finding;
+  const { choice, why } = recommend(finding);
+  return {
+    id,
+    text: `${file}:${line}: ${claim} (${describeStretch(finding)})`,
+    choices: [...STRETCH_CHOICES],
+    rules: standing.breaches ? unique(standing.breaches.map(({ rule }) => rule)) : ['verifier'],
+    patch: standing.parked?.preview,
+    recommended: choice,
+    why,
+  };
+}
+
+function sumHeldBack(findings: readonly Finding[]): SizeReport['heldBack'] {
+  const held = findings.filter(
+    ({ standing: { status, heldBack, approach, settledIn, isByHand } }) =>
+      !settledIn && !isByHand && (status === 'stretching' || heldBack || approach === 'stopgap'),
+  );
+  return { ids: held.map(({ id }) => id), ...addSizes(held.flatMap(({ standing }) => standing.parked?.size ?? [])) };
 }
 
 function reportRules(state: RunState): StageReport {
@@ -154,8 +200,8 @@ function describeEnding(state: RunState, stage: StageState): string {
   if (!isUsable(last)) return last.reason ?? last.status;
   if (stage.isStale) return 'it has not seen your latest edit';
   if (last.status === 'clean') return 'its last round found nothing';
-  if (stage.hasLanded && last.number >= stage.cap) return `reached its cap of ${stage.cap}`;
-  return state.halt || stage.hasLanded
+  if (hasLanded(state, stage) && last.number >= stage.cap) return `reached its cap of ${stage.cap}`;
+  return state.halt || hasLanded(state, stage)
     ? 'the run stopped before it was done'
     : 'nothing from its last round was landed';
 }

@@ -34,10 +34,26 @@ export function composeFixMessage(findings: readonly Finding[], context: Message
   const counted = findings.length === 1 ? 'a defect' : `${findings.length} defects`;
   // A claim that has to be cut short makes a poor subject; the body has it whole.
   const subject = findings.length === 1 && named.length <= SUBJECT_LIMIT ? named : `Fix ${counted} in ${files}`;
-  const lines = findings
+  return composeMessage({ subject: plainLine(subject), body: listFindings(findings) }, context);
+}
+
+/** For fixes that were committed before a final check showed them to be bad. No commit is ever rewritten. */
+export function composeWithdrawalMessage(
+  withdrawn: readonly { findings: Finding[]; check: string }[],
+  context: MessageContext,
+): string {
+  const body = withdrawn.map(
+    ({ findings, check }) => `The check \`${plainLine(check)}\` fails with the fix for:\n${listFindings(findings)}`,
+  );
+  const subject = `Revert ${withdrawn.length === 1 ? 'a fix that breaks' : 'fixes that break'} a check`;
+  return `${composeMessage({ subject, body: body.join('\n\n') }, context)}\n`;
+}
+
+function listFindings(findings: readonly Finding[]): string {
+  return findings
     .slice(0, MAX_LISTED_FINDINGS)
-    .map(({ file, line, claim }) => wrap(`- ${plainLine(`${file}:${line}: ${shorten(claim, 400)}`)}`));
-  return composeMessage({ subject: plainLine(subject), body: lines.join('\n') }, context);
+    .map(({ file, line, claim }) => wrap(`- ${plainLine(`${file}:${line}: ${shorten(claim, 400)}`)}`))
+    .join('\n');
 }
 
 export function describeFiles(paths: readonly string[]): string {
@@ -98,6 +114,7 @@ function prefixFor(form: RegExp, draft: string, { subjects, branch, paths }: Mes
 
 function conventionalType(draft: string, paths: readonly string[]): string {
   if (paths.every((path) => /\.(mdx?|rst|adoc)$/.test(path))) return 'docs';
+  if (/^revert/i.test(draft)) return 'revert';
   if (/^(refactor|rename|move|extract|simplify)/i.test(draft)) return 'refactor';
   return /^(update|bump|remove|clean)/i.test(draft) ? 'chore' : 'feat';
 }

@@ -1,11 +1,13 @@
-import type { Problem } from '../model/error.ts';
 import type { Verdict } from '../model/event.ts';
-import type { Outcome } from '../model/finding.ts';
-import type { FindingReport, Report, StageReport } from '../model/report.ts';
+import type { FindingReport, QuestionReport, Report, StageReport } from '../model/report.ts';
 import { count, plainLine, plainText, shorten } from '../model/text.ts';
 import { type Colour, type Paint, paintPatch } from './paint.ts';
+import { describeSizes } from './sizes.ts';
+import { OUTCOME_TITLES, problemsOf, summarize } from './verdict-words.ts';
 
 const MAX_LISTED_FILES = 20;
+const MAX_OUTPUT_LINES = 20;
+const MAX_PATCH_LINES = 60;
 
 const VERDICT_COLOURS: Record<Verdict, Colour> = {
   pass: 'green',
@@ -16,13 +18,6 @@ const VERDICT_COLOURS: Record<Verdict, Colour> = {
   paused: 'yellow',
   mutated: 'red',
 };
-
-const OUTCOME_TITLES: [Outcome, string][] = [
-  ['open', 'Open'],
-  ['fixed', 'Fixed'],
-  ['deferred', 'Deferred'],
-  ['rejected', 'Rejected'],
-];
 
 /** The report for a person. It ends with the verdict and the way on, where the eye lands. */
 export function renderText(report: Report, paint: Paint): string {
@@ -44,13 +39,21 @@ export function renderText(report: Report, paint: Paint): string {
     ...section('Checks', hasBegun ? describeChecks(report, paint) : []),
     ...section('Notes', report.notes.map(plainLine)),
     ...section('Trailers for your commit', report.trailers),
+    ...section(
+      'Questions',
+      report.questions.flatMap((question) => describeQuestion(question, paint)),
+    ),
     describeVerdict(report, paint).join('\n'),
   ];
   return `${sections.join('\n\n')}\n`;
 }
 
-function describeChange({ mode, coverage, contract }: Report): string[] {
-  return [plainLine(`${mode}: ${coverage}`), ...(contract ? [`Goal: ${shorten(plainLine(contract.goal), 200)}`] : [])];
+function describeChange({ mode, coverage, contract, size }: Report): string[] {
+  return [
+    plainLine(`${mode}: ${coverage}`),
+    ...(contract ? [`Goal: ${shorten(plainLine(contract.goal), 200)}`] : []),
+    ...describeSizes(size),
+  ];
 }
 
 function describeStages(stages: readonly StageReport[], paint: Paint): string[] {
@@ -79,10 +82,11 @@ function describeHelpers({ helpers }: Report): string[] {
 }
 
 function describeFinding(finding: FindingReport, paint: Paint): string[] {
-  const { id, severity, file, line, claim, sources, outcome, reason, parkedPatch } = finding;
+  const { id, severity, file, line, claim, sources, outcome, reason, parkedPatch, failedCheck } = finding;
   const marks = [
     ...(outcome === 'fixed' && !finding.reReviewed ? ['not re-reviewed'] : []),
     ...(finding.disputed ? ['disputed'] : []),
+    ...(finding.settledIn ? ['settled in an earlier run'] : []),
   ];
   return [
     [
@@ -94,8 +98,26 @@ function describeFinding(finding: FindingReport, paint: Paint): string[] {
     ].join(' '),
     `    ${plainLine(claim)}`,
     paint('dim', `    ${plainLine(reason)}`),
+    ...(outcome === 'open' && finding.fix ? [paint('dim', `    suggested: ${plainLine(finding.fix)}`)] : []),
+    ...(outcome === 'open' && failedCheck ? quoteOutput(failedCheck.output, paint).map((line) => `  ${line}`) : []),
     ...(parkedPatch ? [paint('dim', `    its patch is kept: ${plainLine(parkedPatch)}`)] : []),
   ];
+}
+
+function describeQuestion({ id, text, patch, recommended, why }: QuestionReport, paint: Paint): string[] {
+  const lines = patch ? paintPatch(patch, paint) : [];
+  const rest = lines.length - MAX_PATCH_LINES;
+  return [
+    `${paint('bold', id)} ${plainLine(text)}`,
+    ...lines.slice(0, MAX_PATCH_LINES).map((line) => `  | ${line}`),
+    ...(rest > 0 ? [`  | … and ${count(rest, 'more line')}`] : []),
+    `    Recommended: ${paint('bold', recommended)} (${why})`,
+  ];
+}
+
+function quoteOutput(output: string, paint: Paint): string[] {
+  const lines = output ? plainText(output).split('\n') : [];
+  return lines.slice(-MAX_OUTPUT_LINES).map((line) => paint('dim', `  | ${line}`));
 }
 
 function describeSkipped({ skippedFiles }: Report): string[] {
@@ -110,23 +132,18 @@ function describeChecks({ checks }: Report, paint: Paint): string[] {
   if (checks.length === 0) return ['No checks ran.'];
   return checks.flatMap(({ run, status, wasRedBefore, output }) => [
     `${paint(status === 'green' ? 'green' : 'red', status)} ${plainLine(run)}${status === 'red' && wasRedBefore ? ' (red before any fix)' : ''}`,
-    ...(output
-      ? plainText(output)
-          .split('\n')
-          .map((line) => paint('dim', `  | ${line}`))
-      : []),
+    ...quoteOutput(output, paint),
   ]);
 }
 
 function describeVerdict(report: Report, paint: Paint): string[] {
-  const { verdict, stopped, error, obstacles, workDirectory } = report;
-  const problems: Problem[] = stopped ? [stopped] : error ? [error] : obstacles;
+  const { verdict, stopped, workDirectory } = report;
   const title = paint('bold', paint(VERDICT_COLOURS[verdict], verdict.toUpperCase()));
   const summary = summarize(report);
   return [
     ...(stopped?.detail ? [...paintPatch(stopped.detail, paint).map((line) => `  | ${line}`), ''] : []),
     summary ? `${title}: ${summary}` : title,
-    ...problems.flatMap(({ message, suggestion }) => [
+    ...problemsOf(report).flatMap(({ message, suggestion }) => [
       `  ${plainLine(message)}`,
       `  ${paint('cyan', '→')} ${plainLine(suggestion)}`,
     ]),
@@ -134,26 +151,4 @@ function describeVerdict(report: Report, paint: Paint): string[] {
       ? [paint('dim', `  Run ${report.run}; its work directory is kept: ${plainLine(workDirectory)}`)]
       : []),
   ];
-}
-
-function summarize({ verdict, findings, commits, coverage, mode }: Report): string {
-  if (verdict === 'empty') return plainLine(`there is no change to review (${coverage}).`);
-  if (verdict === 'error' && findings.length === 0) return '';
-  const tallies = OUTCOME_TITLES.flatMap(([outcome]) => {
-    const amount = findings.filter((finding) => finding.outcome === outcome).length;
-    return amount > 0 ? `${amount} ${outcome}` : [];
-  });
-  const fixed = findings.filter(({ outcome, rule }) => outcome === 'fixed' && !rule);
-  const unread = fixed.filter(({ reReviewed }) => !reReviewed).length;
-  return [
-    // "No findings" beside any other verdict would read as clean.
-    ...(tallies.length > 0 ? [`${tallies.join(', ')}.`] : verdict === 'pass' ? ['no findings.'] : []),
-    ...(unread > 0 ? [`${count(unread, 'fix was', 'fixes were')} not re-reviewed.`] : []),
-    ...(commits.length > 0
-      ? [`Committed ${commits.map((id) => id.slice(0, 7)).join(', ')}.`]
-      : mode === 'pre-commit' || fixed.length > 0
-        ? ['Nothing was committed.']
-        : []),
-    ...(fixed.length > 0 ? ['`lapping diff` shows the fixes.'] : []),
-  ].join(' ');
 }

@@ -1,6 +1,7 @@
 import type { Hunk } from '../diff/hunks.ts';
 import type { Fix } from '../model/event.ts';
 import type { Finding } from '../model/finding.ts';
+import { isTestPath } from '../model/path-kinds.ts';
 
 /** The smallest part of a fix that can be kept or dropped. Without a hunk it is the whole file. */
 export interface Piece {
@@ -70,6 +71,28 @@ export function ownersOf(piece: Piece, findings: readonly Finding[], filesById: 
   const here = findings.filter(({ file }) => file === piece.path);
   const declared = findings.filter((finding) => !here.includes(finding) && filesById[finding.id]?.includes(piece.path));
   return [...nearest(here, (finding) => distance(finding, piece)), ...declared];
+}
+
+/**
+ * A person does not say which edit is for which finding. A finding is `edited` when an edit is at its lines or nearer
+ * to it than to any other, and `untouched` when every edit is in another finding's file.
+ */
+export function sortByEdits(
+  pieces: readonly Piece[],
+  findings: readonly Finding[],
+): Record<'edited' | 'untouched' | 'unclear', Finding[]> {
+  const owners = new Set(pieces.flatMap((piece) => ownersOf(piece, findings, {})));
+  const edited = findings.filter(
+    (finding) =>
+      owners.has(finding) || pieces.some((piece) => piece.path === finding.file && distance(finding, piece) === 0),
+  );
+  const sources = pieces.flatMap(({ path }) => (isTestPath(path) && edited.length > 0 ? [] : path));
+  const untouched = findUntouched(findings, findings, sources, {}).filter((finding) => !edited.includes(finding));
+  return {
+    edited,
+    untouched,
+    unclear: findings.filter((finding) => !edited.includes(finding) && !untouched.includes(finding)),
+  };
 }
 
 function distance({ line, endLine = line }: Finding, { hunk }: Piece): number {

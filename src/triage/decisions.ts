@@ -3,9 +3,27 @@ import { type Finding, type Move, outcomeOf, STRETCH_CHOICES, type StretchChoice
 import { listSome } from '../model/text.ts';
 
 /** The user's answer about a fix that outgrows the contract. */
-export function chooseForStretch({ id, standing: { reason, parked } }: Finding, choice: StretchChoice): Move {
-  if (choice === 'defer') return { id, standing: { status: 'deferred', reason, parked, heldBack: true } };
-  return { id, standing: { status: 'confirmed', reason, alone: true, approach: choice, parked } };
+export function chooseForStretch({ id, standing }: Finding, choice: StretchChoice): Move {
+  const { reason, parked, breaches, isByHand, failedCheck } = standing;
+  const kept = { reason, parked, breaches, isByHand, failedCheck };
+  if (choice === 'defer') return { id, standing: { ...kept, status: 'deferred', heldBack: true } };
+  return { id, standing: { ...kept, status: 'confirmed', alone: true, approach: choice } };
+}
+
+export function dismiss({ id }: Finding, reason: string): Move {
+  return { id, standing: { status: 'rejected', reason: `dismissed: ${reason.trim()}`, isUsersChoice: true } };
+}
+
+export function markFixed({ id, standing: { approach, reason, parked } }: Finding): Move {
+  if (approach === 'stopgap')
+    return {
+      id,
+      standing: { status: 'fixed', reason: `a stopgap; the full fix is a follow-up (${reason})`, approach, parked },
+    };
+  return {
+    id,
+    standing: { status: 'fixed', reason: approach === 'widen' ? `you widened the contract: ${reason}` : reason },
+  };
 }
 
 /** Deferring without asking. A critical finding is never put off unless the user says so. */
@@ -36,10 +54,7 @@ export function parseDecision(argument: string, findings: readonly Finding[]): M
         'See the fix with `lapping diff`, and edit it out by hand.',
       );
     }
-    return {
-      id: finding.id,
-      standing: { status: 'rejected', reason: `dismissed: ${reason.trim()}`, isUsersChoice: true },
-    };
+    return dismiss(finding, reason);
   }
   if (choice === 'reopen') {
     // A secret is never put to a model.
@@ -57,5 +72,5 @@ export function parseDecision(argument: string, findings: readonly Finding[]): M
 }
 
 function isHeldBack({ standing }: Finding): boolean {
-  return standing.status === 'stretching' || standing.heldBack === true;
+  return standing.status === 'stretching' || standing.heldBack === true || standing.isByHand === true;
 }

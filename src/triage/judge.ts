@@ -13,6 +13,8 @@ export function applyJudgements(findings: readonly Finding[], judgements: readon
         standing: { status: 'open', reason: 'the verifier gave no clear verdict on it', retryAs: 'new' },
       };
     }
+    if (judgement.verdict === 'refuted' && finding.standing.isEditedFor)
+      return { id: finding.id, standing: { status: 'fixed', reason: `you fixed it: ${judgement.reason}` } };
     // Only a finding that stands can be made less severe: doubt must not also lower the stakes.
     const isKept = judgement.verdict !== 'confirmed' && isSerious(finding.severity);
     const severity = isKept ? finding.severity : (judgement.severity ?? finding.severity);
@@ -26,6 +28,10 @@ function standingAfter({ verdict, scope, reason }: Judgement, isSeriousFinding: 
   if (scope === 'not-actionable') return { status: 'rejected', reason: `not actionable: ${reason}` };
   if (scope === 'out-of-scope') return { status: 'deferred', reason: `out of scope: ${reason}` };
   if (verdict === 'uncertain')
-    return { status: isSeriousFinding ? 'open' : 'deferred', reason: `uncertain: ${reason}` };
+    return {
+      status: isSeriousFinding ? 'open' : 'deferred',
+      reason: `uncertain: ${reason}`,
+      isDoubtful: !isSeriousFinding || undefined,
+    };
   return { status: scope === 'stretching' ? 'stretching' : 'confirmed', reason };
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Claim } from '../model/finding.ts';
+import type { Claim, Code, Finding } from '../model/finding.ts';
 import { sha256 } from '../model/text.ts';
 
 /** Turns the ways in which agents name a file into its path in the repository. */
@@ -15,17 +15,69 @@ export function normalizePath(written: string, roots: readonly string[], exists:
   return guesses.find(exists) ?? path;
 }
 
-export interface LocatedClaim extends Claim {
-  anchor: string;
+export type LocatedClaim = Claim & Pick<Finding, 'anchor' | 'code'>;
+
+const NEIGHBOURS = 3;
+
+/** A file's lines, each hashed once. */
+export class FileLines {
+  readonly texts: string[];
+  readonly hashes: string[];
+
+  constructor(text: string) {
+    this.texts = text.replace(/\n$/, '').split('\n');
+    this.hashes = this.texts.map(anchorOf);
+  }
+
+  /** `start` counts from 0. */
+  codeAt(start: number, length: number): Pick<Code, 'hash' | 'neighbours'> {
+    const around = [
+      ...this.hashes.slice(Math.max(0, start - NEIGHBOURS), start),
+      ...this.hashes.slice(start + length, start + length + NEIGHBOURS),
+    ];
+    return { hash: anchorOf(this.hashes.slice(start, start + length).join()), neighbours: around };
+  }
 }
 
 /** Keeps a claim's lines inside its file. A file that does not exist is left for the verifier to refute. */
-export function locate(claim: Claim, fileText: string | undefined): LocatedClaim {
-  if (fileText === undefined) return { ...claim, anchor: '' };
-  const lines = fileText.replace(/\n$/, '').split('\n');
-  const line = Math.min(claim.line, lines.length);
-  const endLine = Math.min(claim.endLine ?? line, lines.length);
-  return { ...claim, line, endLine: endLine > line ? endLine : undefined, anchor: anchorOf(lines[line - 1] ?? '') };
+export function locate(claim: Claim, file: FileLines | undefined): LocatedClaim {
+  if (file === undefined) return { ...claim, anchor: '' };
+  const line = Math.max(1, Math.min(claim.line, file.texts.length));
+  const endLine = Math.max(line, Math.min(claim.endLine ?? line, file.texts.length));
+  // A claim that points at a blank line or a brace is about the code around it.
+  const margin = /[\p{L}\p{N}]/u.test(file.texts.slice(line - 1, endLine).join('')) ? 0 : NEIGHBOURS;
+  const first = Math.max(1, line - margin);
+  const length = Math.min(endLine + margin, file.texts.length) - first + 1;
+  return {
+    ...claim,
+    line,
+    endLine: endLine > line ? endLine : undefined,
+    anchor: file.hashes[line - 1] ?? '',
+    code: { offset: first - line, length, ...file.codeAt(first - 1, length) },
+  };
+}
+
+/** The findings at the lines where their code stands now. Those whose code has changed are left out. */
+export function relocateAll(findings: readonly Finding[], files: ReadonlyMap<string, FileLines>): Finding[] {
+  return findings.flatMap((finding) => {
+    const file = files.get(finding.file);
+    if (!file) return finding.anchor === '' ? finding : [];
+    const line = findAgain(finding, file);
+    if (line === undefined) return [];
+    return { ...finding, line, endLine: finding.endLine && finding.endLine + line - finding.line };
+  });
+}
+
+function findAgain({ anchor, code, line }: Finding, file: FileLines): number | undefined {
+  if (!code) return undefined;
+  const copies = file.hashes.flatMap((hash, index) => {
+    const found = hash === anchor && index + code.offset >= 0 && file.codeAt(index + code.offset, code.length);
+    if (!found || found.hash !== code.hash) return [];
+    return { line: index + 1, kinship: found.neighbours.filter((other) => code.neighbours.includes(other)).length };
+  });
+  return copies.sort(
+    (first, second) => second.kinship - first.kinship || Math.abs(first.line - line) - Math.abs(second.line - line),
+  )[0]?.line;
 }
 
 export function anchorOf(lineText: string): string {

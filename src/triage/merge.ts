@@ -1,25 +1,12 @@
-import { type Credit, type Finding, isSerious, type Move, SEVERITIES } from '../model/finding.ts';
+import { type Credit, type Finding, isSerious, isSettled, type Move, SEVERITIES } from '../model/finding.ts';
 import type { LocatedClaim } from './locate.ts';
+import { likeness, SAME_ISSUE } from './same-issue.ts';
 
-// High, because a wrong merge hides a bug, while a missed one costs a line in the verifier's list.
-const SAME_WORDS = 0.75;
-const FILLER_WORDS = new Set([
-  'a',
-  'an',
-  'the',
-  'is',
-  'are',
-  'be',
-  'of',
-  'to',
-  'in',
-  'on',
-  'it',
-  'this',
-  'that',
-  'and',
-  'so',
-]);
+/** Reviewers point at different lines of one statement or block. */
+const MAX_LINES_APART = 5;
+// The more else speaks for two bugs, the more alike the words must be.
+const SAME_ISSUE_NEARBY = (SAME_ISSUE * 2 + 1) / 3;
+const NEAR_IDENTICAL = 0.99;
 
 export interface MergedRound {
   findings: Finding[];
@@ -27,33 +14,35 @@ export interface MergedRound {
   moves: Move[];
 }
 
+export interface Known {
+  /** How many findings the run has. */
+  count: number;
+  /** This run's unfixed findings whose code is unchanged, at the lines where it stands now. */
+  standing: readonly Finding[];
+  /** The same for what earlier runs settled. */
+  recalled: readonly Finding[];
+  fixed: readonly Finding[];
+}
+
 /** Sorts a round's claims into new findings and repeats of known ones. A fixed finding that comes back is new. */
-export function mergeRound(claims: readonly LocatedClaim[], known: readonly Finding[], credit: Credit): MergedRound {
+export function mergeRound(claims: readonly LocatedClaim[], known: Known, credit: Credit): MergedRound {
   const merged: MergedRound = { findings: [], repeats: [], moves: [] };
-  const standing = known.filter((finding) => finding.standing.status !== 'fixed' && !finding.rule);
-  for (const claim of claims) {
-    const twin = merged.findings.find((finding) => overlaps(finding, claim) && saysTheSame(finding, claim));
-    const earlier = standing.find((finding) => isSameCode(finding, claim) && saysTheSame(finding, claim));
-    if (twin) {
-      if (SEVERITIES.indexOf(claim.severity) < SEVERITIES.indexOf(twin.severity)) twin.severity = claim.severity;
-    } else if (earlier && !merged.repeats.some(({ id }) => id === earlier.id)) {
+  const distinct = withoutTwins(claims);
+  const matches = matchKnown(distinct, known);
+  for (const claim of distinct) {
+    const earlier = matches.get(claim);
+    const fresh = { ...claim, id: findingId(known.count + merged.findings.length), credits: [credit] };
+    if (!earlier) {
+      merged.findings.push({ ...fresh, standing: { status: 'new', reason: 'not verified yet' } });
+      continue;
+    }
+    const move = moveOnRepeat(earlier, claim, credit);
+    if (known.recalled.includes(earlier)) {
+      const { severity, standing, origin, verifiedTwice } = earlier;
+      merged.findings.push({ ...fresh, severity, standing, origin, verifiedTwice, ...move });
+    } else {
       merged.repeats.push({ id: earlier.id, credit });
-      if (deservesSecondLook(earlier, claim, credit)) {
-        merged.moves.push({
-          id: earlier.id,
-          severity: isSerious(earlier.severity) ? earlier.severity : claim.severity,
-          standing: { status: 'new', reason: 'raised again' },
-          verifiedTwice: true,
-        });
-      }
-    } else if (!earlier || !overlaps(earlier, claim)) {
-      const id = findingId(known.length + merged.findings.length);
-      merged.findings.push({
-        ...claim,
-        id,
-        credits: [credit],
-        standing: { status: 'new', reason: 'not verified yet' },
-      });
+      if (move) merged.moves.push({ id: earlier.id, ...move });
     }
   }
   return merged;
@@ -63,47 +52,59 @@ export function findingId(findingsSoFar: number): string {
   return `F${findingsSoFar + 1}`;
 }
 
-/** Once only: a disputed finding that another reviewer raises, or a slight one that comes back as serious. */
-function deservesSecondLook(
-  { standing, severity, credits, verifiedTwice }: Finding,
-  claim: LocatedClaim,
-  credit: Credit,
-): boolean {
-  if (verifiedTwice || standing.isUsersChoice || standing.heldBack) return false;
-  const isSettled = standing.status === 'rejected' || standing.status === 'deferred';
-  if (isSettled && isSerious(claim.severity) && !isSerious(severity)) return true;
-  return standing.disputed === true && !credits.some(({ stage }) => stage === credit.stage);
-}
-
-function overlaps(first: LocatedClaim, second: LocatedClaim): boolean {
-  return first.line <= (second.endLine ?? second.line) && second.line <= (first.endLine ?? first.line);
-}
-
-/** The same line of code, wherever fixes have moved it. A line that has been rewritten is judged anew. */
-function isSameCode(known: LocatedClaim, claim: LocatedClaim): boolean {
-  return known.anchor === claim.anchor || (known.line !== claim.line && overlaps(known, claim));
-}
-
-function saysTheSame(first: LocatedClaim, second: LocatedClaim): boolean {
-  if (first.file !== second.file) return false;
-  if (first.claim === second.claim) return true;
-  const [these, those] = [wordsOf(first), wordsOf(second)];
-  const shared = [...these].filter((word) => those.has(word)).length;
-  return shared / (these.size + those.size - shared) >= SAME_WORDS;
-}
-
-// Every claim may be compared with every other, so each is split into words once.
-const wordSets = new WeakMap<LocatedClaim, Set<string>>();
-
-function wordsOf(located: LocatedClaim): Set<string> {
-  const words =
-    wordSets.get(located) ??
-    new Set(
-      located.claim
-        .toLowerCase()
-        .match(/[\p{L}\p{N}_]+/gu)
-        ?.filter((word) => !FILLER_WORDS.has(word)),
+/** A reviewer that lists two things at one place most likely means two. */
+function withoutTwins(claims: readonly LocatedClaim[]): LocatedClaim[] {
+  const kept: LocatedClaim[] = [];
+  for (const claim of claims) {
+    const twin = kept.find(
+      (other) => linesApart(other, claim) === 0 && likeness(other.claim, claim.claim) >= NEAR_IDENTICAL,
     );
-  wordSets.set(located, words);
-  return words;
+    if (!twin) kept.push({ ...claim });
+    else if (SEVERITIES.indexOf(claim.severity) < SEVERITIES.indexOf(twin.severity)) twin.severity = claim.severity;
+  }
+  return kept;
+}
+
+/** Each known finding answers for one claim at most, the nearest and most alike first: any other is a second bug. */
+function matchKnown(claims: readonly LocatedClaim[], known: Known): Map<LocatedClaim, Finding> {
+  const candidates = [...known.standing, ...known.recalled];
+  const pairs = claims.flatMap((claim) =>
+    candidates.flatMap((finding) => {
+      const apart = linesApart(finding, claim);
+      const score = apart <= MAX_LINES_APART ? likeness(finding.claim, claim.claim) : 0;
+      const isGraver = isSettled(finding) && isSerious(claim.severity) && !isSerious(finding.severity);
+      if (score < (isGraver ? NEAR_IDENTICAL : apart > 0 ? SAME_ISSUE_NEARBY : SAME_ISSUE)) return [];
+      const isFixedOneBack = known.fixed.some((fixed) => {
+        const rival = fixed.file === claim.file ? likeness(fixed.claim, claim.claim) : 0;
+        return apart > 0 ? rival >= score : rival > score;
+      });
+      return isFixedOneBack ? [] : { claim, finding, apart, score };
+    }),
+  );
+  const matches = new Map<LocatedClaim, Finding>();
+  const taken = new Set<Finding>();
+  for (const { claim, finding } of pairs.sort(
+    (first, second) => first.apart - second.apart || second.score - first.score,
+  )) {
+    if (matches.has(claim) || taken.has(finding)) continue;
+    matches.set(claim, finding);
+    taken.add(finding);
+  }
+  return matches;
+}
+
+/** Nothing, as a rule: settled stays settled. Only a disputed finding is verified again, once, for another reviewer. */
+function moveOnRepeat(earlier: Finding, { severity }: LocatedClaim, credit: Credit): Omit<Move, 'id'> | undefined {
+  const { standing, credits, verifiedTwice } = earlier;
+  if (standing.disputed && !verifiedTwice && !credits.some(({ stage }) => stage === credit.stage))
+    return { standing: { status: 'new', reason: 'raised again' }, verifiedTwice: true };
+  // The verifier's doubt stands, and a grave finding in doubt is open.
+  return standing.isDoubtful && isSerious(severity)
+    ? { severity, standing: { status: 'open', reason: standing.reason } }
+    : undefined;
+}
+
+function linesApart(first: LocatedClaim, second: LocatedClaim): number {
+  if (first.file !== second.file) return Number.POSITIVE_INFINITY;
+  return Math.max(0, first.line - (second.endLine ?? second.line), second.line - (first.endLine ?? first.line));
 }

@@ -133,7 +133,7 @@ test('trust and a stretching fix are asked about; a post-commit fix is shown and
   });
   const terminal = openTerminal(box, []);
   await terminal.answer('Trust it', left, enter);
-  await terminal.answer('outgrows the contract', down, down, enter);
+  await terminal.answer('Widen (recommended)', enter);
   expect(await terminal.exitCode()).toBe(0);
   expect(terminal.text()).toContain('run `true` as a check');
   expect(box.committedPaths()).toEqual(['half.js', 'other.js']);
@@ -144,4 +144,55 @@ test('--yes never prompts', async () => {
   box.write({ 'new.js': 'new\n' });
   expect(await openTerminal(box, [...RUN, '--yes']).exitCode()).toBe(0);
   expect(box.status()).toBe('');
+});
+
+describe("a round's stretching fixes are shown together, with their rules and patches, and asked about once", () => {
+  async function asked() {
+    const box = uncommitted({
+      review: [{ findings: [finding('grave'), finding('slight', { severity: 'minor' })] }],
+      fixes: { grave: { write: { 'a.js': 'for grave\n' } }, slight: { write: { 'b.js': 'for slight\n' } } },
+    });
+    const terminal = openTerminal(box, [...RUN, '--no-commit']);
+    await terminal.answer('2 fixes outgrow the contract');
+    expect(terminal.text()).toMatch(
+      /\+for grave.*touches a.js.*Recommended: widen.*\+for slight.*touches b.js.*Recommended: defer/s,
+    );
+    return { box, terminal };
+  }
+
+  test('one key takes the recommendations', async () => {
+    const { box, terminal } = await asked();
+    await terminal.answer('', enter);
+    expect(await terminal.exitCode()).toBe(0);
+    expect([box.has('a.js'), box.has('b.js')]).toEqual([true, false]);
+  });
+
+  test('or each is answered, or dismissed with a reason', async () => {
+    const { box, terminal } = await asked();
+    await terminal.answer('', down, down, enter);
+    await expect.poll(terminal.text).toContain('The fix for F1 outgrows');
+    await terminal.answer('', down, down, down, enter);
+    await expect.poll(terminal.text).toContain('Why dismiss F1?');
+    await terminal.answer('', 'as designed', enter);
+    await expect.poll(terminal.text).toContain('The fix for F2 outgrows');
+    await terminal.answer('', down, down, enter);
+    expect(await terminal.exitCode()).toBe(0);
+    expect([box.has('a.js'), box.has('b.js')]).toEqual([false, true]);
+    expect(terminal.text()).toContain('dismissed: as designed');
+  });
+});
+
+test.each([
+  ['yes', [enter], [{ run: 'make test', status: 'green' }]],
+  ['no', [down, enter], []],
+])('the detected test command is offered once, and a %s holds for later runs', async (_, keys, checks) => {
+  const box = uncommitted({}, { files: { Makefile: 'test:\n' } });
+  box.write({ '../bin/make': '#!/bin/sh\n' }, 0o755);
+  const args = [...RUN, '--no-commit'];
+  expect((await box.lapping(args)).checks).toEqual([]);
+  const first = openTerminal(box, args);
+  await first.answer('Run `make test` after each fix', ...keys);
+  expect(await first.exitCode()).toBe(0);
+  expect(await openTerminal(box, args).exitCode()).toBe(0);
+  expect((await box.lapping(args)).checks).toMatchObject(checks);
 });

@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { checksIn } from '../../src/contract/done-when.ts';
 import { tellsPurpose } from '../../src/contract/from-commits.ts';
 import { parseContract } from '../../src/contract/parse.ts';
 import { renderContract } from '../../src/contract/render.ts';
-import { commandsIn, pathsInItem } from '../../src/contract/terms.ts';
+import { pathsInItem } from '../../src/contract/terms.ts';
+import { describeUnmatchedPaths } from '../../src/contract/unmatched.ts';
 
 const expected = {
   goal: 'Retry uploads',
@@ -18,7 +20,7 @@ test.each([
   '**Goal:** Retry uploads\n\n**In scope**\n- src/upload\n\nNon goals: A new queue\n\nDone when\n---------\n- `$ npm test`',
 ])('%j is read', (markdown) => {
   expect(parseContract(markdown, 'c.md')).toEqual(expected);
-  expect(commandsIn(expected)).toEqual(['npm test']);
+  expect(checksIn(expected)).toEqual([{ run: 'npm test' }]);
 });
 
 test('a contract without a Goal is refused', () => {
@@ -54,6 +56,9 @@ test.each([
   ['`a.ts`, `b.ts` (the parser)', ['a.ts', 'b.ts']],
   ['src/** — only the retry path', ['src/**']],
   ['src\\win\\a.ts', ['src/win/a.ts']],
+  ['.\\src\\**\\*.ts', ['./src/**/*.ts']],
+  ['`app\\[id].tsx`', ['app/[id].tsx']],
+  ['app/\\[id\\].tsx', ['app/\\[id\\].tsx']],
   ['Renaming `src/a.ts`', []],
   ['Performance: not now', []],
 ])('the item %j names the paths %j', (item, paths) => {
@@ -72,4 +77,30 @@ test('a subject tells a purpose only when it says something', () => {
     'Wiederholungen ergänzt',
   ];
   expect(subjects.filter(tellsPurpose)).toEqual(subjects.slice(5));
+});
+
+test.each([
+  ['`$ make e2e` (final)', { when: 'final' }],
+  [
+    '`$ make e2e` (when: final, cwd: web\\app, paths: web/**, api/*.{js,ts}, timeout: 20m)',
+    { when: 'final', cwd: 'web/app', paths: ['web/**', 'api/*.{js,ts}'], timeoutSeconds: 1200 },
+  ],
+  ['`$ make e2e` passes (Timeout=90; Folder: `web`).', { timeoutSeconds: 90, cwd: 'web' }],
+  ['`$ make e2e` (the final word, on each platform)', {}],
+])('the Done when item %j is a check with %j', (item, options) => {
+  expect(checksIn({ doneWhen: [item] })).toEqual([{ run: 'make e2e', ...options }]);
+});
+
+test.each(['when: later', 'timeout: soon'])('the check option %j is refused by name', (option) => {
+  expect(() => parseContract(`## Goal\nx\n## Done when\n- \`$ make\` (${option})`, 'c.md')).toThrow(
+    `the option "${option.split(':')[0]}`,
+  );
+});
+
+test('a path that matches nothing is named, with the nearest that does', () => {
+  const contract = { inScope: ['./src/uplaod/', 'src/*.ts', 'Backing off'], nonGoals: ['`billing/**`', 'src/upload'] };
+  expect(describeUnmatchedPaths(contract, ['src/upload/a.ts', 'src/b.ts'])).toEqual([
+    "The contract's path ./src/uplaod/, under In scope, matches no file. Did you mean src/upload?",
+    "The contract's path billing/**, under Non-goals, matches no file.",
+  ]);
 });

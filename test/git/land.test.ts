@@ -1,6 +1,6 @@
 import { chmodSync, readdirSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { applyWrites } from '../../src/git/land.ts';
+import { applyWrites } from '../../src/git/writes.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { BUGGY, FIXED, fixing, RUN, uncommitted } from '../support/scenario.ts';

@@ -192,12 +192,11 @@ describe('only what is chosen is committed', () => {
     [['--staged'], 'half.js'],
     [['--', 'half.js'], 'test/a.js'],
   ])('with %j, a fix in %s that the user mends is committed as mended', async (args, path) => {
-    const settings = { checks: [`case "$(cat ${path})" in *broken*) exit 1;; esac`] };
-    const box = uncommitted(fixing({ write: { 'half.js': FIXED, [path]: 'broken\n' } }), { settings });
+    const box = uncommitted(fixing({ write: { 'half.js': FIXED, [path]: 'broken\n' } }));
     box.git('add', 'half.js');
-    expect((await box.lapping([...RUN, ...args])).verdict).toBe('findings');
+    expect((await box.lapping([...RUN, '--max-calls', '3', ...args])).verdict).toBe('paused');
     box.write({ [path]: 'mended\n' });
-    expect((await box.lapping(['resume'])).verdict).toBe('pass');
+    expect((await box.lapping(['resume', '--max-calls', '9'])).verdict).toBe('pass');
     expect(box.calls('review').at(-1).since).toContain('+mended');
     expect([box.git('show', `HEAD:${path}`), box.status()]).toEqual(['mended', '']);
   });

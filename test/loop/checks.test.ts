@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { outcomes } from '../support/sandbox.ts';
 import { BUGGY, FIXED, finding, fixing, RUN, uncommitted } from '../support/scenario.ts';
 
 const check = (word) => `case "$(cat half.js)" in *'${word}'*) exit 1;; esac`;
@@ -13,27 +14,52 @@ test('a Done when command that fails gives findings', async () => {
   });
 });
 
-test('a check that a fix turns red gives findings; one that was red before does not', async () => {
-  const broken = await uncommitted(fixing(), { settings: { checks: [check('/ 2')] } }).lapping(RUN);
-  expect(broken).toMatchObject({
-    verdict: 'findings',
-    commits: [],
-    checks: [{ status: 'red', wasRedBefore: false }],
+test("a check that was red before is reported as such, and the user's later edits do not change that", async () => {
+  const box = uncommitted(fixing(), { settings: { checks: ['exit 1'] } });
+  await box.lapping([...RUN, '--max-calls', '3']);
+  box.write({ 'other.js': 'other\n' });
+  expect(await box.lapping(['resume', '--max-calls', '9'])).toMatchObject({
+    verdict: 'pass',
+    findings: [{ outcome: 'fixed' }],
+    checks: [{ status: 'red', wasRedBefore: true }],
   });
-  const old = await uncommitted(fixing(), { settings: { checks: ['exit 1'] } }).lapping(RUN);
-  expect(old).toMatchObject({ verdict: 'pass', checks: [{ status: 'red', wasRedBefore: true }] });
+  expect([box.read('half.js'), box.calls('fix').length]).toEqual([FIXED, 1]);
 });
 
-test("the user's edits do not move the baseline", async () => {
-  const broken = uncommitted(fixing(), { settings: { checks: [check('/ 2')] } });
-  await broken.lapping(RUN);
-  broken.write({ 'half.js': 'export const half = (number) => number / 2;\n' });
-  expect((await broken.lapping(['resume'])).verdict).toBe('findings');
+test("a check that the user's own edit turns red during the run is newly red, and the edit stays", async () => {
+  const box = uncommitted(fixing(), { settings: { checks: [check('BROKEN')] } });
+  await box.lapping([...RUN, '--max-calls', '3']);
+  box.write({ 'half.js': `${FIXED}BROKEN\n` });
+  expect(await box.lapping(['resume', '--max-calls', '9'])).toMatchObject({
+    verdict: 'findings',
+    checks: [{ status: 'red', wasRedBefore: false }],
+  });
+  expect(box.read('half.js')).toBe(`${FIXED}BROKEN\n`);
+});
 
-  const old = uncommitted(fixing(), { settings: { checks: ['exit 1'] } });
-  await old.lapping([...RUN, '--max-calls', '3']);
-  old.write({ 'other.js': 'other\n' });
-  expect((await old.lapping(['resume', '--max-calls', '9'])).verdict).toBe('pass');
+test('each check runs in its folder, for its paths, after each landing or once at the end', async () => {
+  const log = (name) => `echo ${name} $(basename "$PWD") >> "$HOME/ran"`;
+  const checks = [
+    { run: log('each'), cwd: 'web' },
+    { run: log('final'), when: 'final' },
+    { run: log('tests'), paths: ['test/**'] },
+    { run: log('never'), paths: ['web/**'] },
+  ];
+  const box = uncommitted(twoRounds({ 'half.js': FIXED }, { 'test/a.js': 'a\n' }), {
+    files: { 'web/a.js': '' },
+    settings: { checks },
+  });
+  box.write({ '../c.md': `# Goal\nHalve\n# Done when\n- \`$ ${log('done')}\` (final, cwd: web)\n` });
+  expect((await box.lapping(['--contract', '../c.md', '-m', 'Halve'])).verdict).toBe('pass');
+  expect(box.read('../home/ran')).toBe('each web\neach web\ntests repo\nfinal repo\ndone web\n');
+});
+
+test('a check whose folder does not exist is an error, not an old failure', async () => {
+  const box = uncommitted({}, { settings: { checks: [{ run: 'true', cwd: 'wbe' }] } });
+  expect(await box.lapping(RUN)).toMatchObject({
+    verdict: 'error',
+    error: { message: expect.stringContaining('wbe') },
+  });
 });
 
 test('what a check writes anew each time neither joins the next run nor pauses it for ever', async () => {
@@ -75,13 +101,14 @@ function twoRounds(first, second) {
 }
 
 test('an old failure excuses nothing once the check has been green', async () => {
-  const box = uncommitted(twoRounds({ 'half.js': FIXED }, { 'half.js': `${BUGGY}\n` }), {
+  const box = uncommitted(twoRounds({ 'half.js': FIXED }, { 'half.js': `${FIXED}// n / 3\n` }), {
     settings: { checks: [check('/ 3')] },
   });
-  expect(await box.lapping(RUN)).toMatchObject({ verdict: 'findings', checks: [{ wasRedBefore: false }] });
+  expect(outcomes(await box.lapping(RUN))).toEqual({ first: 'fixed', second: 'open' });
+  expect(box.read('half.js')).toBe(FIXED);
 });
 
-test('a check that only a later fix calls for gets its baseline then', async () => {
+test('a check that only a later fix calls for can be red before too', async () => {
   const box = uncommitted(twoRounds({ 'half.js': FIXED }, { 'test/a.js': 'a\n' }), {
     settings: { checks: [{ run: 'exit 1', paths: ['test/**'] }] },
   });

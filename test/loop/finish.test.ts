@@ -285,15 +285,17 @@ describe('triage', () => {
     },
   );
 
-  test('a slight finding that comes back as critical is judged as critical', async () => {
+  test('a doubtful finding that comes back as critical is open, with no second verification', async () => {
     const raising = (severity) => ({
       review: [{ findings: [finding('doubtful', { severity })] }],
       verdicts: { doubtful: { verdict: 'uncertain' } },
     });
-    const report = await uncommitted()
-      .agents({ one: raising('minor'), two: raising('critical') })
-      .lapping(RUN);
-    expect(report).toMatchObject({ verdict: 'findings', findings: [{ severity: 'critical', outcome: 'open' }] });
+    const box = uncommitted().agents({ one: raising('minor'), two: raising('critical') });
+    expect(await box.lapping(RUN)).toMatchObject({
+      verdict: 'findings',
+      findings: [{ severity: 'critical', outcome: 'open' }],
+    });
+    expect(box.calls('verify')).toHaveLength(1);
   });
 
   test('paths and severities as agents write them are brought to one form, and findings are sorted', async () => {

@@ -38,8 +38,8 @@ const DEFAULTS = {
   }),
   fix() {
     const answer = { fixed: [], declined: [], operations: [] };
-    for (const { id, claim, approach } of input.findings) {
-      const fix = script.fixes?.[`${claim} (${approach})`] ?? script.fixes?.[claim] ?? {};
+    for (const { id, claim, approach, failedCheck } of input.findings) {
+      const fix = script.fixes?.[`${claim} (${failedCheck ? 'again' : approach})`] ?? script.fixes?.[claim] ?? {};
       act(fix);
       answer.operations.push(...(fix.operations ?? []));
       if (fix.decline) answer.declined.push({ id, reason: fix.decline });

@@ -1,43 +1,8 @@
 import { expect, test } from 'vitest';
 import { splitByFinding } from '../../src/triage/attribute.ts';
 import { applyJudgements } from '../../src/triage/judge.ts';
-import { mergeRound } from '../../src/triage/merge.ts';
 
-const credit = { stage: 'one', label: 'One' };
-const claim = (text, details = {}) => ({
-  file: 'a.js',
-  line: 5,
-  anchor: 'x',
-  severity: 'minor',
-  category: 'bug',
-  claim: text,
-  ...details,
-});
-const known = (status, text) => ({ ...claim(text), id: 'F1', credits: [credit], standing: { status, reason: '' } });
-
-test("a round's twins are merged at the higher severity; other bugs on the line, and the same bug elsewhere, are not", () => {
-  const claims = [
-    claim('The user may be null'),
-    claim('user may be null', { severity: 'major' }),
-    claim('The order may be null'),
-    claim('The user may be null', { line: 40 }),
-  ];
-  expect(mergeRound(claims, [], credit).findings.map(({ id, severity }) => `${id} ${severity}`)).toEqual([
-    'F1 major',
-    'F2 minor',
-    'F3 minor',
-  ]);
-});
-
-test('a settled finding stays settled when its line moves, but not when the line is rewritten or it was fixed', () => {
-  const isNew = (status, details) =>
-    mergeRound([claim('Leaks the handle', details)], [known(status, 'Leaks the handle')], credit).findings.length === 1;
-  expect([isNew('rejected', { line: 9 }), isNew('rejected', { anchor: 'y' }), isNew('fixed', {})]).toEqual([
-    false,
-    true,
-    true,
-  ]);
-});
+const known = (status, claim) => ({ id: 'F1', file: 'a.js', line: 5, claim, standing: { status, reason: '' } });
 
 test('a verifier cannot make a serious finding go away by doubting it and lowering it, or by answering twice', () => {
   const finding = { ...known('new', 'x'), severity: 'critical' };

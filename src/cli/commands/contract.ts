@@ -27,7 +27,13 @@ export async function contract(options: ChangeOptions, paths: string[]): Promise
 
   const files = frozen?.change.paths ?? [];
   if (options.format === 'json')
-    return printJson({ formatVersion: REPORT_VERSION, contract: settled.terms, contractSource: settled.source, files });
+    return printJson({
+      formatVersion: REPORT_VERSION,
+      contract: settled.terms,
+      contractSource: settled.source,
+      files,
+      notes: result.state.notes,
+    });
   process.stderr.write(
     `${plainLine(`Contract, ${describeSource(settled.source)}. Also in scope: ${count(files.length, 'changed file')} (${listSome(files)}).`)}\n`,
   );

@@ -2,6 +2,7 @@ import { openRepository } from '../../git/repository.ts';
 import { TreeStore } from '../../git/tree-store.ts';
 import { findRun } from '../../loop/past-runs.ts';
 import { REPORT_VERSION } from '../../model/report.ts';
+import { fenced, plainText } from '../../model/text.ts';
 import { paintPatch } from '../../report/paint.ts';
 import type { CommonOptions } from '../options.ts';
 import { paintFor, printJson } from '../output.ts';
@@ -22,6 +23,8 @@ export async function diff(options: CommonOptions, run: string | undefined): Pro
       patch: patch.toString('utf8'),
     });
   } else if (patch.length === 0) process.stderr.write(`Run ${state.run} left no fixes in the tree.\n`);
+  else if (options.format === 'markdown')
+    process.stdout.write(`${fenced(plainText(patch.toString('utf8')), 'diff')}\n`);
   else if (process.stdout.isTTY)
     process.stdout.write(`${paintPatch(patch.toString('utf8'), paintFor(process.stdout)).join('\n')}\n`);
   // Anywhere else the exact bytes, for `git apply`.

@@ -1,8 +1,8 @@
 import type { Move } from '../../model/finding.ts';
 import { listFixParts, treeWithout } from '../fix-parts.ts';
+import { park } from '../park.ts';
 import type { Run } from '../run.ts';
 import { finalMessage } from './commit.ts';
-import { park } from './fix.ts';
 
 /** The one question before the final commit. Away from a terminal the answer is yes. */
 export async function approveStep(run: Run): Promise<void> {
@@ -10,8 +10,10 @@ export async function approveStep(run: Run): Promise<void> {
   const { tree } = run.frozen;
   if (!asker) return run.emit({ type: 'approval-given', approval: { choice: 'commit', tree, moves: [] } });
 
-  const parts = await listFixParts(run);
-  asker.showFixes(parts);
+  const shown = await listFixParts(run);
+  asker.showFixes(shown);
+  // The user's own edits are not ours to take back.
+  const parts = shown.filter(({ fix }) => !fix.isByHand);
   for (let problem: string | undefined; ; ) {
     const answer = await asker.approval(parts, finalMessage(run), problem);
     const dropped = parts.filter((_, index) => answer.dropped.includes(index));

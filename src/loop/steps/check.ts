@@ -3,11 +3,13 @@ import { runCheck } from '../../checks/run-check.ts';
 import { freeze, listUntracked } from '../../git/freeze.ts';
 import { applying, pathsOf } from '../../git/tree-store.ts';
 import { remember } from '../../journal/memory.ts';
-import type { CheckResult } from '../../model/event.ts';
+import { type CheckResult, type CheckStandings, checkKey, type PlannedCheck } from '../../model/check.ts';
 import { isCompanionPath, isSourcePath } from '../../model/path-kinds.ts';
+import type { RunState } from '../../model/state.ts';
 import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';
-import type { PlannedCheck } from '../next.ts';
+import { maskSecrets } from '../../rules/secrets.ts';
+import { suspectsFor } from '../check-plan.ts';
 import type { Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
 
@@ -17,19 +19,34 @@ export async function checkStep(run: Run, checks: readonly PlannedCheck[]): Prom
   const logs = makePrivateFolder(join(run.workDirectory, 'checks', run.frozen.tree));
   const results: CheckResult[] = [];
   try {
-    for (const [index, check] of checks.entries()) {
-      results.push(
-        await runCheck(check, {
-          root: run.repository.root,
-          logPrefix: join(logs, String(index)),
-          signal: run.host.signal,
-        }),
-      );
-    }
+    for (const [index, check] of checks.entries()) results.push(await runOne(run, check, join(logs, String(index))));
   } finally {
     // An interrupted check has left its files behind too.
     await recordChecks(run, results, untracked);
   }
+}
+
+/** One red run neither blames a fix nor excuses it: the check may be flaky. */
+async function runOne(run: Run, check: PlannedCheck, logPrefix: string): Promise<CheckResult> {
+  const place = { root: run.repository.root, signal: run.host.signal };
+  let result = await runCheck(check, { ...place, logPrefix });
+  if (result.status === 'red' && (run.state.trial || suspectsFor(run.state, checkKey(check)).length > 0)) {
+    result = await runCheck(check, { ...place, logPrefix: `${logPrefix}-again` });
+    if (result.status === 'green') run.note(`The check \`${check.run}\` was red and then green on the same code.`);
+  }
+  return { ...result, output: await maskSecrets(result.output) };
+}
+
+/** Only a check that was never green, on code with no fix in it, is excused for being red. */
+function standingsAfter({ fixes, checkStandings }: RunState, results: readonly CheckResult[]): CheckStandings {
+  const standings: CheckStandings = {};
+  for (const result of results) {
+    const key = checkKey(result);
+    if (result.status === 'green') standings[key] = 'green';
+    else if (result.status === 'red' && fixes.length === 0 && checkStandings[key] === undefined)
+      standings[key] = 'red-before';
+  }
+  return standings;
 }
 
 async function recordChecks(run: Run, results: CheckResult[], untrackedBefore: ReadonlySet<string>): Promise<void> {
@@ -58,6 +75,7 @@ async function recordChecks(run: Run, results: CheckResult[], untrackedBefore: R
     type: 'checked',
     tree,
     results,
+    standings: standingsAfter(run.state, results),
     leftOut,
     rewritten: rewrites.map(({ path, after }) => ({ path, id: after?.id ?? null })),
     snapshot: { ...snapshot, tree: await run.store.edit(snapshot.tree, applying(again)) },

@@ -13,10 +13,10 @@ import {
 import { refuseDuringOperation } from '../../git/repository.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
 import type { CommitIntent } from '../../model/event.ts';
-import { uncommittedFindings } from '../../model/state.ts';
+import { findingsWithIds, uncommittedFindings } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import { lstatIfPresent, writePrivateFile } from '../../process/files.ts';
-import { composeFixMessage } from '../../report/commit-message.ts';
+import { composeFixMessage, composeWithdrawalMessage } from '../../report/commit-message.ts';
 import { pendingTrailers, withTrailers } from '../../report/trailers.ts';
 import { listFixParts } from '../fix-parts.ts';
 import type { Run } from '../run.ts';
@@ -28,9 +28,12 @@ export function finalMessage(run: Run): string {
 }
 
 async function batchMessage(run: Run, paths: string[]): Promise<string> {
-  const message =
-    run.state.plan.message ?? composeFixMessage(uncommittedFindings(run.state), await messageContext(run, paths));
-  return withTrailers(message, pendingTrailers(run.state));
+  const { state } = run;
+  const context = await messageContext(run, paths);
+  const fixed = uncommittedFindings(state);
+  const withdrawn = state.withdrawn.map(({ ids, check }) => ({ findings: findingsWithIds(state, ids), check }));
+  if (fixed.length === 0 && withdrawn.length > 0) return composeWithdrawalMessage(withdrawn, context);
+  return withTrailers(state.plan.message ?? composeFixMessage(fixed, context), pendingTrailers(state));
 }
 
 export async function commitStep(run: Run): Promise<void> {

@@ -3,10 +3,13 @@ import { contractFromCommits, contractFromIssue, linkedIssue } from '../../contr
 import { renderContract } from '../../contract/render.ts';
 import { containing } from '../../contract/sketch.ts';
 import { widen, withoutPowers } from '../../contract/terms.ts';
+import { describeUnmatchedPaths } from '../../contract/unmatched.ts';
 import { readIssue } from '../../git/forge.ts';
+import { type Breach, describeBreaches, isAboutPath } from '../../model/breach.ts';
 import { type Contract, type ContractSource, contractForGoal } from '../../model/contract.ts';
 import { LappingError } from '../../model/error.ts';
-import { sha256 } from '../../model/text.ts';
+import type { Finding } from '../../model/finding.ts';
+import { plainLine, sha256, unique } from '../../model/text.ts';
 import type { Consultant } from '../consult.ts';
 import { recentRuns } from '../past-runs.ts';
 import { Halted, type Run } from '../run.ts';
@@ -23,8 +26,11 @@ export async function findContractStep(run: Run): Promise<void> {
   const { given, stages, preset } = run.state.plan;
   const isNeeded = stages.length > 0 || preset === 'contract';
   const found = given ?? (isNeeded ? ((await fromEarlierRun(run)) ?? (await fromHistory(run))) : undefined);
-  if (found) settle(run, found);
-  else run.emit({ type: 'contract-unknown' });
+  if (!found) return run.emit({ type: 'contract-unknown' });
+  settle(run, found);
+  if (found.source !== 'file') return;
+  const known = [...(await run.store.entries(run.frozen.tree)).keys(), ...run.frozen.change.paths];
+  for (const note of describeUnmatchedPaths(found.contract, known)) run.note(note);
 }
 
 async function fromEarlierRun(run: Run): Promise<Sourced | undefined> {
@@ -88,10 +94,23 @@ function settle(run: Run, { contract, source }: Sourced): void {
   run.writeContract();
 }
 
-/** Only ever on the user's word. */
-export function widenContract(run: Run, paths: string[]): void {
-  if (!run.state.contract) return;
-  const contract = widen(run.state.contract.terms, paths);
-  run.emit({ type: 'contract-widened', contract, hash: sha256(renderContract(contract)), paths });
+/** Only ever on the user's word, and on the record: the paths join In scope, and the rest is put there in words. */
+export function widenContract(run: Run, findings: readonly Finding[], breaches: readonly Breach[]): void {
+  const { contract } = run.state;
+  const [finding] = findings;
+  if (!contract || !finding) return;
+  const paths = unique(breaches.filter(isAboutPath).map(({ path }) => path));
+  const others = breaches.filter((breach) => !isAboutPath(breach));
+  const subject = plainLine(`the fix for ${finding.id} at ${finding.file}:${finding.line}`);
+  const isRecorded = paths.length > 0 || contract.allowances.some((allowance) => allowance.startsWith(subject));
+  const allowances =
+    others.length > 0
+      ? [plainLine(describeBreaches(others, subject))]
+      : isRecorded || finding.standing.failedCheck
+        ? []
+        : [subject];
+  const terms = widen(contract.terms, paths, allowances);
+  if (terms.inScope.length === contract.terms.inScope.length && paths.length === 0) return;
+  run.emit({ type: 'contract-widened', contract: terms, hash: sha256(renderContract(terms)), paths, allowances });
   run.writeContract();
 }

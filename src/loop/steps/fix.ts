@@ -1,14 +1,18 @@
 import { type FixAnswer, parseFix } from '../../agents/answers.ts';
 import { readFix, storeFix } from '../../git/fix-tree.ts';
+import { type Breach, describeBreaches, isAllowed } from '../../model/breach.ts';
 import type { EventOf, Fix } from '../../model/event.ts';
-import type { Finding, Move, ParkedFix, Standing } from '../../model/finding.ts';
+import type { Finding, Move, Standing } from '../../model/finding.ts';
+import { NO_SIZE } from '../../model/size.ts';
 import { findUntouched, ownersOf } from '../../triage/attribute.ts';
 import { deferUnasked } from '../../triage/decisions.ts';
 import { normalizePath } from '../../triage/locate.ts';
 import type { Answered, Consultant } from '../consult.ts';
+import { findRefusal } from '../find-refusal.ts';
 import { listPieces } from '../fix-parts.ts';
 import { consultHelper, strand } from '../helpers.ts';
-import { findRefusal, type Measurement, measureFix } from '../measure-fix.ts';
+import { measureFix } from '../measure-fix.ts';
+import { park, revive } from '../park.ts';
 import type { Run } from '../run.ts';
 import { widenContract } from './contract.ts';
 
@@ -16,8 +20,11 @@ type Ruling = Pick<EventOf<'fix-measured'>, 'accepted' | 'moves'>;
 
 /** Has the findings fixed in the copy, and measures the result. Nothing reaches the user's tree here. */
 export async function fixStep(run: Run, consultant: Consultant, step: string, findings: Finding[]): Promise<void> {
-  const parked = await reviveParked(run, findings);
-  if (parked) return run.emit({ type: 'fix-measured', ...(await ruleOn(run, findings, findings, parked, {})) });
+  // A fix that the user has let in lands as it was parked, with no new call, unless the code has changed under it.
+  const { approach, parked } = findings[0]?.standing ?? {};
+  const revived = approach === 'widen' && parked ? await revive(run, parked) : undefined;
+  if (revived)
+    return run.emit({ type: 'fix-measured', ...(await ruleOn(run, findings, findings, revived, { isAsShown: true })) });
 
   const result = await consultHelper(run, consultant, { step, role: 'fix', findings }, parseFix);
   if ('moves' in result) return run.emit({ type: 'fix-measured', moves: result.moves });
@@ -26,14 +33,6 @@ export async function fixStep(run: Run, consultant: Consultant, step: string, fi
     helper: result.helper,
     ...(await judgeAnswer(run, consultant, findings, result.answer)),
   });
-}
-
-/** A fix that the user has let in lands as it was parked, with no new call, unless the code has moved under it. */
-async function reviveParked(run: Run, [finding]: readonly Finding[]): Promise<string | undefined> {
-  const { approach, parked } = finding?.standing ?? {};
-  if (approach !== 'widen' || !parked) return undefined;
-  const { tree, conflicts } = await run.store.replay(parked.from, parked.to, run.frozen.tree);
-  return conflicts.length === 0 && tree !== run.frozen.tree ? tree : undefined;
 }
 
 async function judgeAnswer(
@@ -84,12 +83,12 @@ async function judgeAnswer(
     const owners = (await listPieces(run, tree, to)).pieces.map((piece) => ownersOf(piece, batch, filesById));
     if (owners.some((each) => !each.some(isClaimed))) return { moves: [...moves, ...oneByOne(fixed)] };
   }
-  const ruling = refusal
-    ? await holdBack(run, batch, fixed, to, { paths: [], refusal })
-    : await ruleOn(run, batch, fixed, to, filesById);
+  if (refusal) return { moves: [...moves, ...refuse(batch, fixed, refusal)] };
+  const ruling = await ruleOn(run, batch, fixed, to, { filesById });
   return { accepted: ruling.accepted, moves: [...moves, ...ruling.moves] };
 }
 
+/** Nothing says which finding an offending edit was for, so each is asked for again by itself. */
 function oneByOne(findings: readonly Finding[]): Move[] {
   return findings.map(({ id, standing }) => ({ id, standing: { ...standing, alone: true } }));
 }
@@ -97,7 +96,10 @@ function oneByOne(findings: readonly Finding[]): Move[] {
 /** Open, except that a failed stopgap goes back to being held back, where the user can still widen. */
 function unfixed(finding: Finding, reason: string): Move {
   if (finding.standing.approach !== 'stopgap') return { id: finding.id, standing: { status: 'open', reason } };
-  return deferUnasked({ ...finding, standing: { ...finding.standing, reason: `no stopgap was found (${reason})` } });
+  return deferUnasked({
+    ...finding,
+    standing: { ...finding.standing, reason: `${finding.standing.reason}; no stopgap was found (${reason})` },
+  });
 }
 
 function decline(finding: Finding, answer: FixAnswer): Move {
@@ -113,40 +115,42 @@ async function ruleOn(
   batch: Finding[],
   fixed: Finding[],
   to: string,
-  filesById: Fix['filesById'],
+  { filesById = {}, isAsShown = false }: { filesById?: Fix['filesById']; isAsShown?: boolean },
 ): Promise<Ruling> {
-  const measurement = await measureFix(run, to);
-  const { paths, refusal, stretch } = measurement;
-  const isWidened = fixed.every(({ standing }) => standing.approach === 'widen');
-  if (refusal || (stretch && !isWidened)) return holdBack(run, batch, fixed, to, measurement);
-  if (stretch) widenContract(run, stretch.paths);
-  return { accepted: { ids: fixed.map(({ id }) => id), from: run.frozen.tree, to, paths, filesById }, moves: [] };
+  const { fix, breaches, refusal } = await measureFix(run, run.frozen.tree, to);
+  if (refusal) return { moves: refuse(batch, fixed, refusal) };
+  // Widening allows what the user was shown. A new patch that breaks other rules is a new question.
+  const isWidened = fixed.every(
+    ({ standing }) => standing.approach === 'widen' && (isAsShown || isAllowed(breaches, standing.breaches)),
+  );
+  if (breaches.length > 0 && !isWidened)
+    return { moves: batch.length > 1 ? oneByOne(fixed) : await holdBack(run, fixed, to, breaches) };
+  if (isWidened) widenContract(run, fixed, breaches);
+  const size = isWidened ? NO_SIZE : fix.size;
+  return { accepted: { ...fix, size, ids: fixed.map(({ id }) => id), filesById }, moves: [] };
 }
 
-async function holdBack(
-  run: Run,
-  batch: Finding[],
-  fixed: Finding[],
-  to: string,
-  { refusal, stretch }: Measurement,
-): Promise<Ruling> {
-  // Nothing says which finding the offending edit was for, so each is asked for again by itself.
-  if (batch.length > 1) return { moves: oneByOne(fixed) };
-  if (!stretch) return { moves: fixed.map((finding) => unfixed(finding, `the fix was refused: ${refusal}`)) };
-  const standing: Standing = {
-    status: 'stretching',
-    reason: stretch.reason,
-    parked: await park(run, run.frozen.tree, to),
-  };
-  // A stopgap that still does not fit is not asked about a second time.
-  return {
-    moves: fixed.map((finding) =>
-      finding.standing.approach === 'stopgap' ? deferUnasked({ ...finding, standing }) : { id: finding.id, standing },
-    ),
-  };
+function refuse(batch: readonly Finding[], fixed: readonly Finding[], refusal: string): Move[] {
+  return batch.length > 1
+    ? oneByOne(fixed)
+    : fixed.map((finding) => unfixed(finding, `the fix was refused: ${refusal}`));
 }
 
-/** Keeps a fix that does not land, as a patch that `git apply` takes. */
-export async function park(run: Run, from: string, to: string): Promise<ParkedFix> {
-  return { from, to, patchFile: run.journal.savePatch(await run.store.patch(from, to, { binary: true })) };
+async function holdBack(run: Run, findings: readonly Finding[], to: string, breaches: Breach[]): Promise<Move[]> {
+  const parked = await park(run, run.frozen.tree, to);
+  return findings.map((finding) => {
+    const { approach, failedCheck } = finding.standing;
+    const standing: Standing = {
+      status: 'stretching',
+      reason: describeBreaches(breaches),
+      breaches,
+      parked,
+      failedCheck,
+    };
+    if (approach !== 'stopgap') return { id: finding.id, standing };
+    // A stopgap that still does not fit is not asked about a second time. The full fix is the one to keep.
+    return finding.standing.parked
+      ? unfixed(finding, describeBreaches(breaches, 'the attempt'))
+      : deferUnasked({ ...finding, standing });
+  });
 }

@@ -1,3 +1,4 @@
+import { sizeOf } from '../../diff/size.ts';
 import { type Base, BaseLookupError } from '../../git/base.ts';
 import { type Freeze, listUntracked } from '../../git/freeze.ts';
 import { headCommit, refuseDuringOperation } from '../../git/repository.ts';
@@ -7,9 +8,10 @@ import { readMemory, remember } from '../../journal/memory.ts';
 import type { Mode, SetAside, Snapshot } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import { matchPaths } from '../../model/paths.ts';
+import type { Size } from '../../model/size.ts';
 import { fixedPaths } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
-import { judgeAgain, pinnedBase, withUserEdits } from '../carry-over.ts';
+import { findHandEdits, judgeAgain, pinnedBase, withEdits, withUserEdits } from '../carry-over.ts';
 import { chooseBase } from '../choose-base.ts';
 import { describeChange } from '../describe-change.ts';
 import { findPrivateRenames } from '../private-renames.ts';
@@ -31,14 +33,27 @@ export async function freezeStep(run: Run): Promise<void> {
     ({ snapshot, frozen } = await takeSnapshot(run.store, run.filter(setAside), earlier?.snapshot));
   run.absentPaths = new Set(frozen.listing.absent);
 
-  const { tree, unfixedTree } = earlier
-    ? await withUserEdits(run, earlier, snapshot)
-    : { tree: snapshot.tree, unfixedTree: snapshot.tree };
+  const tree = earlier ? await withUserEdits(run, earlier, snapshot) : snapshot.tree;
   const isEdited = earlier !== undefined && tree !== earlier.tree;
+  const handEdits = findHandEdits(run.state, isEdited);
+  const unfixedTree = !earlier
+    ? tree
+    : handEdits
+      ? earlier.unfixedTree
+      : await withEdits(run, earlier.unfixedTree, earlier.tree, tree);
   const isPreCommit = tree !== snapshot.headTree || run.state.plan.selection.source !== 'everything';
   // A batch whose commit was refused is still a batch. After any other move, what is uncommitted is the user's.
-  const isAsLeft = earlier !== undefined && !isEdited && snapshot.headTree === earlier.snapshot.headTree;
-  const mode: Mode = isAsLeft ? earlier.change.mode : isPreCommit ? 'pre-commit' : 'post-commit';
+  const isAsLeft =
+    earlier !== undefined && (!isEdited || handEdits !== undefined) && snapshot.headTree === earlier.snapshot.headTree;
+  // Once the change is committed, a fix that the user asks for afterwards is a commit of its own.
+  const isCommitted = run.state.commits.length > 0 && tree === snapshot.headTree;
+  const mode: Mode = isCommitted
+    ? 'post-commit'
+    : isAsLeft
+      ? earlier.change.mode
+      : isPreCommit
+        ? 'pre-commit'
+        : 'post-commit';
   const change = await describeChange(run, {
     base,
     mode,
@@ -51,7 +66,11 @@ export async function freezeStep(run: Run): Promise<void> {
 
   // The fixes are no part of the user's change, and must not widen what the gate allows.
   const fixedOnly = new Set(fixedPaths(run.state).filter((path) => !earlier?.change.paths.includes(path)));
-  change.paths = change.paths.filter((path) => !fixedOnly.has(path));
+  change.paths = earlier && handEdits ? earlier.change.paths : change.paths.filter((path) => !fixedOnly.has(path));
+  const measure = async (version: string): Promise<Size> =>
+    sizeOf((await run.reviewable(base.commit, version, setAside)).files);
+  const sizes = { after: await measure(tree), before: await measure(unfixedTree) };
+  const judged = isEdited ? await judgeAgain(run, tree) : [];
   run.emit({
     type: 'frozen',
     change,
@@ -60,7 +79,9 @@ export async function freezeStep(run: Run): Promise<void> {
     tree,
     unfixedTree,
     isEdited,
-    moves: isEdited ? await judgeAgain(run, tree) : [],
+    handEdits,
+    sizes,
+    moves: judged.filter(({ id }) => !handEdits?.ids.includes(id)),
   });
   const unchosen = frozen.unchosen.filter((path) => !Object.hasOwn(snapshot.looseFixes, path));
   if (unchosen.length > 0) run.note(`Not covered, and left uncommitted: changes to ${listSome(unchosen)}.`);

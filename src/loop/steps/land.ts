@@ -1,19 +1,22 @@
 import { sketchOf } from '../../contract/sketch.ts';
+import { sizeOf } from '../../diff/size.ts';
 import { freeze, freezeFiles } from '../../git/freeze.ts';
-import { applyWrites, planLanding } from '../../git/land.ts';
+import { planLanding } from '../../git/land.ts';
 import { isChosen } from '../../git/path-filter.ts';
 import { applying } from '../../git/tree-store.ts';
+import { applyWrites } from '../../git/writes.ts';
 import type { PathChange } from '../../model/change.ts';
 import type { Landing } from '../../model/event.ts';
-import type { Finding, Move } from '../../model/finding.ts';
-import { findingsWithIds } from '../../model/state.ts';
+import { fixSchema } from '../../model/event.ts';
+import { findingsWithIds, fixToLand } from '../../model/state.ts';
+import { markFixed } from '../../triage/decisions.ts';
+import { park } from '../park.ts';
 import { Halted, type Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
-import { park } from './fix.ts';
 
 /** Plans the writes for the fix that passed the gate. `finishLandingStep` makes them, once the plan is journalled. */
 export async function landStep(run: Run): Promise<void> {
-  const { accepted } = run.state;
+  const accepted = fixToLand(run.state);
   if (!accepted) return;
   const { listing } = await requireUnchanged(run);
   const findings = findingsWithIds(run.state, accepted.ids);
@@ -37,7 +40,12 @@ export async function landStep(run: Run): Promise<void> {
   }
   run.emit({
     type: 'landing-intended',
-    landing: { tree, writes: plan.writes, fix: { ...accepted, from, to: tree }, moves: findings.map(markFixed) },
+    landing: {
+      tree,
+      writes: plan.writes,
+      fix: fixSchema.parse({ ...accepted, from, to: tree }),
+      moves: findings.map(markFixed),
+    },
   });
 }
 
@@ -53,15 +61,6 @@ async function stagedOutsideChange(
     ...(await run.store.changedPaths(run.frozen.unfixedTree, run.frozen.tree)),
   ];
   return staged.find(({ path }) => paths.includes(path) && !taken.includes(path))?.path;
-}
-
-function markFixed({ id, standing: { approach, reason, parked } }: Finding): Move {
-  if (approach === 'stopgap')
-    return { id, standing: { status: 'fixed', reason: `a stopgap; the full fix is a follow-up (${reason})`, parked } };
-  return {
-    id,
-    standing: { status: 'fixed', reason: approach === 'widen' ? `you widened the contract: ${reason}` : reason },
-  };
 }
 
 /** Takes the fixes that the user turned down out of the tree again. */
@@ -83,7 +82,7 @@ export async function finishLandingStep(run: Run): Promise<void> {
   const clash = applyWrites(run.repository.root, run.journal, landing.writes);
   if (clash !== undefined) {
     run.emit({ type: 'landing-refused', moves: [] });
-    throw changedUnderUs(`${clash} was edited just as a fix was landing, so none of that fix was written.`);
+    throw changedUnderUs(`${clash} was edited just as a fix was landing or being taken back, so nothing was written.`);
   }
   const { snapshot, change, unfixedTree } = run.frozen;
   const filter = run.filter();
@@ -101,6 +100,7 @@ export async function finishLandingStep(run: Run): Promise<void> {
     type: 'landed',
     snapshot: { ...snapshot, tree, looseFixes },
     sketch: sketchOf(files),
+    size: sizeOf(files),
   });
 }
 

@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import { parseReview } from '../../agents/answers.ts';
 import type { Halt, Round } from '../../model/event.ts';
 import { type Claim, outcomeOf } from '../../model/finding.ts';
-import { findingsThatAre, hasReviewed, isUsable, lastRound, type StageState } from '../../model/state.ts';
+import { hasReviewed, isUsable, lastRound, type StageState, stillRecalled } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
-import { type LocatedClaim, locate, normalizePath } from '../../triage/locate.ts';
-import { type MergedRound, mergeRound } from '../../triage/merge.ts';
+import { locate, normalizePath, relocateAll } from '../../triage/locate.ts';
+import { type Known, type MergedRound, mergeRound } from '../../triage/merge.ts';
 import { type Consultant, limitHalt, statusOf } from '../consult.ts';
 import type { Step } from '../next.ts';
 import type { Run } from '../run.ts';
+import { readLines } from '../settled.ts';
 
 const NOTHING_FOUND: MergedRound = { findings: [], repeats: [], moves: [] };
 
@@ -21,6 +22,8 @@ export async function reviewStep(
   if (!stage) throw new Error(`The plan has no stage "${step.stage}".`);
   const agent = run.agent(stage.name);
   const previous = stage.rounds.find(({ number }) => number === step.round - 1);
+  const known = await findKnown(run);
+  const inChange = new Set(run.frozen.change.paths);
   const startedAt = performance.now();
   const result = await consultant.consult({
     step: step.id,
@@ -29,8 +32,8 @@ export async function reviewStep(
     round: step.round,
     assignment: {
       role: 'review',
-      settled: run.state.findings.filter((finding) => !finding.rule && outcomeOf(finding) !== 'fixed'),
-      fixed: findingsThatAre(run.state, 'fixed').filter(({ rule }) => !rule),
+      settled: [...known.recalled.filter(({ file }) => inChange.has(file)), ...known.standing],
+      fixed: [...known.fixed],
       // A blocked round did not see the whole change, so the next one must not read only what is new.
       lastSeenTree: isUsable(previous) ? previous?.tree : undefined,
     },
@@ -68,7 +71,9 @@ export async function reviewStep(
     );
   }
   const credit = { stage: stage.name, label: agent.label, model: model && (agent.trailerName?.(model) ?? model) };
-  const claims = await locateClaims(run, consultant, result.value);
+  const named = await withPaths(run, consultant, result.value);
+  const files = await readLines(run, named);
+  const claims = named.map((claim) => locate(claim, files.get(claim.file)));
   record(
     {
       status: deniedReads.length > 0 ? 'blocked' : claims.length > 0 ? 'findings' : 'clean',
@@ -76,7 +81,7 @@ export async function reviewStep(
       model,
       session: result.session === undefined ? undefined : { id: result.session, workDirectory: run.workDirectory },
     },
-    mergeRound(claims, run.state.findings, credit),
+    mergeRound(claims, known, credit),
   );
 }
 
@@ -86,15 +91,25 @@ function isWorthWaitingFor(run: Run, stage: StageState): boolean {
   return stage.required || !others.some((other) => hasReviewed(other) || !lastRound(other));
 }
 
-async function locateClaims(run: Run, consultant: Consultant, claims: readonly Claim[]): Promise<LocatedClaim[]> {
+async function withPaths(run: Run, consultant: Consultant, claims: readonly Claim[]): Promise<Claim[]> {
   const { tree, change } = run.frozen;
   const entries = await run.store.entries(tree);
   const roots = [consultant.workshop.copy.directory, join(run.workDirectory, 'materials', 'base'), run.repository.root];
   const exists = (path: string): boolean => entries.has(path) || change.paths.includes(path);
-  const named = claims.map((claim) => ({ ...claim, file: normalizePath(claim.file, roots, exists) }));
-  const texts = await run.store.readTexts(
-    tree,
-    unique(named.map(({ file }) => file)).filter((path) => !run.absentPaths.has(path)),
-  );
-  return named.map((claim) => locate(claim, texts.get(claim.file)));
+  return claims.map((claim) => ({ ...claim, file: normalizePath(claim.file, roots, exists) }));
+}
+
+/** What holds for the code as it is now. A finding whose code has changed is no longer settled. */
+async function findKnown(run: Run): Promise<Known> {
+  const { state } = run;
+  const raised = state.findings.filter(({ rule }) => !rule);
+  const standing = raised.filter((finding) => outcomeOf(finding) !== 'fixed');
+  const recalled = stillRecalled(state);
+  const files = await readLines(run, [...standing, ...recalled]);
+  return {
+    count: state.findings.length,
+    standing: relocateAll(standing, files),
+    recalled: relocateAll(recalled, files),
+    fixed: raised.filter((finding) => outcomeOf(finding) === 'fixed'),
+  };
 }

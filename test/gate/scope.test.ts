@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { stretchOf } from '../../src/gate/gate.ts';
+import { judgeScope } from '../../src/gate/scope.ts';
 
 const scope = {
   changedPaths: ['app/[id].tsx', 'db/changed.ts'],
@@ -9,7 +9,7 @@ const scope = {
   isExcluded: (path) => path === 'lib/excluded.ts',
 };
 const stretching = (fix, earlier = {}) =>
-  stretchOf(new Map(Object.entries(fix)), new Map(Object.entries(earlier)), scope)?.paths ?? [];
+  judgeScope(new Map(Object.entries(fix)), new Map(Object.entries(earlier)), scope).map(({ path }) => path);
 
 test.each(['app/[id].tsx', 'lib/deep/a.ts', 'web/a/b.css', 'test/a.ts', 'pkg/a_test.go', 'db/widened.ts'])(
   '%s fits',

@@ -1,0 +1,25 @@
+import type { Contract } from '../model/contract.ts';
+import { nearestTo } from '../model/nearest.ts';
+import { matchPaths, parentsOf } from '../model/paths.ts';
+import { unique } from '../model/text.ts';
+import { pathsIn } from './terms.ts';
+
+const MAX_NAMED = 20;
+
+/** A mistyped path lets nothing in, or keeps nothing out. It is no error, since a fix may create the file. */
+export function describeUnmatchedPaths({ inScope, nonGoals }: Contract, known: readonly string[]): string[] {
+  const sections = [
+    ['In scope', inScope],
+    ['Non-goals', nonGoals],
+  ] as const;
+  const unmatched = sections.flatMap(([title, items]) =>
+    unique(pathsIn(items)).flatMap((path) => (known.some(matchPaths([path])) ? [] : { title, path })),
+  );
+  const candidates = unmatched.length > 0 ? unique(known.flatMap((path) => [path, ...parentsOf(path)])) : [];
+  const notes = unmatched.slice(0, MAX_NAMED).map(({ title, path }) => {
+    const nearest = nearestTo(path.replace(/^\.\/|\/\**$/g, ''), candidates);
+    return `The contract's path ${path}, under ${title}, matches no file.${nearest ? ` Did you mean ${nearest}?` : ''}`;
+  });
+  const rest = unmatched.length - notes.length;
+  return rest > 0 ? [...notes, `${rest} more of the contract's paths match no file.`] : notes;
+}

@@ -1,0 +1,55 @@
+import { isBinary } from '../diff/content.ts';
+import { mergeNeighbours } from '../diff/line-edits.ts';
+import { sizeOf } from '../diff/size.ts';
+import { diffFiles } from '../git/reviewable.ts';
+import { isRegularFile } from '../git/tree-store.ts';
+import type { PathChange, TreeEntry } from '../model/change.ts';
+import { MAX_SHOWN_CHARACTERS } from '../model/event.ts';
+import type { ParkedFix } from '../model/finding.ts';
+import { isLockPath } from '../model/path-kinds.ts';
+import type { Run } from './run.ts';
+
+/** Keeps a fix that does not land, as a patch that `git apply` takes. */
+export async function park(run: Run, from: string, to: string): Promise<ParkedFix> {
+  const [patch, files] = await Promise.all([
+    run.store.patch(from, to, { binary: true }),
+    diffFiles(run.store, from, to),
+  ]);
+  const readable = files
+    .map(({ path, patch: text }) =>
+      isLockPath(path) || isBinary(Buffer.from(text)) ? `${text.split('\n', 1)[0]}\n(not shown)\n` : text,
+    )
+    .join('');
+  const preview =
+    readable.length > MAX_SHOWN_CHARACTERS ? `${readable.slice(0, MAX_SHOWN_CHARACTERS)}\n(cut short)\n` : readable;
+  return { from, to, patchFile: run.journal.savePatch(patch), preview, size: sizeOf(files) };
+}
+
+/** The current tree with a parked fix. Undefined when the very lines that it edits have changed since. */
+export async function revive(run: Run, { from, to }: ParkedFix): Promise<string | undefined> {
+  if (from === undefined || to === undefined) return undefined;
+  const { store } = run;
+  const { tree, conflicts } = await store.replay(from, to, run.frozen.tree);
+  const edits = new Map<string, TreeEntry>();
+  for (const change of conflicts.length > 0 ? await store.changes(from, to) : []) {
+    if (!conflicts.includes(change.path)) continue;
+    const merged = await mergeBesideOtherFixes(run, change);
+    if (!merged) return undefined;
+    edits.set(change.path, merged);
+  }
+  const revived = await store.edit(tree, edits);
+  return revived === run.frozen.tree ? undefined : revived;
+}
+
+/** The other fixes of its round have landed meanwhile, often on the next line, which git takes for a conflict. */
+async function mergeBesideOtherFixes(run: Run, { path, before, after }: PathChange): Promise<TreeEntry | undefined> {
+  const current = (await run.store.entries(run.frozen.tree)).get(path);
+  if (!before || !after || !current || ![before, after, current].every(isRegularFile)) return undefined;
+  const read = ({ id }: TreeEntry): Promise<Buffer> => run.store.read(id);
+  const [base, ours, theirs] = await Promise.all([read(before), read(current), read(after)]);
+  if ([base, ours, theirs].some(isBinary)) return undefined;
+  const merged = mergeNeighbours(base.toString('latin1'), ours.toString('latin1'), theirs.toString('latin1'));
+  if (merged === undefined) return undefined;
+  const mode = after.mode === before.mode ? current.mode : after.mode;
+  return { mode, id: await run.store.write(Buffer.from(merged, 'latin1')) };
+}

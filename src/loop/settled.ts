@@ -1,0 +1,56 @@
+import { judgeScope } from '../gate/scope.ts';
+import { readSettled, settledFile, writeSettled } from '../journal/settled.ts';
+import { type Finding, isSettled } from '../model/finding.ts';
+import { unique } from '../model/text.ts';
+import { FileLines, relocateAll } from '../triage/locate.ts';
+import { scopeOf } from './measure-fix.ts';
+import type { Run } from './run.ts';
+
+/** The files that these claims are about, as they are now. */
+export async function readLines(run: Run, claims: readonly { file: string }[]): Promise<Map<string, FileLines>> {
+  const paths = unique(claims.map(({ file }) => file)).filter((path) => !run.absentPaths.has(path));
+  const texts = await run.store.readTexts(run.frozen.tree, paths);
+  return new Map([...texts].map(([path, text]) => [path, new FileLines(text)]));
+}
+
+/** Takes in what earlier runs on this branch settled, as far as the code that it is about is unchanged. */
+export async function recallStep(run: Run): Promise<void> {
+  const { snapshot } = run.frozen;
+  const { isPrivate } = run.filter();
+  const stored = readSettled(settledFile(run.repository, snapshot.branch)).filter(
+    (finding) => !isPrivate(finding.file) && !isLetInNow(run, finding),
+  );
+  const files = await readLines(run, stored);
+  const findings = relocateAll(stored, files).map((finding, index) => ({ ...finding, id: `S${index + 1}` }));
+  run.emit({ type: 'settled-recalled', findings });
+}
+
+/** A fix that was held back gets another go once the user has said that it may land: by the flag, or in the contract. */
+function isLetInNow(run: Run, { standing: { heldBack, breaches = [] } }: Finding): boolean {
+  if (!heldBack) return false;
+  if (run.state.plan.onStretch === 'widen') return true;
+  const isOnlyAboutFiles =
+    breaches.length > 0 && breaches.every(({ rule }) => rule === 'outside' || rule === 'non-goal');
+  const lines = new Map(breaches.map(({ path }) => [path, 1]));
+  return isOnlyAboutFiles && judgeScope(lines, new Map(), scopeOf(run)).length === 0;
+}
+
+/** Leaves this run's decisions for the next. One that it only repeated keeps its first wording, so that none drifts. */
+export function saveSettled(run: Run): void {
+  const { state } = run;
+  const originOf = ({ origin, id }: Finding): string => origin ?? `${state.run}/${id}`;
+  const own = state.findings.filter(({ rule, standing }) => !rule && !standing.settledIn);
+  if (own.length === 0) return;
+  const file = settledFile(run.repository, run.frozen.snapshot.branch);
+  const replaced = new Set(own.map(originOf));
+  const settled = own.filter(isSettled).map((finding): Finding => {
+    const { parked } = finding.standing;
+    const standing = {
+      ...finding.standing,
+      settledIn: state.run,
+      parked: parked && { ...parked, from: undefined, to: undefined },
+    };
+    return { ...finding, origin: originOf(finding), standing };
+  });
+  writeSettled(file, [...readSettled(file).filter(({ origin = '' }) => !replaced.has(origin)), ...settled]);
+}

@@ -1,0 +1,77 @@
+import { planLanding } from '../../git/land.ts';
+import { holdsExpectedBytes, invertLandings } from '../../git/writes.ts';
+import { type CheckResult, type CheckStandings, checkKey } from '../../model/check.ts';
+import type { Landing } from '../../model/event.ts';
+import type { Move } from '../../model/finding.ts';
+import { findingsWithIds, type LandedFix } from '../../model/state.ts';
+import { listSome } from '../../model/text.ts';
+import { findSuspicion, resultAt } from '../check-plan.ts';
+import { park } from '../park.ts';
+import type { Run } from '../run.ts';
+import { requireUnchanged } from './compare.ts';
+
+/** Takes the suspected fixes out of the tree, so that the red checks can run without them. */
+export async function rollBackStep(run: Run): Promise<void> {
+  const suspicion = findSuspicion(run.state);
+  if (!suspicion) return;
+  const { red, fixes } = suspicion;
+  await requireUnchanged(run);
+  const plan = await planRollback(run, fixes);
+  if (typeof plan === 'string') {
+    run.note(`Nothing was rolled back for \`${red[0]?.run}\`: ${plan}.`);
+    return run.emit({ type: 'red-checks-judged', standings: allBroken(red), watch: [], moves: [] });
+  }
+  const moves = fixes.flatMap(({ standingsBefore }) => standingsBefore);
+  run.emit({ type: 'landing-intended', landing: { ...plan, rollback: { count: fixes.length, red }, moves } });
+}
+
+/** The tree without the fixes and the writes that lead there, or why they have to stay. */
+async function planRollback(run: Run, fixes: readonly LandedFix[]): Promise<Pick<Landing, 'tree' | 'writes'> | string> {
+  if (fixes.some(({ isByHand }) => isByHand)) return 'your own edits never are';
+  if (fixes.some(({ takenBack }) => takenBack.length > 0)) return 'you have taken part of a fix out yourself';
+  let { tree } = run.frozen;
+  for (const fix of fixes.toReversed()) {
+    const replayed = await run.store.replay(fix.to, fix.from, tree);
+    if (replayed.conflicts.length > 0) return `your edits to ${listSome(replayed.conflicts)} build on a fix`;
+    tree = replayed.tree;
+  }
+  // The saved bytes are exact. Only where the user has edited a fixed file since is the fix merged out of it.
+  const writes = invertLandings(fixes.map((fix) => fix.writes));
+  if (writes && holdsExpectedBytes(run.repository.root, writes)) return { tree, writes };
+  const merged = await planLanding(run.store, run.journal, run.frozen.tree, tree);
+  return 'conflict' in merged ? merged.conflict : { tree, writes: merged.writes };
+}
+
+function allBroken(results: readonly CheckResult[]): CheckStandings {
+  return Object.fromEntries(results.map((result) => [checkKey(result), 'broken']));
+}
+
+/** The checks have run without the fixes. One that is green now was broken by them. */
+export async function judgeTrialStep(run: Run): Promise<void> {
+  const { trial, checkStandings } = run.state;
+  if (!trial) return;
+  const broken = trial.red.filter((red) => resultAt(run.state, run.frozen.tree, checkKey(red))?.status === 'green');
+  const unexplained = trial.red.filter(
+    (red) => !broken.includes(red) && checkStandings[checkKey(red)] !== 'red-before',
+  );
+  const judged = { type: 'red-checks-judged', standings: allBroken(unexplained) } as const;
+  const [[check], [fix, ...others]] = [broken, trial.fixes];
+  if (!check || !fix || others.length > 0) return run.emit({ ...judged, watch: broken.map(checkKey), moves: [] });
+  run.emit({ ...judged, brokenByFix: check.run, watch: [], moves: await blame(run, fix, check) });
+}
+
+/** Each finding gets one more try, by itself and with the check's output. */
+async function blame(run: Run, fix: LandedFix, { run: command, output }: CheckResult): Promise<Move[]> {
+  const failedCheck = { run: command, output };
+  const findings = findingsWithIds(run.state, fix.ids);
+  const isLastTry = findings.some(({ standing }) => standing.failedCheck);
+  const parked = isLastTry ? await park(run, fix.from, fix.to) : undefined;
+  const reason = `its fix turned \`${command}\` red and was rolled back, on the second try too`;
+  return findings.map(({ id, standing }) => ({
+    id,
+    standing: standing.failedCheck
+      ? { status: 'open', reason, failedCheck, parked }
+      : // A widened patch must not simply be revived; a stopgap keeps the full fix for the follow-up.
+        { ...standing, alone: true, failedCheck, parked: standing.approach === 'widen' ? undefined : standing.parked },
+  }));
+}

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import type { Check } from './plan.ts';
+
+export const checkResultSchema = z.object({
+  run: z.string(),
+  cwd: z.string().optional(),
+  isDoneWhen: z.boolean(),
+  status: z.enum(['green', 'red', 'timed-out']),
+  output: z.string(),
+});
+export type CheckResult = z.infer<typeof checkResultSchema>;
+
+/**
+ * What a red result of a check means from now on. After `green` the latest fixes are suspected. `red-before` was
+ * red without any fix, and is excused. `broken` is newly red, with no fix that can be rolled back for it.
+ */
+const checkStandingSchema = z.enum(['green', 'red-before', 'broken']);
+export const checkStandingsSchema = z.record(z.string(), checkStandingSchema);
+export type CheckStandings = z.infer<typeof checkStandingsSchema>;
+
+export type PlannedCheck = Check & { isDoneWhen: boolean };
+
+/** Two checks are the same when they run one command in one folder. */
+export function checkKey({ run, cwd = '.' }: Pick<Check, 'run' | 'cwd'>): string {
+  return JSON.stringify([run, cwd]);
+}

@@ -1,0 +1,21 @@
+import type { SizeReport } from '../model/report.ts';
+import { linesOf, type Size } from '../model/size.ts';
+import { count, listSome } from '../model/text.ts';
+
+function describeSize(size: Size): string {
+  return `${count(linesOf(size), 'line')} in ${count(size.files, 'file')} (+${size.added} -${size.removed})`;
+}
+
+export function describeSizes(sizes: SizeReport | null): string[] {
+  if (!sizes) return [];
+  const { before, after, heldBack } = sizes;
+  const patches = `, with patches of ${count(linesOf(heldBack), 'line')}`;
+  return [
+    `Size: ${describeSize(before)} before, ${describeSize(after)} after`,
+    ...(heldBack.ids.length > 0
+      ? [
+          `Held back: ${count(heldBack.ids.length, 'fix', 'fixes')} (${listSome(heldBack.ids)})${heldBack.files > 0 ? patches : ''}`,
+        ]
+      : []),
+  ];
+}

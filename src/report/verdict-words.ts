@@ -1,0 +1,41 @@
+import type { Problem } from '../model/error.ts';
+import type { Outcome } from '../model/finding.ts';
+import type { Report } from '../model/report.ts';
+import { count, plainLine } from '../model/text.ts';
+
+export const OUTCOME_TITLES: [Outcome, string][] = [
+  ['open', 'Open'],
+  ['fixed', 'Fixed'],
+  ['deferred', 'Deferred'],
+  ['rejected', 'Rejected'],
+];
+
+/** Why the run did not pass, each with its way on. */
+export function problemsOf({ stopped, error, obstacles }: Report): Problem[] {
+  return stopped ? [stopped] : error ? [error] : obstacles;
+}
+
+export function summarize({ verdict, findings, commits, coverage, mode, followUps }: Report): string {
+  if (verdict === 'empty') return plainLine(`there is no change to review (${coverage}).`);
+  if (verdict === 'error' && findings.length === 0) return '';
+  const tallies = OUTCOME_TITLES.flatMap(([outcome]) => {
+    const amount = findings.filter((finding) => finding.outcome === outcome).length;
+    return amount > 0 ? `${amount} ${outcome}` : [];
+  });
+  const fixed = findings.filter(({ outcome, rule }) => outcome === 'fixed' && !rule);
+  const unread = fixed.filter(({ reReviewed }) => !reReviewed).length;
+  return [
+    // "No findings" beside any other verdict would read as clean.
+    ...(tallies.length > 0 ? [`${tallies.join(', ')}.`] : verdict === 'pass' ? ['no findings.'] : []),
+    ...(unread > 0 ? [`${count(unread, 'fix was', 'fixes were')} not re-reviewed.`] : []),
+    ...(commits.length > 0
+      ? [`Committed ${commits.map((id) => id.slice(0, 7)).join(', ')}.`]
+      : mode === 'pre-commit' || fixed.length > 0
+        ? ['Nothing was committed.']
+        : []),
+    ...(fixed.length > 0 ? ['`lapping diff` shows the fixes.'] : []),
+    ...(followUps.length > 0
+      ? [`\`lapping follow-ups\` prints ${count(followUps.length, 'follow-up')} for your tracker.`]
+      : []),
+  ].join(' ');
+}
