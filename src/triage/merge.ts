@@ -6,7 +6,7 @@ import { likeness, SAME_ISSUE } from './same-issue.ts';
 const MAX_LINES_APART = 5;
 // The more else speaks for two bugs, the more alike the words must be.
 const SAME_ISSUE_NEARBY = (SAME_ISSUE * 2 + 1) / 3;
-const NEAR_IDENTICAL = 0.99;
+const SAME_TERMS = 1;
 
 export interface MergedRound {
   findings: Finding[];
@@ -57,7 +57,7 @@ function withoutTwins(claims: readonly LocatedClaim[]): LocatedClaim[] {
   const kept: LocatedClaim[] = [];
   for (const claim of claims) {
     const twin = kept.find(
-      (other) => linesApart(other, claim) === 0 && likeness(other.claim, claim.claim) >= NEAR_IDENTICAL,
+      (other) => linesApart(other, claim) === 0 && likeness(other.claim, claim.claim) >= SAME_TERMS,
     );
     if (!twin) kept.push({ ...claim });
     else if (SEVERITIES.indexOf(claim.severity) < SEVERITIES.indexOf(twin.severity)) twin.severity = claim.severity;
@@ -73,7 +73,7 @@ function matchKnown(claims: readonly LocatedClaim[], known: Known): Map<LocatedC
       const apart = linesApart(finding, claim);
       const score = apart <= MAX_LINES_APART ? likeness(finding.claim, claim.claim) : 0;
       const isGraver = isSettled(finding) && isSerious(claim.severity) && !isSerious(finding.severity);
-      if (score < (isGraver ? NEAR_IDENTICAL : apart > 0 ? SAME_ISSUE_NEARBY : SAME_ISSUE)) return [];
+      if (score < (isGraver ? SAME_TERMS : apart > 0 ? SAME_ISSUE_NEARBY : SAME_ISSUE)) return [];
       const isFixedOneBack = known.fixed.some((fixed) => {
         const rival = fixed.file === claim.file ? likeness(fixed.claim, claim.claim) : 0;
         return apart > 0 ? rival >= score : rival > score;

@@ -100,12 +100,21 @@ test('a prompt section can be overridden, and a change to it needs trust again',
 });
 
 test.each([
-  ['{\n"stages": ["codex"],\n"stagse": []\n}', 'file, line 3: "stagse" is not a known setting.'],
+  ['{\n"stages": ["codex"],\n"stagse": []\n}', 'file, line 3: "stagse" is not a known setting. Did you mean "stages"?'],
+  ['{ "checks": [{\n"rnu":\n"make" }] }', 'file, line 2: "checks.0.rnu" is not a known setting. Did you mean "run"?'],
+  ['{ "timeout": 5 }', 'Did you mean "timeoutSeconds"?'],
+  ['{ "agents": { "a": { "Model": "m" } } }', 'Did you mean "model"?'],
+  ['{ "stages": [{ "agent": "codex", "round": 1 }] }', 'Did you mean "rounds"?'],
   ['{\n"stages": [\n{ "agent": "codex", "rounds": 0 }]}', 'file, line 3: "stages.0.rounds" is not valid'],
   ['{\n"private": ["a"]\n"checks": []}', 'file, line 3: comma expected.'],
   ['[]', 'file, line 1: the file is not valid'],
 ])('a mistake in %j is named with its line', (text, message) => {
   expect(() => parseSettings(text, 'file')).toThrow(message);
+});
+
+test('comments, trailing commas and backslashes in paths are read as meant', () => {
+  const text = '// mine\r\n{ "guarded": ["db\\\\*.sql",], /* too */ "checks": [{ "run": "a", "cwd": ".\\\\web" },], }';
+  expect(parseSettings(text, 'file')).toEqual({ guarded: ['db/*.sql'], checks: [{ run: 'a', cwd: './web' }] });
 });
 
 test('the caps are 2, 3 and 2 unless a setting says otherwise', () => {

@@ -60,7 +60,7 @@ test('what is ordinary lands: a body, a script, a long test, a moved file and a 
   expect(await box.lapping([...CONTRACT, '--uncommitted'])).toMatchObject({
     verdict: 'pass',
     findings: [{ outcome: 'fixed' }],
-    notes: [expect.stringContaining('signature rule did not apply to tool.rb')],
+    notes: expect.arrayContaining([expect.stringContaining('signature rule did not apply to tool.rb:')]),
   });
   expect([readlinkSync(box.path('test/link')), box.status()]).toEqual(['../half.js', '']);
 });

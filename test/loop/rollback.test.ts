@@ -14,7 +14,7 @@ test('a fix that turns a check red twice is rolled back byte for byte; after one
     { action: 'delete', path: 'test/link' },
   ];
   const box = uncommitted(fixing({ write: { ...breaking.write, 'test/deep/new.js': 'new\n' }, operations }), {
-    files: { '.gitattributes': '* text=auto\n', 'test/gone.txt': 'a\nb\n' },
+    files: { '.gitattributes': '*.txt text=auto\n', 'test/gone.txt': 'a\nb\n' },
     settings: { checks: [CHECK] },
   });
   const mine = { 'half.js': `${BUGGY}// mixed\r\n// ends`, 'test/gone.txt': 'a\r\nb\r\n' };
@@ -60,7 +60,7 @@ test('a check that is red once and then green rolls nothing back', async () => {
   });
   expect(await box.lapping(RUN)).toMatchObject({
     verdict: 'pass',
-    notes: [expect.stringContaining('red and then green')],
+    notes: expect.arrayContaining([expect.stringContaining('red and then green')]),
   });
   expect(box.calls('fix')).toHaveLength(1);
 });

@@ -1,0 +1,56 @@
+// Replays small commits through the signature and dependency rules, as if each were a fix. Whether a flag is wrong
+// takes reading, so every one is printed.
+import { loadSource } from '../support/load-source.mjs';
+import { readArguments } from './history.mjs';
+
+const SMALL_LINES = 60;
+const COMMITS_SEARCHED = 3000;
+const SOURCE_OR_MANIFEST =
+  /\.([cm]?[jt]sx?|py|go|rs|java|gradle|kts)$|(^|\/)(package\.json|(pyproject|Cargo)\.toml|go\.mod|pom\.xml|Gemfile|requirements[^/]*\.txt)$/;
+
+const { each, skip, repositories } = readArguments('false-alarms.mjs', 50);
+const { judgeSignatures, judgeDependencies, isTestPath } = await loadSource(
+  'gate/signatures.ts',
+  'gate/dependencies.ts',
+  'model/path-kinds.ts',
+);
+
+function sourceTree({ git }, commit) {
+  const rows = git('ls-tree', '-r', '-z', commit).split('\0');
+  const paths = new Set(rows.filter((row) => row.startsWith('100')).map((row) => row.slice(row.indexOf('\t') + 1)));
+  const read = async (wanted) =>
+    new Map(wanted.filter((path) => paths.has(path)).map((path) => [path, git('show', `${commit}:${path}`)]));
+  return { paths, read };
+}
+
+/** Only commits that either rule could flag are counted, so that changes to docs do not thin out the rate. */
+function isWorthReplaying({ files }) {
+  const isSmall = files.reduce((sum, { lines }) => sum + lines, 0) <= SMALL_LINES;
+  return isSmall && files.some(({ path }) => SOURCE_OR_MANIFEST.test(path) && !isTestPath(path));
+}
+
+const totals = {};
+for (const repository of repositories) {
+  const total = { commits: 0, 'flagged for a signature': 0, 'flagged for a dependency': 0, 'not parsed': 0 };
+  for (const { id, subject, files } of repository
+    .commits(COMMITS_SEARCHED)
+    .filter(isWorthReplaying)
+    .slice(skip, skip + each)) {
+    const before = sourceTree(repository, `${id}^`);
+    const versions = { base: before, before, after: sourceTree(repository, id), paths: files.map(({ path }) => path) };
+    const [{ breaches, unchecked }, dependencies] = [
+      await judgeSignatures(versions),
+      await judgeDependencies(versions),
+    ];
+    total.commits++;
+    total['flagged for a signature'] += Number(breaches.length > 0);
+    total['flagged for a dependency'] += Number(dependencies.length > 0);
+    total['not parsed'] += Number(unchecked.length > 0);
+    const reasons = [...breaches, ...dependencies].map(({ reason }) => `\n    ${reason}`);
+    console.log(
+      `${reasons.length > 0 ? 'FLAG' : 'fits'} ${repository.name} ${id.slice(0, 10)} ${JSON.stringify(subject)}${reasons.join('')}`,
+    );
+  }
+  totals[repository.name] = total;
+}
+console.table(totals);
