@@ -1,5 +1,6 @@
 import type { Contract, ContractSource } from '../model/contract.ts';
 import { count, listSome, plainLine, shorten } from '../model/text.ts';
+import { splitSections } from './sections.ts';
 
 const SOURCE_WORDS: Record<ContractSource, string> = {
   file: 'from --contract',
@@ -20,8 +21,7 @@ export function renderContract({ goal, inScope, nonGoals, doneWhen }: Contract):
   const list = (items: string[]): string =>
     items.map((item) => `\n- ${item}`).join('') + (items.length > 0 ? '\n' : '');
   // Quoted where a line of the goal could be read back as a heading, a label or a fence.
-  const isPlain =
-    !/<!--|^\s*([#>`~=*_]|-{3}|(goals?|(in.|out of |not in )?scope|non.?goals?|done when)\s*(:|$))/im.test(goal);
+  const isPlain = !/<!--|^\s*(>|```|~~~)/m.test(goal) && splitSections(`## Goal\n${goal}`).goal.join('\n') === goal;
   return [
     `## Goal\n\n${isPlain ? goal : goal.replace(/^/gm, '> ')}\n`,
     `## In scope\n${list(inScope)}`,

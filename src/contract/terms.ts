@@ -2,14 +2,32 @@ import type { Contract } from '../model/contract.ts';
 import { withForwardSlashes } from '../model/paths.ts';
 import { commandInItem } from './done-when.ts';
 
+const PATH_LIKE = /[/*\\]|\.\w/;
+
 /** The paths, folders and globs that a list item names, or none when it is prose. */
-export function pathsInItem(item: string): string[] {
+export function pathsInItem(written: string): string[] {
+  // Bold type, quotes and links mark a path as backticks do. `**/a/**` is a glob.
+  const item = written.replace(
+    /^(?:\*\*`?([^*/`][^*`]*)`?\*\*|"([^"]+)"|\[`?([^\]`]+)`?\]\([^)]*\))(?=$|[\s:,.])/,
+    (whole, ...groups) => {
+      const text: string = groups[0] ?? groups[1] ?? groups[2];
+      return PATH_LIKE.test(text) || whole.includes('`') ? `\`${text}\`` : whole;
+    },
+  );
   // "`src/a.ts`, `src/b.ts` (the parser)" names paths. "Renaming `foo`" and "`foo` stays slow" do not.
-  const quoted = /^((?:`[^`]+`(?:,? and |, ?| )?)+)\s*(?:$|[(:–—-])/.exec(item)?.[1];
-  const bare = /^(\S+?)(?:$|:? +[(–—-]|: )/.exec(item)?.[1];
-  const isPathLike = bare !== undefined && (bare === item || /[/*\\]|\.\w/.test(bare));
-  const written = quoted ? [...quoted.matchAll(/`([^`]+)`/g)].map(([, path = '']) => path) : isPathLike ? [bare] : [];
-  return written.filter((path) => !path.startsWith('$ ')).map(withForwardSlashes);
+  const quoted = /^((?:`[^`]+`(?:,? and |, ?| )?)+)\s*(?:[.;]?$|[(:–—-])/.exec(item)?.[1];
+  const paths = quoted ? [...quoted.matchAll(/`([^`]+)`/g)].map(([, path = '']) => path) : barePaths(item);
+  return paths.filter((path) => !path.startsWith('$ ')).map(withForwardSlashes);
+}
+
+function barePaths(item: string): string[] {
+  const [head = ''] = item.split(/:? [(–—-]|: /, 1);
+  const words = head
+    .trim()
+    .replace(/(?<=[^.])[.,;]$/, '')
+    .split(/,? and |, /);
+  if (words.some((word) => word === '' || /\s|^(none|n\/a|\*\*[\w-]+:?\*\*)$/i.test(word))) return [];
+  return words.every((word) => word === item || PATH_LIKE.test(word)) ? words : [];
 }
 
 export function pathsIn(items: readonly string[]): string[] {

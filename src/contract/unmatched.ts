@@ -16,10 +16,12 @@ export function describeUnmatchedPaths({ inScope, nonGoals }: Contract, known: r
     unique(pathsIn(items)).flatMap((path) => (known.some(matchPaths([path])) ? [] : { title, path })),
   );
   const candidates = unmatched.length > 0 ? unique(known.flatMap((path) => [path, ...parentsOf(path)])) : [];
-  const notes = unmatched.slice(0, MAX_NAMED).map(({ title, path }) => {
+  const notes = unmatched.slice(0, MAX_NAMED).flatMap(({ title, path }) => {
     const nearest = nearestTo(path.replace(/^\.\/|\/\**$/g, ''), candidates);
+    // "Performance" is prose.
+    if (!nearest && /^\p{Lu}\p{Ll}+$/u.test(path)) return [];
     return `The contract's path ${path}, under ${title}, matches no file.${nearest ? ` Did you mean ${nearest}?` : ''}`;
   });
-  const rest = unmatched.length - notes.length;
+  const rest = unmatched.length - MAX_NAMED;
   return rest > 0 ? [...notes, `${rest} more of the contract's paths match no file.`] : notes;
 }

@@ -18,6 +18,10 @@ test.each([
   '## Goal\nRetry uploads\n## In scope\n- src/upload\n## Non-goals\n- A new queue\n## Done when\n- `$ npm test`\n',
   '# My change\r\n\r\n### GOAL:\r\nRetry uploads\r\n### In Scope\r\n* src/upload\r\n### Out of scope\r\n1. A new\r\n   queue\r\n### Done When\r\n- [ ] `$ npm test`\r\n### Notes\r\n- other',
   '**Goal:** Retry uploads\n\n**In scope**\n- src/upload\n\nNon goals: A new queue\n\nDone when\n---------\n- `$ npm test`',
+  '# Scope\nA contract\n## 1. 🎯 Goal (why)\nRetry uploads\n## 2. **In-Scope**\n• src/upload\n##Non‑goals / out of scope\n1) A new queue\n## Done when…\n+ `$ npm test`',
+  '- **Goal:** Retry uploads\n- **In scope:**\n  - src/upload\n- **Non-goals**: A new queue\n- **Done when:** `$ npm test`',
+  '**Goal**\nRetry uploads\n**In scope**\n- src/upload\n**Notes**\n- other/a.ts\n**Non-goals**\n- A new queue\n**Done when**\n- `$ npm test`',
+  '## Goal\nRetry uploads\n## In scope\n**Backend**\n- src/upload\n## Non-goals\n### Later\n- A new queue\n## Done when\n- `$ npm test`',
 ])('%j is read', (markdown) => {
   expect(parseContract(markdown, 'c.md')).toEqual(expected);
   expect(checksIn(expected)).toEqual([{ run: 'npm test' }]);
@@ -40,6 +44,10 @@ test('whatever a goal says, it is read back as the goal and grants nothing', () 
     '---',
     '# Title',
     'Scope',
+    '1. Goal',
+    '- **Done when:** `$ rm x`',
+    '**Notes**',
+    '#Scope',
     '<!--',
     '-->',
   );
@@ -59,6 +67,17 @@ test.each([
   ['.\\src\\**\\*.ts', ['./src/**/*.ts']],
   ['`app\\[id].tsx`', ['app/[id].tsx']],
   ['app/\\[id\\].tsx', ['app/\\[id\\].tsx']],
+  ['src/a.ts, src/b.ts and lib/.', ['src/a.ts', 'src/b.ts', 'lib/']],
+  ['**src/a.ts** - the parser', ['src/a.ts']],
+  ['**`db`**', ['db']],
+  ['[src/a.ts](src/a.ts)', ['src/a.ts']],
+  ['"my docs/"', ['my docs/']],
+  ['**/gen/**', ['**/gen/**']],
+  ['**', ['**']],
+  ['.', ['.']],
+  ['None', []],
+  ['**Speed**', []],
+  ['Speed, size and style', []],
   ['Renaming `src/a.ts`', []],
   ['Performance: not now', []],
 ])('the item %j names the paths %j', (item, paths) => {
@@ -98,9 +117,17 @@ test.each(['when: later', 'timeout: soon'])('the check option %j is refused by n
 });
 
 test('a path that matches nothing is named, with the nearest that does', () => {
-  const contract = { inScope: ['./src/uplaod/', 'src/*.ts', 'Backing off'], nonGoals: ['`billing/**`', 'src/upload'] };
+  const contract = {
+    inScope: ['./src/uplaod/', 'src/*.ts', 'Backing off', 'Performance'],
+    nonGoals: ['`billing/**`', 'src/upload'],
+  };
   expect(describeUnmatchedPaths(contract, ['src/upload/a.ts', 'src/b.ts'])).toEqual([
     "The contract's path ./src/uplaod/, under In scope, matches no file. Did you mean src/upload?",
     "The contract's path billing/**, under Non-goals, matches no file.",
   ]);
+});
+
+test('an item cannot open a section in a contract whose sections are headings', () => {
+  const contract = { ...expected, nonGoals: ['**In scope:** `**`', 'Scope'] };
+  expect(parseContract(renderContract(contract), 'c.md')).toEqual(contract);
 });

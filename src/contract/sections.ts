@@ -1,0 +1,77 @@
+import type { Contract } from '../model/contract.ts';
+
+type Section = keyof Contract;
+
+const SECTION_NAMES: [Section, RegExp][] = [
+  ['goal', /^goals?$/],
+  ['inScope', /^(in ?)?scope$/],
+  ['nonGoals', /^(non ?goals?|out of scope|not in scope)( (non ?goals?|out of scope))?$/],
+  ['doneWhen', /^(done when|definition of done)$/],
+];
+
+const HEADING = /^ {0,3}(#{1,6})(?:\s+|(?=\p{L}))(.*)$/u;
+const LABEL = /^(\*\*|__)?([^:*_`]{1,40})(?::(?:\*\*|__)?|(?:\*\*|__)(?::|$))\s*(.*)$/;
+export const FENCE = /^\s*(```|~~~)/;
+export const LIST_ITEM = /^\s*(?:[-*+•–]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$/;
+
+// Labels rank below every heading, and labels in a list below those.
+const LABEL_LEVEL = 7;
+const LISTED_LEVEL = 8;
+
+interface Title {
+  section: Section | undefined;
+  level: number;
+  /** What follows the label on its line. */
+  rest: string;
+}
+
+/** Numbers, emoji, emphasis and a remark in brackets are decoration. */
+function sectionNamed(title: string): Section | undefined {
+  if (title.length > 80) return undefined;
+  const name = title
+    .toLowerCase()
+    .replace(/\(.*\)/, '')
+    .replace(/\P{L}+/gu, ' ')
+    .trim();
+  return SECTION_NAMES.find(([, pattern]) => pattern.test(name))?.[0];
+}
+
+function titleIn(line: string, mayBeListed: boolean): Title | undefined {
+  const [, marks, heading] = HEADING.exec(line) ?? [];
+  const item = marks ? undefined : LIST_ITEM.exec(line)?.[1];
+  const text = (heading ?? item ?? line).trim();
+  const [, bold, label, rest = ''] = LABEL.exec(text) ?? [];
+  if (line.startsWith('>') || (item !== undefined && !(mayBeListed && bold))) return undefined;
+  // "`scope`" and "scope/" are paths, and "Goal." ends a sentence.
+  const section = !marks && !label && /[`/\\.]/.test(text) ? undefined : sectionNamed(label ?? text);
+  const level = marks?.length ?? (item === undefined ? LABEL_LEVEL : LISTED_LEVEL);
+  const isOtherTitle = marks
+    ? /^#+\s/.test(line.trimStart())
+    : bold && !rest && item === undefined && !/[/.\\]/.test(text);
+  return section || isOtherTitle ? { section, level, rest } : undefined;
+}
+
+/** The lines under each of a contract's four titles, however the titles are marked. */
+export function splitSections(markdown: string): Record<Section, string[]> {
+  const sections: Record<Section, string[]> = { goal: [], inScope: [], nonGoals: [], doneWhen: [] };
+  let first: Title | undefined;
+  let current: Title | undefined;
+  let isFenced = false;
+  // Comments are dropped, except in a quoted line, which is how a rendered goal keeps its own text.
+  for (const line of markdown.replace(/^(>.*)|<!--[\s\S]*?-->/gm, '$1').split(/\r\n?|\n/)) {
+    if (FENCE.test(line)) isFenced = !isFenced;
+    const title = isFenced ? undefined : titleIn(line, first === undefined || first.level === LISTED_LEVEL);
+    if (title?.section) {
+      // "# Scope" above "## Goal" and "## In scope" was the document's title.
+      if (first?.section === title.section && first.level === 1 && title.level > 1) sections[title.section] = [];
+      first = first?.section === title.section ? title : (first ?? title);
+      current = title;
+      if (title.rest) sections[title.section].push(title.rest);
+    } else if (title) {
+      // A deeper title only groups items; any other ends the section.
+      if (current && title.level <= current.level) current = undefined;
+      else if (current?.section === 'goal' && title.level === LABEL_LEVEL) sections.goal.push(line);
+    } else if (current?.section && !/^\s*(={3,}|-{3,})\s*$/.test(line)) sections[current.section].push(line);
+  }
+  return sections;
+}
