@@ -52,22 +52,27 @@ interface SignatureChange {
 
 function compare(before: Surface, after: Surface): SignatureChange[] {
   const [old, now] = [byKey(before), byKey(after)];
-  return [
-    ...[...old].flatMap(([key, signature]): SignatureChange[] =>
-      now.has(key) ? [] : [{ verb: 'removes', signature }],
-    ),
-    ...[...now].flatMap(([key, signature]): SignatureChange[] =>
-      old.get(key)?.shape === signature.shape ? [] : [{ verb: old.has(key) ? 'changes' : 'adds', signature }],
-    ),
-  ];
+  const keys = [...[...old.keys()].filter((key) => !now.has(key)), ...now.keys()];
+  return keys.flatMap((key): SignatureChange[] => {
+    const [lost, gained] = [missingFrom(now.get(key), old.get(key)), missingFrom(old.get(key), now.get(key))];
+    const isReshaped = lost.length > 0 && gained.length > 0;
+    const signature = [...gained, ...lost].find(({ isInherited }) => isReshaped || !isInherited);
+    if (!signature) return [];
+    if (!now.has(key)) return [{ verb: 'removes', signature }];
+    return [{ verb: old.has(key) ? 'changes' : 'adds', signature }];
+  });
 }
 
-/** Overloads share a key, and their order means nothing. */
-function byKey({ signatures }: Surface): Map<string, Signature> {
-  const merged = new Map<string, Signature>();
+function missingFrom(others: Signature[] = [], signatures: Signature[] = []): Signature[] {
+  const shapes = new Set(others.map(({ shape }) => shape));
+  return signatures.filter(({ shape }) => !shapes.has(shape));
+}
+
+/** Overloads and twins for other platforms share a key, and neither their order nor a repeat means anything. */
+function byKey({ signatures }: Surface): Map<string, Signature[]> {
+  const groups = new Map<string, Signature[]>();
   for (const signature of signatures.toSorted((first, second) => first.shape.localeCompare(second.shape))) {
-    const twin = merged.get(signature.key);
-    merged.set(signature.key, twin ? { ...twin, shape: `${twin.shape}\n${signature.shape}` } : signature);
+    groups.set(signature.key, [...(groups.get(signature.key) ?? []), signature]);
   }
-  return merged;
+  return groups;
 }

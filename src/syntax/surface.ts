@@ -12,6 +12,8 @@ export interface Signature {
   shape: string;
   /** The key of the type that it is a member of. */
   owner?: string;
+  /** Users have it even where it is not written out, as with an override. So only a new shape is a change. */
+  isInherited?: boolean;
 }
 
 export interface Surface {
