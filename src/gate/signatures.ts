@@ -42,7 +42,8 @@ async function judgeLanguage(language: Language, versions: FixVersions): Promise
       const what = verb === 'changes' ? `the public signature of ${name}` : `the public name ${name}`;
       return { rule: 'signature', path, reason: `${verb} ${what} in ${path}` };
     });
-  return { breaches, unchecked };
+  // What is exported under two paths changes under both.
+  return { breaches: [...new Map(breaches.map((breach) => [breach.reason, breach])).values()], unchecked };
 }
 
 interface SignatureChange {
