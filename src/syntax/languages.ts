@@ -1,3 +1,4 @@
+import { go } from './go/language.ts';
 import type { Language } from './surface.ts';
 
-export const LANGUAGES: readonly Language[] = [];
+export const LANGUAGES: readonly Language[] = [go];

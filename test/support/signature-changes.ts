@@ -1,0 +1,11 @@
+import { judgeSignatures } from '../../src/gate/signatures.ts';
+import { versionsOf } from './source-tree.ts';
+
+/** A ruling in short: `adds Client.Send`, `unchecked a.go`. */
+export async function signatureChanges(base, fix, change) {
+  const { breaches, unchecked } = await judgeSignatures(versionsOf(base, fix, change));
+  return [
+    ...breaches.map(({ reason }) => reason.replace(/ the public (name|signature of)| in \S+$/g, '')),
+    ...unchecked.map((path) => `unchecked ${path}`),
+  ].sort();
+}
