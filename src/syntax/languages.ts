@@ -1,4 +1,5 @@
 import { go } from './go/language.ts';
+import { rust } from './rust/language.ts';
 import type { Language } from './surface.ts';
 
-export const LANGUAGES: readonly Language[] = [go];
+export const LANGUAGES: readonly Language[] = [go, rust];
