@@ -1,6 +1,6 @@
 const NEWTON_STEPS = 12;
 // Keeps the weights small where the signs repeat one another.
-const RIDGE = 0.3;
+const RIDGE = 2;
 
 /** Logistic regression by Newton's method, over examples of `{ evidence, same, importance }`. */
 export function fitWeights(examples) {

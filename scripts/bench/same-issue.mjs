@@ -7,7 +7,8 @@ import { sameLinePairs } from '../../test/triage/same-line/pairs.mjs';
 import { fitThreshold, fitWeights, measure } from './fit.mjs';
 
 const BASELINE_OVERLAP = 0.14;
-const TARGET_PRECISION = 0.95;
+// The aim is 0.95. A threshold does worse on new pull requests than on those it was fitted to, hence the margin.
+const TARGET_PRECISION = 0.955;
 // Two bugs on one line are what a run must tell apart, and real pairs hold few of them.
 const SAME_LINE_DIFFERENCE_IMPORTANCE = 3;
 const OTHER_THRESHOLDS = [0.5, 0.6, 0.7, 0.8, 0.9];

@@ -5,20 +5,24 @@ import type { Evidence } from './wording/evidence.ts';
 // Fit them again after any change in `wording/`.
 
 /** The likeness from which two findings count as one. It favours precision, since a wrong merge hides a bug. */
-export const SAME_ISSUE: number = 0.65;
+export const SAME_ISSUE: number = 0.6;
 
 const WEIGHTS: Evidence = {
-  prior: -3.12,
-  sharedTerms: 5.01,
-  length: -1.69,
-  otherLeadingName: -1.74,
-  sharedKinds: 2.41,
-  sharedKindsWhenBrief: 3.24,
-  otherKinds: -2.87,
-  forkedOpening: -2.85,
+  prior: -1.4,
+  sharedTerms: 3.63,
+  unsharedTerms: -2.18,
+  brevity: -1.85,
+  otherLeadingName: -1.03,
+  sharedKinds: 2.85,
+  sharedKindsWhenBrief: 1.86,
+  otherKinds: -1.93,
+  forkedOpening: -1.62,
 };
 
-/** How likely two findings' texts are to describe one problem, from 0 to 1. A blank text is like nothing. */
+/**
+ * How likely two findings' texts are to describe one problem, from 0 to 1. A blank text is like nothing.
+ * Only the same terms in the same order give 1; anything else stays below 0.99.
+ */
 export function likeness(a: string, b: string): number {
   const comparison = compareTexts(a, b);
   return typeof comparison === 'number' ? comparison : weigh(comparison, WEIGHTS);

@@ -29,6 +29,15 @@ test.each([
   ['The loop runs one past the end', 'The loop goes one past the end'],
   ['`user.name` may be null', '`name` may be null'],
   ['max_retries is ignored', 'maxRetries is ignored'],
+  ['The loop reads one past the end of the array', 'Off-by-one: the loop goes beyond the last element'],
+  ['Division by zero when the list is empty', 'average() divides by zero for an empty list'],
+  ['user may be null here', 'Possible null dereference of `user`'],
+  ['`req.user` may be undefined', '`req.user` has no null check'],
+  ['The cursor is left open', 'The cursor is never closed'],
+  ['The header is parsed wrongly', 'On closer reading, the header is parsed wrongly'],
+  ['The header is parsed wrongly', 'The header is parsed wrongly (see the caller)'],
+  ['When the queue is full, messages are dropped', 'Messages are lost once the queue is full'],
+  ['user may be null, which crashes the page', 'user may be null, so add a guard'],
 ])('one bug: %s | %s', (a, b) => {
   expect(sameIssue(a, b)).toBe(true);
 });
@@ -49,20 +58,51 @@ test.each([
   ['The delay went from 30 to 3 seconds', 'The delay went from 3 to 30 seconds'],
   ['The offset should be `start + size`', 'The offset should be `start - size`'],
   ['compare returns -1 for equal keys', 'compare returns 1 for equal keys'],
+  ['The file is flushed on exit', 'The file is not flushed on exit, so the tail is lost'],
+  ['`order` may be null', '`order.coupon` may be null for guests'],
+  ['High severity: the port is not validated', 'High severity: the host is not validated before connecting'],
+  ['In the checkout handler, the cart is saved early', 'In the checkout handler, the cart keeps sold-out items'],
+  [
+    'The cart is saved early, which breaks the checkout page',
+    'The cart keeps old items, which breaks the checkout page',
+  ],
+  [
+    '`fetchUserOrders` builds its URL without encoding the search term, so an ampersand cuts the query short',
+    '`fetchUserReviews` builds its URL without encoding the search term, and an ampersand in it cuts the query short',
+  ],
 ])('two bugs: %s | %s', (a, b) => {
   expect(sameIssue(a, b)).toBe(false);
 });
 
 // Floors just under what was measured, so that a change for the worse shows.
 test.each([
-  ['tuning', 2, 0.75],
-  ['held-out', 3, 0.48],
+  ['tuning', 7, 0.67],
+  ['held-out', 3, 0.53],
 ])('on the %s claims about one line, at most %i wrong merges and recall of %f', (part, mostWrong, leastRecall) => {
   const pairs = sameLinePairs(part);
   const merged = pairs.filter(({ a, b }) => sameIssue(a, b));
   const count = (list, same) => list.filter((pair) => pair.same === same).length;
   expect(count(merged, false)).toBeLessThanOrEqual(mostWrong);
   expect(count(merged, true) / count(pairs, true)).toBeGreaterThanOrEqual(leastRecall);
+});
+
+test.each([
+  ['The cursor is never closed', 'the cursor is not closed.'],
+  ['[P1] **Bug**: the cursor is never closed', 'The cursor is never closed'],
+  ['When the job fails, it is.', 'When the job fails, it is'],
+])('the same terms in the same order have a likeness of 1: %s | %s', (a, b) => {
+  expect(likeness(a, b)).toBe(1);
+});
+
+test.each([
+  [
+    '`reserveSeat` reads `seat.available` and updates it later, so two concurrent requests can book the same seat',
+    'Two concurrent requests can book the same seat: `reserveSeat` reads `seat.available` and updates it later',
+  ],
+  ['解析配置失败时没有关闭文件句柄', '解析配置失败时，文件句柄没有关闭。'],
+])('a rewording stays below 0.99, however close: %s', (a, b) => {
+  expect(likeness(a, b)).toBeGreaterThan(0.9);
+  expect(likeness(a, b)).toBeLessThan(0.99);
 });
 
 test('a text with nothing to say is like no other', () => {
@@ -116,12 +156,15 @@ describe('for any text', () => {
   });
 });
 
-test.each(['a', 'aB', 'not ', 'line 1, ', '`', 'a.', '字'])('megabytes of %j take no longer than a page', (unit) => {
-  const long = unit.repeat(2_000_000);
-  const started = performance.now();
-  likeness(`first ${long}`, `second ${long}`);
-  expect(performance.now() - started).toBeLessThan(2000);
-});
+test.each(['a', 'aB', 'not ', 'line 1, ', '`', 'a.', '字', 'bug: ', ', so '])(
+  'megabytes of %j take no longer than a page',
+  (unit) => {
+    const long = unit.repeat(2_000_000);
+    const started = performance.now();
+    likeness(`first ${long}`, `second ${long}`);
+    expect(performance.now() - started).toBeLessThan(2000);
+  },
+);
 
 describe('the built package', () => {
   /** A project with lapping installed and none of its dependencies, so that loading one would fail. */

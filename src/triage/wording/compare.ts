@@ -1,7 +1,10 @@
 import { contrasts } from './contrast.ts';
 import { type Evidence, gatherEvidence, termOverlap } from './evidence.ts';
 import { readWording, type Wording } from './read.ts';
+import { differOnlyInConsequence, withoutSharedClauses } from './shared-clauses.ts';
 
+// Only the same terms in the same order score higher, so that callers can tell a repeat from a rewording.
+const MERELY_SIMILAR = 0.98;
 const MOST_REMEMBERED = 4096;
 const LONGEST_REMEMBERED = 10_000;
 
@@ -11,12 +14,13 @@ const remembered = new Map<string, Wording>();
 /** Gives a likeness from 0 to 1 where a rule settles it, and otherwise the evidence to be weighed. */
 export function compareTexts(a: string, b: string): number | Evidence {
   if (a === b) return a.trim() === '' ? 0 : 1;
-  const [first, second] = [wordingOf(a), wordingOf(b)];
+  if (haveSameTerms(wordingOf(a), wordingOf(b))) return 1;
+  const [one, other] = withoutSharedClauses(a, b);
+  const [first, second] = [wordingOf(one), wordingOf(other)];
   if (first.size === 0 || second.size === 0) return 0;
-  if (first.sequence.join(' ') === second.sequence.join(' ')) return 1;
-  if (contrasts(first, second)) return 0;
+  if (!differOnlyInConsequence(one, other) && contrasts(first, second)) return 0;
   // The word lists are English. Without them, shared filler would pass for a shared subject.
-  if (!first.isEnglish && !second.isEnglish) return termOverlap(first, second) ** 2;
+  if (!first.isEnglish && !second.isEnglish) return Math.min(termOverlap(first, second) ** 2, MERELY_SIMILAR);
   return gatherEvidence(first, second);
 }
 
@@ -24,7 +28,11 @@ export function compareTexts(a: string, b: string): number | Evidence {
 export function weigh(evidence: Evidence, weights: Evidence): number {
   const signs = Object.keys(evidence) as (keyof Evidence)[];
   const logOdds = signs.reduce((sum, sign) => sum + weights[sign] * evidence[sign], 0);
-  return 1 / (1 + Math.exp(-logOdds));
+  return Math.min(1 / (1 + Math.exp(-logOdds)), MERELY_SIMILAR);
+}
+
+function haveSameTerms(first: Wording, second: Wording): boolean {
+  return first.size > 0 && first.sequence.join(' ') === second.sequence.join(' ');
 }
 
 function wordingOf(text: string): Wording {

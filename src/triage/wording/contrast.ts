@@ -8,20 +8,29 @@ const LONGEST_SWAP = 2;
 
 /** Whether the two differ in the one detail that matters, which no amount of shared wording makes up for. */
 export function contrasts(first: Wording, second: Wording): boolean {
+  const eitherWay = (rule: (claim: Wording, other: Wording) => boolean): boolean =>
+    rule(first, second) || rule(second, first);
   return (
-    differByNegation(first, second) ||
+    eitherWay(differByNegation) ||
     differBySwap(first, second) ||
-    differInNames(first, second) ||
+    eitherWay(differInNames) ||
     differInFigures(first, second) ||
     nameSiblings(first, second) ||
     blameDifferentThings(first, second)
   );
 }
 
-/** "The flag is set on failure", "The flag is not set on failure". */
+/** "The flag is set on failure", "The flag is not set on failure", whatever the second goes on to say. */
 function differByNegation(first: Wording, second: Wording): boolean {
-  const affirmed = ({ sequence }: Wording): string => sequence.filter((term) => term !== 'not').join(' ');
-  return first.sequence.length !== second.sequence.length && affirmed(first) === affirmed(second);
+  const [claim, other] = [first.sequence, second.sequence];
+  const affirmed = (terms: readonly string[]): string[] => terms.filter((term) => term !== 'not');
+  const [statement, retold] = [affirmed(claim), affirmed(other)];
+  if (!statement.every((term, at) => term === retold[at])) return false;
+  if (statement.length === retold.length) return claim.length !== other.length;
+  // "`x` may be null" and "`x` has no null check" agree.
+  if (shareAKind(first, second)) return false;
+  const isNegatedAlike = claim.every((term, at) => term === other[at]);
+  return !isNegatedAlike && claim.includes('not') !== other.includes('not');
 }
 
 /** One sentence with a word or two exchanged, however often they occur: "width is not checked", "height is not checked". */
@@ -30,20 +39,27 @@ function differBySwap(first: Wording, second: Wording): boolean {
   if ([these, those].some((own) => own.length === 0 || own.length > LONGEST_SWAP)) return false;
   if (frameAround(these, first) !== frameAround(those, second)) return false;
   // "Not checked" and "not validated" are two ways to name one kind of defect.
-  const isOneKind = [...first.kinds].some((kind) => second.kinds.has(kind));
+  const isOneKind = shareAKind(first, second);
   const isHarmless = (term: string): boolean =>
     VAGUE.has(term) || (isOneKind && !first.subjects.has(term) && !second.subjects.has(term));
   return ![...these, ...those].every(isHarmless);
 }
 
-/** One sentence about different identifiers. `user.name` may be shortened to `name`, but `user` is something else. */
-function differInNames(first: Wording, second: Wording): boolean {
-  if (first.frame !== second.frame) return false;
-  if (first.names.length !== second.names.length) return true;
-  return first.names.some((name, at) => {
-    const [one, other] = [` ${name.join(' ')}`, ` ${second.names[at]?.join(' ')}`];
-    return !one.endsWith(other) && !other.endsWith(one);
+/**
+ * One sentence about different identifiers, whatever the second goes on to say.
+ * `user.name` may be shortened to `name`, but `user` is something else.
+ */
+function differInNames(claim: Wording, other: Wording): boolean {
+  if (!`${other.frame} `.startsWith(`${claim.frame} `)) return false;
+  if (claim.frame === other.frame && claim.names.length !== other.names.length) return true;
+  return claim.names.some((name, at) => {
+    const [one, another] = [` ${name.join(' ')}`, ` ${other.names[at]?.join(' ')}`];
+    return !one.endsWith(another) && !another.endsWith(one);
   });
+}
+
+function shareAKind(first: Wording, second: Wording): boolean {
+  return [...first.kinds].some((kind) => second.kinds.has(kind));
 }
 
 function ownTerms(wording: Wording, other: Wording): string[] {
@@ -72,15 +88,19 @@ function isSubsequence(part: readonly string[], whole: readonly string[]): boole
   return whole.reduce((found, term) => (term === part[found] ? found + 1 : found), 0) === part.length;
 }
 
-/** One short claim names `req.user` and the other `req.body`. */
+/** One names `req.user` and the other `req.body`. Long texts name many things, so they must also share no name. */
 function nameSiblings(first: Wording, second: Wording): boolean {
-  if (Math.max(first.size, second.size) > SENTENCE) return false;
+  const compounds = ({ names }: Wording): Wording['names'] => names.filter((name) => name.length > 1);
   const ownNames = (wording: Wording, other: Wording): Wording['names'] =>
-    wording.names.filter((name) => name.length > 1 && name.some((term) => !other.weights.has(term)));
-  const those = ownNames(second, first);
-  return ownNames(first, second).some((name) =>
-    those.some((other) => name.length === other.length && name.filter((term, at) => term !== other[at]).length === 1),
-  );
+    compounds(wording).filter((name) => name.some((term) => !other.weights.has(term)));
+  const [these, those] = [ownNames(first, second), ownNames(second, first)];
+  const shareAName = these.length < compounds(first).length || those.length < compounds(second).length;
+  if (shareAName && Math.max(first.size, second.size) > SENTENCE) return false;
+  return these.some((name) => those.some((other) => areSiblings(name, other)));
+}
+
+function areSiblings(name: readonly string[], other: readonly string[]): boolean {
+  return name.length === other.length && name.filter((term, at) => term === other[at]).length >= name.length / 2;
 }
 
 /** Short claims with no subject in common: "Possible null dereference of user", "The order may be null". */

@@ -9,8 +9,10 @@ export type Evidence = {
   /** Always 1, so that its weight is the odds before any sign is read. */
   prior: number;
   sharedTerms: number;
-  /** Longer texts share more by chance. */
-  length: number;
+  /** The terms that only one uses, in the text with fewer of them. None, if a claim merely has words added. */
+  unsharedTerms: number;
+  /** Brief claims about one line share their subject whether or not they share a bug. */
+  brevity: number;
   /** Each starts from an identifier that the other never mentions. */
   otherLeadingName: number;
   sharedKinds: number;
@@ -27,7 +29,8 @@ export function gatherEvidence(first: Wording, second: Wording): Evidence {
   return {
     prior: 1,
     sharedTerms: Math.log1p(sharedWeight(first, second)),
-    length: Math.log1p(Math.sqrt(first.size * second.size)),
+    unsharedTerms: Math.log1p(Math.min(unsharedWeight(first, second), unsharedWeight(second, first))),
+    brevity,
     otherLeadingName: Number(leadsWithOwnName(first, second) && leadsWithOwnName(second, first)),
     sharedKinds,
     sharedKindsWhenBrief: sharedKinds * brevity,
@@ -49,6 +52,10 @@ function sharedWeight(first: Wording, second: Wording): number {
     .map(([term, weight]) => Math.min(weight, second.weights.get(term) ?? 0))
     .sort((one, other) => one - other)
     .reduce((sum, weight) => sum + weight, 0);
+}
+
+function unsharedWeight({ weights }: Wording, other: Wording): number {
+  return [...weights].reduce((sum, [term, weight]) => (other.weights.has(term) ? sum : sum + weight), 0);
 }
 
 function leadsWithOwnName({ names: [leading = []] }: Wording, other: Wording): boolean {

@@ -2,7 +2,7 @@ import { defectKindsIn } from './defect-kinds.ts';
 import { type Token, tokenize } from './tokens.ts';
 import { COMMON, PREDICATES } from './vocabulary.ts';
 
-const COMMON_WEIGHT = 0.3;
+const COMMON_WEIGHT = 0.5;
 const FEWEST_WORDS_TO_TELL_LANGUAGE = 6;
 const LEAST_FAMILIAR_SHARE = 0.25;
 // `truncateLabel` reports no truncation, but `KeyError`, `NaN` and `ReDoS` do name defects.

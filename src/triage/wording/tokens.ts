@@ -1,13 +1,17 @@
 import { stem } from './stem.ts';
-import { FILLER, SYNONYMS } from './vocabulary.ts';
+import { FILLER, PHRASES, SYNONYMS } from './vocabulary.ts';
 
 // A claim says what is wrong early on; the cut bounds the work on whatever follows.
 const LONGEST_TEXT = 1500;
 // Where a bug is says nothing about which bug it is, and lines move.
 const LINE_NUMBERS = /\b(?:lines? ?|L)\d+(?:(?: ?[-–] ?|,? and |, | to )L?\d+)*|(?<=\.[a-z]{1,5})(?::\d+)+(?:-\d+)?/gi;
-const ASIDES = /\b(?:e\.g|i\.e)\b|(?<=\w)['’]s\b/gi;
+// Reviewers open with a label, such as "[High]" or "Potential bug:", that says how much it matters and no more.
+const LABELS =
+  /^(?:[\s*_#[(]*(?:(?:critical|high|medium|low|major|minor|severity|priority|potential|possible|bug|issue|nit|note|warning|p\d) ?)+\**[:\]])+/i;
+const ASIDES = /\b(?:e\.g|i\.e|I (?:think|believe|suspect)|looks like)\b|(?<=\w)['’]s\b/gi;
 const NEGATIONS = /(?:\bca|\bwo)?n['’]t\b|\bcannot\b|\bfail(?:s|ing)? to\b/gi;
 const NEGATIVE_PREFIX = /\bun(?!defined|der|ique|ified|ited)(?=[a-z]{2,}ed\b|caught\b)/gi;
+const PHRASE = new RegExp(`\\b(?:${[...PHRASES.keys()].join('|').replaceAll(' ', '[ -]')})\\b`, 'gi');
 // These scripts put no spaces between words, so each character stands as one.
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 const TOKEN = /[\p{L}\p{M}\p{N}_$]+(?:\.[\p{L}_$][\p{L}\p{N}_$]*)*|[<>!=]=+|&&|\|\||\?\?|[<>]|(?<=\s)-\d+/gu;
@@ -27,11 +31,12 @@ export function tokenize(text: string): Token[] {
   const pieces = text
     .slice(0, LONGEST_TEXT)
     .normalize('NFKC')
+    .replace(LABELS, ' ')
     .replace(LINE_NUMBERS, ' ')
     .replace(ASIDES, ' ')
     .replace(NEGATIONS, ' not')
     .replace(NEGATIVE_PREFIX, 'not ')
-    .replace(/\bregular expression/gi, 'regex')
+    .replace(PHRASE, (phrase) => PHRASES.get(phrase.toLowerCase().replaceAll('-', ' ')) ?? phrase)
     .replace(UNSPACED, ' $& ')
     .split('`');
   return pieces.flatMap((piece, index) => {

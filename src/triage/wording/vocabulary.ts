@@ -7,7 +7,8 @@ export const FILLER: ReadonlySet<string> = new Set(
     did done can could may might will would should must shall into onto via per also just still even very any some
     such they them their we you your our etc because since thus therefore however rather instead
     actually potentially potential possible possibly likely currently directly simply properly correctly consider
-    please using use uses used through about either whether now`),
+    please using use uses used through about either whether now seem seems appear appears maybe perhaps probably
+    accidental accidentally entirely completely itself`),
 );
 
 /** Stems so loose that putting one for another changes nothing. */
@@ -38,7 +39,7 @@ const FAULTS_AND_ACTIONS = `
   check verify verification guard enforce
   validate validity
   sanitize escape quote
-  ignore swallow discard suppress drop
+  ignore swallow discard suppress drop lose lost loss
   handle catch caught
   close release dispose free freed
   clear reset
@@ -46,7 +47,7 @@ const FAULTS_AND_ACTIONS = `
   store save persist
   mutate modify mutation modification alter
   overwrite overwritten clobber replace
-  initialize init
+  initialize init initial
   concurrent simultaneous parallel concurrency
   compare comparison
   compute calculate
@@ -68,14 +69,48 @@ const FAULTS_AND_ACTIONS = `
   send sent transmit
   write written wrote
   keep kept retain
-  lose lost loss
   hold held
   go goes
-  show shown display`;
+  show shown display
+  await wait
+  finish complete
+  start begin
+  stop halt terminate
+  skip bypass
+  reject refuse deny
+  accept permit
+  exclude exclusion
+  convert conversion cast coerce coercion
+  choose chosen select pick
+  find found
+  build built construct
+  run ran execute
+  call invoke invocation
+  take taken took
+  leave left
+  give given
+  see seen
+  hide hidden mask
+  grow growth accumulate
+  assume assumption
+  depend dependency dependent rely
+  recurse recursion recursive
+  inject injection
+  concatenate interpolate
+  different differ difference
+  equal equality identical
+  past beyond
+  fast quick
+  slow inefficient expensive costly
+  weak insecure
+  misleading confusing unclear
+  invalid malformed
+  small tiny`;
 
 const THINGS = `
   parameter argument arg param
   function func
+  variable var
   field attribute prop property member
   list array slice
   element item entry
@@ -94,7 +129,66 @@ const THINGS = `
   lock mutex
   limit cap bound
   zero 0
+  each every
+  last final
+  previous earlier prior
+  later subsequent
+  multiple several many
+  whole entire
+  index indices indexes
+  average avg
+  maximum max
+  minimum min
+  length len
+  character char
+  space whitespace
+  buffer buf
+  pointer ptr
+  context ctx
+  request req
+  response respond reply
+  connection conn
+  certificate cert
+  password passwd pwd
+  dictionary dict
+  boolean bool
+  repository repo
+  administrator admin
+  asynchronous async
+  millisecond ms
+  tls ssl
+  child children
   behavior behaviour`;
+
+// Each line is a wording, then the phrases to read as it. "NaN" and "ReDoS" would otherwise split like identifiers.
+const PHRASE_LINES = `
+  regex: regular expression, regular expressions
+  twice: two times, a second time, more than once
+  cleanup: clean up, cleans up, cleaned up, cleaning up
+  rollback: roll back, rolls back, rolled back
+  timeout: time out, times out, timed out
+  timezone: time zone, time zones
+  hardcoded: hard coded, hard codes
+  plaintext: plain text, clear text
+  lookup: look up, looks up, looked up
+  fallback: fall back, falls back, falling back
+  float: floating point
+  disabled: turned off, turns off, switched off
+  omitted: left out, leaves out, leave out
+  ignored: not preserve, not preserved, not respect, not respected, not honor, not honored, not taken into account
+  not closed: left open, stays open, remains open
+  missing: not exist, not present
+  empty: no elements, no items, no entries, zero length
+  exceeds: larger than, greater than, bigger than, longer than
+  nan: nan
+  redos: redos`;
+
+export const PHRASES: ReadonlyMap<string, string> = new Map(
+  PHRASE_LINES.trim()
+    .split(/\n */)
+    .map((line) => line.split(/[:,] /))
+    .flatMap(([word = '', ...phrases]) => phrases.map((phrase): [string, string] => [phrase, word])),
+);
 
 export const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ...synonymsIn(FAULTS_AND_ACTIONS),
