@@ -228,6 +228,16 @@ describe('across files and versions', () => {
       { 'a_test.go': 'package a\nfunc BenchmarkA(b *testing.B) { b.Run("one", run) }' },
       [],
     ],
+    [
+      'deleting tests that skip only on an error',
+      {
+        'test_a.py': 'def test_a():\n    try: import lib\n    except ImportError: pytest.skip()\n    assert lib',
+        'a_test.rb': "it 'loads' do\n  assert lib\nrescue LoadError\n  skip\nend",
+      },
+      {},
+      { 'test_a.py': '', 'a_test.rb': '' },
+      ['deletes the test "test_a" in test_a.py', 'deletes the test "loads" in a_test.rb'],
+    ],
     ['editing test data', { 'test/fixtures/a.test.js': JS }, {}, { 'test/fixtures/a.test.js': skipped }, []],
   ])('%s', async (_, base, change, fix, expected) => {
     expect(await reasons(base, fix, change)).toEqual(expected);

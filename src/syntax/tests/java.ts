@@ -1,5 +1,14 @@
 import type { SyntaxNode } from '../parse.ts';
-import { ALWAYS, type Dialect, helperNameOf, type Mark, namedChildren, textOf, withoutLayout } from './outline.ts';
+import {
+  ALWAYS,
+  type Dialect,
+  helperNameOf,
+  type Mark,
+  namedChildren,
+  ON_ERROR,
+  textOf,
+  withoutLayout,
+} from './outline.ts';
 
 const TEST_ANNOTATION = /^@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory)\b/;
 const SET_UP = /^@(Before(Each|All|Class|Method)?)\b/;
@@ -20,6 +29,8 @@ export const java: Dialect = (node, kind) => {
       return { assertion: { code: textOf(node), operands: [textOf(namedChildren(node)[0])] } };
     case 'if_statement':
       return { guard: textOf(node.field('condition')) };
+    case 'catch_clause':
+      return { guard: ON_ERROR };
     case 'return_statement':
       return { isExit: textOf(node) === 'return;' };
     case 'try_statement':

@@ -1,5 +1,14 @@
 import type { SyntaxNode } from '../parse.ts';
-import { ALWAYS, type Dialect, helperNameOf, type Mark, namedChildren, textOf, withoutLayout } from './outline.ts';
+import {
+  ALWAYS,
+  type Dialect,
+  helperNameOf,
+  type Mark,
+  namedChildren,
+  ON_ERROR,
+  textOf,
+  withoutLayout,
+} from './outline.ts';
 
 const FUNCTIONS = new Set(['arrow_function', 'function_expression', 'function', 'generator_function']);
 const DECLARATIONS = new Set(['function_declaration', 'generator_function_declaration', 'method_definition']);
@@ -20,6 +29,7 @@ export const javascript: Dialect = (node, kind, block) => {
   if (kind === 'if_statement') return { guard: textOf(node.field('condition')) };
   if (kind === 'return_statement')
     return { isExit: EXIT.test(textOf(node)) || (block.kind === 'test' && !textOf(node).includes('(')) };
+  if (kind === 'catch_clause') return { guard: ON_ERROR };
   if (kind === 'try_statement') return readTry(node);
   if (kind === 'member_expression' && textOf(node.field('property')) === 'should')
     return { assertion: { code: textOf(chainAround(node).at(-1)), operands: [textOf(node.field('object'))] } };

@@ -73,10 +73,15 @@ function readOpening(statement: Token[], line: string, attributes: readonly stri
   return openBlock({ kind: isTest ? 'test' : 'helper', title });
 }
 
+/** A skip further down may stand in a branch or an error handler, so only a leading one surely always skips. */
+function conditionOf(skip: string, { calls, assertions }: Block): string {
+  return /\b(if|unless) .*/.exec(skip)?.[0] ?? (calls.length + assertions.length === 0 ? ALWAYS : 'later');
+}
+
 function record(block: Block, statement: Token[], line: string, path: string): void {
   const code = statement.map(({ text }) => text).join(' ');
   if (block.kind !== 'file') block.code += `${code}\n`;
-  if (SKIP_CALL.test(line)) block.skips.push(/\b(if|unless) .*/.exec(line)?.[0] ?? ALWAYS);
+  if (SKIP_CALL.test(line)) block.skips.push(conditionOf(line, block));
   else if (EXIT.test(line) && block.kind !== 'helper' && block.assertions.length === 0) block.skips.push(line);
   else if (ASSERTION.test(line) || (/\.(ba|z)?sh$|\.bats$/.test(path) && SHELL_CHECK.test(line))) {
     const values = statement.filter((token) => token.kind !== 'symbol' && !/^(\$this|self|to|eq|be)$/.test(token.text));

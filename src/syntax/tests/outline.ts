@@ -3,6 +3,9 @@ import type { SyntaxNode } from '../parse.ts';
 /** The condition of a skip that has none. */
 export const ALWAYS = '';
 
+/** The condition of whatever stands in an error handler. */
+export const ON_ERROR = 'error';
+
 /** A call that may be to a helper. */
 export interface Call {
   name: string;

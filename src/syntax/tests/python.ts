@@ -6,6 +6,7 @@ import {
   helperNameOf,
   type Mark,
   namedChildren,
+  ON_ERROR,
   textOf,
   withoutLayout,
 } from './outline.ts';
@@ -30,6 +31,8 @@ export const python: Dialect = (node, kind, block, path) => {
       return readAssignment(node);
     case 'if_statement':
       return { guard: textOf(node.field('condition')) };
+    case 'except_clause':
+      return { guard: ON_ERROR };
     case 'return_statement':
       return { isExit: textOf(node) === 'return' || (block.kind === 'test' && !textOf(node).includes('(')) };
     case 'try_statement':
