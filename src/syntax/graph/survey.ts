@@ -1,0 +1,78 @@
+import type { SourceTree } from '../../model/source-tree.ts';
+import type { Signature } from '../surface.ts';
+import { declare, type Module } from './declaration.ts';
+import { type Locate, Resolver } from './resolver.ts';
+import { walkSurface } from './walk.ts';
+
+/** A module that users can import, and the files that make it up. */
+export interface Entry {
+  key: string;
+  name: string;
+  paths: readonly string[];
+}
+
+export type ReadModule = (path: string, text: string) => Promise<Module>;
+
+const LARGEST_SOURCE = 2_000_000;
+
+// The versions that a fix is judged by differ in few files, so the last reading of each file is kept.
+const lastRead = new Map<string, { text: string; module: Module }>();
+
+/** Reads the modules of one version of a repository as they turn out to be needed. */
+export class Survey {
+  readonly #modules = new Map<string, Module>();
+  readonly #tree: SourceTree;
+  readonly #read: ReadModule;
+
+  constructor(tree: SourceTree, read: ReadModule) {
+    this.#tree = tree;
+    this.#read = read;
+  }
+
+  /** `realm` keeps apart the keys of types that different packages use without exporting them. */
+  async signatures(entries: readonly Entry[], locate: Locate, realm: string): Promise<Signature[]> {
+    // A walk notes the files that it lacked and is repeated with them, so each level of re-exports costs one read.
+    for (;;) {
+      const lacking = new Set<string>();
+      const moduleAt = (path: string): Module | undefined => {
+        if (!this.#modules.has(path)) lacking.add(path);
+        return this.#modules.get(path);
+      };
+      const roots = entries.map(({ key, name, paths }) => ({
+        key,
+        name,
+        declarations: paths.flatMap((path) => moduleAt(path)?.face ?? []),
+      }));
+      const found = walkSurface(new Resolver(moduleAt, locate), roots, realm);
+      if (lacking.size === 0) return withoutRepeats(found);
+      await this.#load([...lacking]);
+    }
+  }
+
+  /** A file that no walk has reached hides nothing public, however broken it is. */
+  brokenAmong(paths: readonly string[]): string[] {
+    return paths.filter((path) => this.#modules.get(path)?.isBroken);
+  }
+
+  async #load(paths: readonly string[]): Promise<void> {
+    const texts = await this.#tree.read(paths);
+    for (const path of paths) {
+      const text = texts.get(path) ?? '';
+      const known = lastRead.get(path);
+      const module = known?.text === text ? known.module : await this.#readWithinReason(path, text);
+      lastRead.set(path, { text, module });
+      this.#modules.set(path, module);
+    }
+  }
+
+  async #readWithinReason(path: string, text: string): Promise<Module> {
+    if (text.length <= LARGEST_SOURCE) return this.#read(path, text.replaceAll('\r\n', '\n'));
+    const face = declare({ path }, { kind: 'module' });
+    return { face, importable: face, isBroken: true };
+  }
+}
+
+/** Two branches or builds that declare the same thing are not overloads. */
+function withoutRepeats(signatures: readonly Signature[]): Signature[] {
+  return [...new Map(signatures.map((signature) => [`${signature.key}\0${signature.shape}`, signature])).values()];
+}
