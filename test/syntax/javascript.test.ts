@@ -218,8 +218,9 @@ describe('entry points', () => {
     expect(await rulingOn(base, { 'package.json': manifest({ exports: './a.js', version: '2.0.0' }) })).toEqual([]);
   });
 
-  test("a tool's settings are not API", async () => {
-    expect(await rulingOnEdit('vite.config.ts', 'export default {}', 'export default { base: 1 }')).toEqual([]);
+  test.each(['vite.config.ts', 'bench/run.js', 'site/.vitepress/theme.ts'])('%s is tooling, not API', async (path) => {
+    const manifests = { 'package.json': '{}', 'bench/package.json': manifest({}), 'site/package.json': manifest({}) };
+    expect(await rulingOn({ ...manifests, [path]: ONE }, { [path]: TWO })).toEqual([]);
   });
 });
 

@@ -21,6 +21,13 @@ describe('an edit is no API change', () => {
     ],
     ['notes on a type', 'def f(a: int): ...', 'def f(a: Annotated[int, Doc("How many [or few]")]): ...'],
     ['naming a default', 'def f(a=2**16): ...', '_SIZE = 2 ** 16\ndef f(a=_SIZE): ...'],
+    [
+      'types that a linter rewrites',
+      'def f(a: int | float, b: typing.Pattern): ...',
+      'def f(a: float, b: re.Pattern): ...',
+    ],
+    ['how a class is made abstract', 'class A(metaclass=ABCMeta): ...', 'class A(abc.ABC): ...'],
+    ['an optional import', 'try:\n    import old as a\nexcept ImportError:\n    a = None', 'import new as a'],
     ['a mutable default', 'def f(a=[]): ...', 'def f(a=None): ...'],
     ['names that callers cannot write', 'def f(a, /, *args, **kw): ...', 'def f(b, /, *rest, **options): ...'],
     ['the order of keywords', 'def f(*, a, b): ...', 'def f(*, b, a): ...'],

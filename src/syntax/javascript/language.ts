@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { SourceTree } from '../../model/source-tree.ts';
 import { VALUE } from '../graph/declaration.ts';
 import type { Locate } from '../graph/resolver.ts';
+import { isInSideFolder } from '../graph/side-folders.ts';
 import { type Entry, Survey } from '../graph/survey.ts';
 import type { Language, Signature, Surface } from '../surface.ts';
 import { findEntryPoints } from './entries.ts';
@@ -10,7 +11,7 @@ import { readModule } from './module.ts';
 import { foldersAbove, type Package, readPackages } from './packages.ts';
 
 /** What these export is read by a tool, and imported by nobody. */
-const TOOL_SETTINGS = /(^|\/)(\.[^/]+|[^/]+\.(config|conf|stories)\.\w+|(gulp|grunt)file\.\w+)$/i;
+const TOOL_SETTINGS = /(^|\/)(\.[^/]+|[^/]+\.(config|conf|workspace|stories)\.\w+|(gulp|grunt)file\.\w+)$/i;
 
 export const javascript: Language = {
   owns: (path) => isScript(path) || posix.basename(path) === 'package.json',
@@ -31,11 +32,16 @@ async function surface(tree: SourceTree, paths: readonly string[]): Promise<Surf
     found.push(await survey.signatures(entries, locate, each.folder));
   }
   const loose = paths
-    .filter((path) => isScript(path) && !TOOL_SETTINGS.test(path) && !told.has(nearestPackage(path, packages)))
-    .filter((path) => tree.paths.has(path))
+    .filter((path) => isScript(path) && tree.paths.has(path) && !told.has(nearestPackage(path, packages)))
+    .filter((path) => !isTooling(path, nearestPackage(path, packages)))
     .map((path): Entry => ({ key: `${stemOf(path)}:`, name: 'module.exports', paths: filesFor(path, tree.paths) }));
   found.push(await survey.signatures(loose, locate, ''));
   return { signatures: found.flat(), unparsed: survey.brokenAmong(paths) };
+}
+
+function isTooling(path: string, home: Package | undefined): boolean {
+  if (TOOL_SETTINGS.test(path)) return true;
+  return home !== undefined && (isInSideFolder(path) || isInSideFolder(posix.relative(home.folder, path)));
 }
 
 function nearestPackage(path: string, packages: ReadonlyMap<string, Package>): Package | undefined {

@@ -9,7 +9,7 @@ interface Bracket {
 }
 
 const TOKEN = /[\p{ID_Continue}.]+|[^\s'"]/gu;
-const TYPING_PREFIX = /^(t|typing|typing_extensions|(collections\.|c|_)?abc)\./;
+const TYPING_PREFIX = /^(t|re|typing|typing_extensions|(collections\.|c|_)?abc)\./;
 const OLD_SPELLING = /^(List|Dict|Set|FrozenSet|Tuple|Type)$/;
 
 /**
@@ -49,5 +49,8 @@ function close({ head, items }: Bracket): string[] {
 }
 
 function joinAlternatives(alternatives: string[]): string {
-  return [...new Set(alternatives)].sort().join('|');
+  const distinct = new Set(alternatives);
+  // To a type checker, `float` takes in `int`.
+  if (distinct.has('float')) distinct.delete('int');
+  return [...distinct].sort().join('|');
 }

@@ -10,6 +10,8 @@ import { readAssignment, statementsOf } from './statements.ts';
 const PLUMBING =
   /^__(repr|str|eq|ne|hash|del|dir|doc|module|slots|(attrs_)?post_init|[gs]etstate|reduce(_ex)?|(deep)?copy|[sd]e[tl]attr)__$/;
 const RECORD_DECORATORS = ['dataclass', 'define', 'frozen', 'mutable', 's', 'attrs'];
+// What an abstract class asks of its heirs shows in its abstract methods.
+const NEUTRAL_BASE = /^(object|(abc\.)?ABC|metaclass\s*=\s*(abc\.)?ABCMeta)$/;
 const DEEPEST_CLASS = 6;
 
 function isOffered(name: string): boolean {
@@ -19,7 +21,7 @@ function isOffered(name: string): boolean {
 export function readClass(statement: Statement, scope: Scope, depth = 0): Declaration {
   const { node } = statement;
   const type = declare(scope, { kind: 'callable' });
-  const bases = partsOf(fieldOf(node, 'superclasses')).filter((base) => base.text() !== 'object');
+  const bases = partsOf(fieldOf(node, 'superclasses')).filter((base) => !NEUTRAL_BASE.test(base.text()));
   for (const names of bases.map((base) => dottedName(kindOf(base) === 'subscript' ? fieldOf(base, 'value') : base))) {
     if (names) type.inherits.push({ scope, names });
   }

@@ -3,11 +3,11 @@ import { isTestPath } from '../../model/path-kinds.ts';
 import { parentsOf } from '../../model/paths.ts';
 import type { SourceTree } from '../../model/source-tree.ts';
 import { unique } from '../../model/text.ts';
+import { isInSideFolder } from '../graph/side-folders.ts';
 import { isPackageIndex } from './imports.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg'];
 const TOOL_FILE = /^(setup|noxfile|fabfile|manage|versioneer|docs?\/(.+\/)?conf)\.py$/;
-const SIDE_FOLDER = /^(docs?(_src)?|examples?|samples?|demos?|scripts?|tools|bin|bench(marks?)?|testing|ci|\.[^/]+)\//;
 // Modules this near to a changed file are read in case they pass on its names. Indexes above it always are.
 const MOST_NEIGHBOURS = 300;
 
@@ -46,7 +46,7 @@ function publicityIn(
   project: string,
 ): (path: string) => boolean {
   const packages = new Set(files.filter(isPackageIndex).map((path) => posix.dirname(path)));
-  const shipsPackages = [...packages].some((folder) => !SIDE_FOLDER.test(`${folder}/`));
+  const shipsPackages = [...packages].some((folder) => !isInSideFolder(`${folder}/`));
   const hasSourceFolder = settings.length > 0 && [...packages].some((folder) => folder.startsWith('src/'));
   const listed = settings.join('\n').match(/py[-_]modules\s*=\s*(\[[^\]]*|.*(\n[ \t]+.*)*)|\bname\s*=.*/g) ?? [];
   const named = new Set([...(listed.join(' ').replaceAll('-', '_').match(/\w+/g) ?? []), posix.basename(project)]);
@@ -55,7 +55,7 @@ function publicityIn(
     if (TOOL_FILE.test(path) || parts.some((part) => part.startsWith('_') && part !== '__init__')) return false;
     const isNamed = named.has(parts[0] ?? '');
     if (hasSourceFolder) return parts[0] === 'src' || isNamed;
-    if (SIDE_FOLDER.test(path) && !isNamed && (shipsPackages || settings.length > 0)) return false;
+    if (isInSideFolder(path) && !isNamed && (shipsPackages || settings.length > 0)) return false;
     const isInPackage = ['.', ...parentsOf(path)].some((folder) => packages.has(folder));
     const areTold = shipsPackages && settings.length > 0;
     return isInPackage || !areTold || parts[0] === 'src' || isNamed;

@@ -33,8 +33,10 @@ export async function readModule(path: string, text: string): Promise<Module> {
       if (star) face.inherits.push({ scope, module: star, names: [] });
     }
     for (const [name, declaration, overlooked] of definitionsOf(statement, scope)) {
+      // `except ImportError: name = None` stands in for an import, and is no more an export than that is.
+      const isStandIn = declaration.shape === VALUE && scope.locals.members.get(name)?.some(({ shape }) => !shape);
       addMember(scope.locals, name, { ...declaration, title: name });
-      offered.set(name, { overlooked });
+      if (!isStandIn) offered.set(name, { overlooked });
     }
   }
   const offer = (name: string, terms?: Partial<Declaration>): void => {
