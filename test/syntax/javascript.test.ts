@@ -174,6 +174,7 @@ describe('entry points', () => {
     ['a manifest that names nothing', { 'package.json': manifest({}) }, ['changes parse']],
     ['a broken manifest', { 'package.json': '{"main": [[' }, ['changes parse']],
     ['an entry that leads nowhere', { 'package.json': manifest({ main: 'gone.js' }) }, ['changes parse']],
+    ['a door left open', { 'package.json': manifest({ exports: { '.': './b.js', './*': './*' } }), 'b.js': '' }, []],
     ['a command alone', { 'package.json': manifest({ bin: 'lib/a.js' }) }, []],
     [
       'a closed folder',

@@ -16,6 +16,8 @@ const BUILT =
 const SOURCE_FOLDERS = ['src', 'source', 'lib', '.'];
 const FORMAT_SUFFIX = /(\.(min|esm?|cjs|umd|module|modern|browser|node|development|production))+$/;
 const ASSET = /\.(json|s?css|less|wasm|node|html|svg|md|txt|vue|svelte|astro)$/;
+// Mapped to itself, this keeps deep imports working, as they do without `exports`. It declares no API.
+const OPEN_DOOR = /^\.\/((dist|build)\/)?\*$/;
 // When a pattern opens more files than this, only the changed ones and the indexes are read.
 const MOST_MATCHES = 300;
 
@@ -32,6 +34,7 @@ export function findEntryPoints(found: Package, files: ReadonlySet<string>, chan
   const entries: Entry[] = [];
   let areTold = true;
   for (const [subpath, targets] of found.subpaths) {
+    if (OPEN_DOOR.test(subpath) && targets.every((target) => target === subpath)) continue;
     const code = targets.filter((target) => !ASSET.test(target));
     if (subpath.includes('*')) {
       const matches = expandPattern(found, subpath, code, files);
