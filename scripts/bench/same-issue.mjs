@@ -1,9 +1,8 @@
 // Measures `sameIssue` on a file with one `{ pr, a, b, same }` a line, and fits the numbers that it ships with.
 import { existsSync, readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { build } from 'esbuild';
 import { sameLinePairs } from '../../test/triage/same-line/pairs.mjs';
+import { loadSource } from '../support/load-source.mjs';
 import { fitThreshold, fitWeights, measure } from './fit.mjs';
 
 const BASELINE_OVERLAP = 0.14;
@@ -22,7 +21,10 @@ if (positionals.length !== 1 || !existsSync(positionals[0])) {
   process.exit(2);
 }
 
-const { compareTexts, weigh, likeness, sameIssue, SAME_ISSUE } = await loadSource();
+const { compareTexts, weigh, likeness, sameIssue, SAME_ISSUE } = await loadSource(
+  'triage/same-issue.ts',
+  'triage/wording/compare.ts',
+);
 const real = readPairs(positionals[0]).map((pair) => toExample(pair, 1));
 const tuning = sameLinePairs('tuning').map((pair) => toExample(pair, pair.same ? 1 : SAME_LINE_DIFFERENCE_IMPORTANCE));
 
@@ -102,15 +104,3 @@ function readPairs(path) {
 }
 
 /** Node 20 cannot import TypeScript, and the package exports only `sameIssue`. */
-async function loadSource() {
-  const { outputFiles } = await build({
-    stdin: {
-      contents: "export * from './same-issue.ts'; export * from './wording/compare.ts';",
-      resolveDir: fileURLToPath(new URL('../../src/triage', import.meta.url)),
-    },
-    bundle: true,
-    format: 'esm',
-    write: false,
-  });
-  return import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`);
-}

@@ -1,10 +1,13 @@
 import type { Breach } from '../model/breach.ts';
 import type { Size } from '../model/size.ts';
 import type { FixVersions } from '../model/source-tree.ts';
+import { judgeDependencies } from './dependencies.ts';
+import { judgeFormats } from './formats.ts';
 import { judgeRework, type Revision } from './rework.ts';
 import { judgeScope, type Scope } from './scope.ts';
 import { judgeSignatures } from './signatures.ts';
 import { judgeSize } from './size.ts';
+import { judgeTests } from './weakened-tests.ts';
 
 /** All that the gate knows about a fix. What the fixer or the verifier said is no part of it. */
 export interface FixFacts {
@@ -38,8 +41,10 @@ export async function judgeFix(fix: FixFacts, bounds: Bounds): Promise<GateRulin
   const { scope, guarded, original, earlierSizes, earlierLines } = bounds;
   const touched = new Set([...scope.changedPaths, ...scope.widenedBy]);
   const signatures = await judgeSignatures(versions);
-  void [touched, guarded];
   const breaches = [
+    ...(await judgeDependencies(versions)),
+    ...(await judgeTests(versions)),
+    ...judgeFormats([...lines.keys()], { touched, guarded }),
     ...judgeScope(lines, earlierLines, scope),
     ...[...revisions].flatMap(([path, { earlier, fix: revision }]) => judgeRework(path, earlier, revision)),
     ...judgeSize(size, earlierSizes, original),

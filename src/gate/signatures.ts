@@ -1,6 +1,8 @@
 import type { Breach } from '../model/breach.ts';
+import { groupBy } from '../model/group-by.ts';
 import { isSourcePath, isTestPath } from '../model/path-kinds.ts';
 import type { FixVersions } from '../model/source-tree.ts';
+import { unique } from '../model/text.ts';
 import { LANGUAGES } from '../syntax/languages.ts';
 import type { Language, Signature, Surface } from '../syntax/surface.ts';
 
@@ -28,7 +30,7 @@ export async function judgeSignatures(versions: FixVersions): Promise<SignatureR
 async function judgeLanguage(language: Language, versions: FixVersions): Promise<SignatureRuling> {
   const before = await language.surface(versions.before, versions.paths);
   const after = await language.surface(versions.after, versions.paths);
-  const unchecked = [...new Set([...before.unparsed, ...after.unparsed])];
+  const unchecked = unique([...before.unparsed, ...after.unparsed]);
   const changes = compare(before, after).filter(({ signature }) => !unchecked.includes(signature.path));
   if (changes.length === 0) return { breaches: [], unchecked };
 
@@ -37,6 +39,7 @@ async function judgeLanguage(language: Language, versions: FixVersions): Promise
   const introduced = new Set(own.flatMap(({ verb, signature }) => (verb === 'adds' ? signature.key : [])));
   const changed = new Set(changes.flatMap(({ verb, signature }) => (verb === 'changes' ? [] : signature.key)));
   const breaches = changes
+    .filter(({ verb, signature }) => !signature.overlooked?.includes(verb))
     .filter(({ signature: { key, owner = '' } }) => !touched.has(key) && !introduced.has(owner) && !changed.has(owner))
     .map(({ verb, signature: { name, path } }): Breach => {
       const what = verb === 'changes' ? `the public signature of ${name}` : `the public name ${name}`;
@@ -71,9 +74,8 @@ function missingFrom(others: Signature[] = [], signatures: Signature[] = []): Si
 
 /** Overloads and twins for other platforms share a key, and neither their order nor a repeat means anything. */
 function byKey({ signatures }: Surface): Map<string, Signature[]> {
-  const groups = new Map<string, Signature[]>();
-  for (const signature of signatures.toSorted((first, second) => first.shape.localeCompare(second.shape))) {
-    groups.set(signature.key, [...(groups.get(signature.key) ?? []), signature]);
-  }
-  return groups;
+  return groupBy(
+    signatures.toSorted((first, second) => first.shape.localeCompare(second.shape)),
+    ({ key }) => key,
+  );
 }

@@ -1,10 +1,11 @@
 import type { Breach } from '../model/breach.ts';
 import { groupBy } from '../model/group-by.ts';
+import { isTestPath } from '../model/path-kinds.ts';
 import type { FixVersions, SourceTree } from '../model/source-tree.ts';
 import { count, listSome, shorten, unique } from '../model/text.ts';
 import { type TestCase, testCasesOf } from '../syntax/tests/cases.ts';
 import { ALWAYS } from '../syntax/tests/outline.ts';
-import { isTestFile, mayHoldTests, type Outlines, readOutlines } from '../syntax/tests/read.ts';
+import { mayHoldTests, type Outlines, readOutlines } from '../syntax/tests/read.ts';
 import { pairTests } from './pair-tests.ts';
 import { findLosses, type Loss } from './test-losses.ts';
 
@@ -41,7 +42,7 @@ async function findHelperFiles({ after, paths }: FixVersions, losses: readonly L
     }),
   );
   if (names.length === 0) return new Map();
-  const others = [...after.paths].filter((path) => isTestFile(path) && mayHoldTests(path) && !paths.includes(path));
+  const others = [...after.paths].filter((path) => isTestPath(path) && mayHoldTests(path) && !paths.includes(path));
   const texts = await after.read(others.slice(0, MOST_FILES_SEARCHED));
   const declares = (text: string, name: string): boolean =>
     ['function', 'const', 'def', 'func', 'fn', 'void', ')'].some((keyword) => text.includes(`${keyword} ${name}`));

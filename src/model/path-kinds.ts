@@ -17,7 +17,7 @@ export function isVendorSetupPath(path: string): boolean {
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|__fixtures__|fixtures|testdata|e2e)\//;
 const TEST_NAME =
-  /(^|\/)(test_[^/]+\.py|conftest\.py|test\.\w+|[^/]+[._-](test|spec|test-d)\.\w+|[^/]+Tests?\.(java|kt|cs|swift|php))$/;
+  /(^|\/)(test_[^/]+\.py|conftest\.py|test\.\w+|tests\.(py|rs)|[^/]+\.bats|[^/]*Tests?\/[^/]+\.(cs|swift)|[^/]+[._-](test|spec|test-d)\.\w+|[^/]+Tests?\.(java|kt|cs|swift|php))$/;
 
 export function isTestPath(path: string): boolean {
   return TEST_FOLDER.test(path) || TEST_NAME.test(path);

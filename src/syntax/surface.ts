@@ -14,6 +14,8 @@ export interface Signature {
   owner?: string;
   /** Users have it even where it is not written out, as with an override. So only a new shape is a change. */
   isInherited?: boolean;
+  /** Changes that say nothing about the API: a type that users cannot name comes and goes with what mentions it. */
+  overlooked?: readonly ('adds' | 'removes' | 'changes')[];
 }
 
 export interface Surface {

@@ -1,6 +1,7 @@
 import { groupBy } from '../../model/group-by.ts';
+import { isTestPath } from '../../model/path-kinds.ts';
 import { ALWAYS, type Block, type Call } from './outline.ts';
-import { isTestFile, type Outlines } from './read.ts';
+import type { Outlines } from './read.ts';
 
 /** A test, with what its helpers and the suites around it add. */
 export interface TestCase {
@@ -31,7 +32,7 @@ export function testCasesOf(outlines: Outlines, library: Outlines = new Map()): 
   const shared = helpersOf([...outlines.values(), ...library.values()].flat());
   return [...outlines].flatMap(([path, blocks]) => {
     const tests = blocks.filter(({ kind }) => kind === 'test');
-    if (tests.length === 0) return isTestFile(path) ? scriptOf(path, blocks) : [];
+    if (tests.length === 0) return isTestPath(path) ? scriptOf(path, blocks) : [];
     const local = helpersOf(blocks);
     return tests.map((test): TestCase => {
       const suites = suitesAround(test);

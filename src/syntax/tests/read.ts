@@ -23,14 +23,10 @@ const DIALECTS: Record<Grammar, Dialect> = {
 /** The blocks of each test file, by path. */
 export type Outlines = Map<string, Block[]>;
 
-export function isTestFile(path: string): boolean {
-  return isTestPath(path) || /(^|\/)tests\.(py|rs)$|\.bats$|Tests?\/[^/]+\.(cs|swift)$/.test(path);
-}
-
 /** Rust keeps tests in its source files. */
 export function mayHoldTests(path: string): boolean {
   if (isTestDataPath(path)) return false;
-  return grammarOf(path) === 'rust' || (isTestFile(path) && (grammarOf(path) !== undefined || isReadByLines(path)));
+  return grammarOf(path) === 'rust' || (isTestPath(path) && (grammarOf(path) !== undefined || isReadByLines(path)));
 }
 
 export async function readOutlines(texts: ReadonlyMap<string, string>): Promise<Outlines> {
@@ -38,7 +34,7 @@ export async function readOutlines(texts: ReadonlyMap<string, string>): Promise<
   for (const [path, text] of texts) {
     const grammar = grammarOf(path);
     if (!grammar) outlines.set(path, outlineLines(text, path));
-    else if (isTestFile(path) || /#\[[\w:(]{0,40}test/.test(text))
+    else if (isTestPath(path) || /#\[[\w:(]{0,40}test/.test(text))
       outlines.set(path, outlineTree(await parseSource(grammar, text), path, DIALECTS[grammar]));
   }
   return outlines;
