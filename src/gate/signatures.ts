@@ -39,7 +39,7 @@ async function judgeLanguage(language: Language, versions: FixVersions): Promise
   const introduced = new Set(own.flatMap(({ verb, signature }) => (verb === 'adds' ? signature.key : [])));
   const changed = new Set(changes.flatMap(({ verb, signature }) => (verb === 'changes' ? [] : signature.key)));
   const breaches = changes
-    .filter(({ verb, signature }) => !signature.overlooked?.includes(verb))
+    .filter(({ isOverlooked }) => !isOverlooked)
     .filter(({ signature: { key, owner = '' } }) => !touched.has(key) && !introduced.has(owner) && !changed.has(owner))
     .map(({ verb, signature: { name, path } }): Breach => {
       const what = verb === 'changes' ? `the public signature of ${name}` : `the public name ${name}`;
@@ -52,6 +52,8 @@ async function judgeLanguage(language: Language, versions: FixVersions): Promise
 interface SignatureChange {
   verb: 'adds' | 'removes' | 'changes';
   signature: Signature;
+  /** Both versions must allow it, or a fix could hide a change by rewriting the declaration. */
+  isOverlooked: boolean;
 }
 
 function compare(before: Surface, after: Surface): SignatureChange[] {
@@ -62,8 +64,10 @@ function compare(before: Surface, after: Surface): SignatureChange[] {
     const isReshaped = lost.length > 0 && gained.length > 0;
     const signature = [...gained, ...lost].find(({ isInherited }) => isReshaped || !isInherited);
     if (!signature) return [];
-    if (!now.has(key)) return [{ verb: 'removes', signature }];
-    return [{ verb: old.has(key) ? 'changes' : 'adds', signature }];
+    const verb = !now.has(key) ? 'removes' : old.has(key) ? 'changes' : 'adds';
+    return [
+      { verb, signature, isOverlooked: [...gained, ...lost].every(({ overlooked }) => overlooked?.includes(verb)) },
+    ];
   });
 }
 

@@ -113,6 +113,7 @@ describe('a TypeScript edit changes the API', () => {
     ],
     ['type O = A\nexport function f(o: O[]) {}', 'type O = B\nexport function f(o: O[]) {}', 'changes O'],
     ["export { a as b } from 'dep'", "export { c as b } from 'dep'", 'changes b'],
+    ['type O = A\nexport function f(): O {}', 'type O = A extends B ? C : D\nexport function f(): O {}', 'changes O'],
     ["export * from 'dep'", 'export {}', 'removes * from dep'],
   ])('%s → %s', async (before, after, breach) => expect(await rulingOnEdit('a.ts', before, after)).toEqual([breach]));
 });
