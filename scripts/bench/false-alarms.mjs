@@ -1,26 +1,38 @@
 // Replays small commits through the signature and dependency rules, as if each were a fix. Whether a flag is wrong
 // takes reading, so every one is printed.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { loadSource } from '../support/load-source.mjs';
 import { readArguments } from './history.mjs';
 
 const SMALL_LINES = 60;
-const COMMITS_SEARCHED = 3000;
+const COMMITS_SEARCHED = 1000;
 const SOURCE_OR_MANIFEST =
   /\.([cm]?[jt]sx?|py|go|rs|java|gradle|kts)$|(^|\/)(package\.json|(pyproject|Cargo)\.toml|go\.mod|pom\.xml|Gemfile|requirements[^/]*\.txt)$/;
 
 const { each, skip, repositories } = readArguments('false-alarms.mjs', 50);
-const { judgeSignatures, judgeDependencies, isTestPath } = await loadSource(
+const { judgeSignatures, judgeDependencies, isTestPath, openSourceTree, TreeStore, Git } = await loadSource(
   'gate/signatures.ts',
   'gate/dependencies.ts',
   'model/path-kinds.ts',
+  'git/source-tree.ts',
+  'git/tree-store.ts',
+  'git/run-git.ts',
 );
+const scratch = mkdtempSync(join(tmpdir(), 'lapping-replay-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
-function sourceTree({ git }, commit) {
-  const rows = git('ls-tree', '-r', '-z', commit).split('\0');
-  const paths = new Set(rows.filter((row) => row.startsWith('100')).map((row) => row.slice(row.indexOf('\t') + 1)));
-  const read = async (wanted) =>
-    new Map(wanted.filter((path) => paths.has(path)).map((path) => [path, git('show', `${commit}:${path}`)]));
-  return { paths, read };
+/** Reads trees as a run does. A bare clone will do, since nothing is checked out. */
+function openStore({ path, git }) {
+  const [objectsDir, objectFormat] = git(
+    'rev-parse',
+    '--path-format=absolute',
+    '--git-path',
+    'objects',
+    '--show-object-format',
+  ).split('\n');
+  return new TreeStore({ git: new Git(path, { PATH: process.env.PATH }), objectsDir, objectFormat }, scratch);
 }
 
 /** Only commits that either rule could flag are counted, so that changes to docs do not thin out the rate. */
@@ -31,13 +43,14 @@ function isWorthReplaying({ files }) {
 
 const totals = {};
 for (const repository of repositories) {
+  const store = openStore(repository);
   const total = { commits: 0, 'flagged for a signature': 0, 'flagged for a dependency': 0, 'not parsed': 0 };
   for (const { id, subject, files } of repository
     .commits(COMMITS_SEARCHED)
     .filter(isWorthReplaying)
     .slice(skip, skip + each)) {
-    const before = sourceTree(repository, `${id}^`);
-    const versions = { base: before, before, after: sourceTree(repository, id), paths: files.map(({ path }) => path) };
+    const [before, after] = await Promise.all([`${id}^`, id].map((commit) => openSourceTree(store, commit)));
+    const versions = { base: before, before, after, paths: files.map(({ path }) => path) };
     const [{ breaches, unchecked }, dependencies] = [
       await judgeSignatures(versions),
       await judgeDependencies(versions),

@@ -38,15 +38,30 @@ async function judgeLanguage(language: Language, versions: FixVersions): Promise
   const touched = new Set(own.map(({ signature }) => signature.key));
   const introduced = new Set(own.flatMap(({ verb, signature }) => (verb === 'adds' ? signature.key : [])));
   const changed = new Set(changes.flatMap(({ verb, signature }) => (verb === 'changes' ? [] : signature.key)));
-  const breaches = changes
+  const breaking = changes
     .filter(({ isOverlooked }) => !isOverlooked)
-    .filter(({ signature: { key, owner = '' } }) => !touched.has(key) && !introduced.has(owner) && !changed.has(owner))
-    .map(({ verb, signature: { name, path } }): Breach => {
-      const what = verb === 'changes' ? `the public signature of ${name}` : `the public name ${name}`;
-      return { rule: 'signature', path, reason: `${verb} ${what} in ${path}` };
-    });
-  // What is exported under two paths changes under both.
-  return { breaches: [...new Map(breaches.map((breach) => [breach.reason, breach])).values()], unchecked };
+    .filter(({ signature: { key, owner = '' } }) => !touched.has(key) && !introduced.has(owner) && !changed.has(owner));
+  return { breaches: withoutAliases(breaking).map(toBreach), unchecked };
+}
+
+/** What users reach both as `parse` and as `core.parse` is one change. */
+function withoutAliases(changes: readonly SignatureChange[]): SignatureChange[] {
+  const labelOf = ({ verb, signature }: SignatureChange, name = signature.name): string =>
+    `${verb} ${signature.path} ${name}`;
+  const byLabel = new Map(changes.map((change) => [labelOf(change), change]));
+  return [...byLabel.values()].filter((change) => {
+    const parts = change.signature.name.split('.');
+    return !parts.some(
+      (_, index) =>
+        index > 0 &&
+        byLabel.get(labelOf(change, parts.slice(index).join('.')))?.signature.shape === change.signature.shape,
+    );
+  });
+}
+
+function toBreach({ verb, signature: { name, path } }: SignatureChange): Breach {
+  const what = verb === 'changes' ? `the public signature of ${name}` : `the public name ${name}`;
+  return { rule: 'signature', path, reason: `${verb} ${what} in ${path}` };
 }
 
 interface SignatureChange {

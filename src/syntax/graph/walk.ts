@@ -19,6 +19,8 @@ interface Route extends Root {
 
 // Namespaces that export each other have more routes than could be listed, and a few show every change.
 const MOST_ROUTES = 64;
+// A class is the same by every route, and listing its members for each would multiply into millions.
+const MOST_ROUTES_TO_MEMBERS = 1;
 // A type further than this from any public name is mostly the package's inner workings.
 const MOST_HOPS = 4;
 
@@ -38,7 +40,9 @@ export function walkSurface(resolver: Resolver, roots: readonly Root[], realm: s
         visits.set(declaration, (visits.get(declaration) ?? 0) + 1);
         for (const link of declaration.uses) mentioned.add(link);
       }
-      const fresh = holders.filter((holder) => (visits.get(holder) ?? 0) <= MOST_ROUTES);
+      const fresh = holders.filter(
+        (holder) => (visits.get(holder) ?? 0) <= (holder.kind === 'module' ? MOST_ROUTES : MOST_ROUTES_TO_MEMBERS),
+      );
       for (const next of routesBelow(resolver, route, fresh)) routes.push(next);
     }
     if (hop === MOST_HOPS) break;
