@@ -3,6 +3,7 @@ import { groupBy } from '../model/group-by.ts';
 import { isSourcePath, isTestPath } from '../model/path-kinds.ts';
 import type { FixVersions } from '../model/source-tree.ts';
 import { unique } from '../model/text.ts';
+import { VALUE } from '../syntax/graph/declaration.ts';
 import { LANGUAGES } from '../syntax/languages.ts';
 import type { Language, Signature, Surface } from '../syntax/surface.ts';
 
@@ -78,12 +79,17 @@ function compare(before: Surface, after: Surface): SignatureChange[] {
     const [lost, gained] = [missingFrom(now.get(key), old.get(key)), missingFrom(old.get(key), now.get(key))];
     const isReshaped = lost.length > 0 && gained.length > 0;
     const signature = [...gained, ...lost].find(({ isInherited }) => isReshaped || !isInherited);
-    if (!signature) return [];
+    if (!signature || (isReshaped && isOnlyAnnotated(lost, gained))) return [];
     const verb = !now.has(key) ? 'removes' : old.has(key) ? 'changes' : 'adds';
     return [
       { verb, signature, isOverlooked: [...gained, ...lost].every(({ overlooked }) => overlooked?.includes(verb)) },
     ];
   });
+}
+
+/** Writing out the type of a variable or attribute that had none says what it always was. */
+function isOnlyAnnotated(lost: readonly Signature[], gained: readonly Signature[]): boolean {
+  return lost.every(({ shape }) => shape === VALUE) && gained.every(({ shape }) => shape.startsWith(':'));
 }
 
 function missingFrom(others: Signature[] = [], signatures: Signature[] = []): Signature[] {

@@ -321,3 +321,11 @@ describe('odd input', () => {
     ['a huge file', `${ONE}${' '.repeat(2_000_000)}`, ['unchecked a.js']],
   ])('%s', async (_, after, ruling) => expect(await rulingOnEdit('a.js', ONE, after)).toEqual(ruling));
 });
+
+test.each([
+  ['export function f() { return g(...arguments) }', 'export function f(...all) { return g(...all) }', []],
+  ['export function f() {}', 'export function f() { return function () { return arguments } }', []],
+  ['export function f() {}', 'export function f(...all) {}', ['changes f']],
+])('a function that reads `arguments` takes a rest: %s → %s', async (before, after, ruling) => {
+  expect(await rulingOnEdit('a.js', before, after)).toEqual(ruling);
+});

@@ -184,3 +184,9 @@ describe('odd input', () => {
     ['a class that is its own base', `${ONE}class A(A): ...`, ['adds A']],
   ])('%s', async (_, after, ruling) => expect(await rulingOnEdit('a.py', ONE, after)).toEqual(ruling));
 });
+
+test('giving an attribute its first annotation is no change, and another annotation is', async () => {
+  const declaring = (line) => `class A:\n    ${line}\n    def __init__(self):\n        self.size = 0\n`;
+  expect(await rulingOnEdit('a.py', declaring('pass'), declaring('size: int'))).toEqual([]);
+  expect(await rulingOnEdit('a.py', declaring('size: int'), declaring('size: str'))).toEqual(['changes A.size']);
+});

@@ -54,12 +54,27 @@ export function readFunction(node: SyntaxNode, scope: Scope): Declaration {
   const parameters = (single ? [single] : partsOf(fieldOf(node, 'parameters'))).map((parameter) =>
     parameterShape(parameter, scope, callable),
   );
+  if (parameters.length === 0 && readsArguments(node)) parameters.push('...');
   // A written return type already says whether callers get a promise or an iterator.
   const result =
     typeShape(fieldOf(node, 'return_type') ?? fieldOf(node, 'type'), scope, callable) ||
     ['async', '*'].filter((mark) => childOf(node, mark)).join(' ');
   callable.shape = `function${generics}(${parameters.join(', ')})${result}`;
   return callable;
+}
+
+/** `function () { return f(...arguments) }` takes what `function (...all)` does. */
+function readsArguments(node: SyntaxNode): boolean {
+  if (kindOf(node) === 'arrow_function' || !node.text().includes('arguments')) return false;
+  const ownerOf = (use: SyntaxNode): SyntaxNode | undefined =>
+    use
+      .ancestors()
+      .find(
+        (above) => kindOf(above) === 'method_definition' || (isFunction(above) && kindOf(above) !== 'arrow_function'),
+      );
+  return node
+    .findAll({ rule: { kind: 'identifier', regex: '^arguments$' } })
+    .some((use) => ownerOf(use)?.id() === node.id());
 }
 
 function parameterShape(parameter: SyntaxNode, scope: Scope, user: Declaration): string {
