@@ -96,7 +96,9 @@ export class TerminalAsker implements Asker {
         label: `${value.charAt(0).toUpperCase()}${value.slice(1)}${value === initialValue ? ' (recommended)' : ''}`,
         hint: hints[value],
       })),
-      { value: 'dismiss' as const, label: 'Dismiss', hint: 'the finding is wrong, or does not matter' },
+      ...(finding.standing.isByHand
+        ? []
+        : [{ value: 'dismiss' as const, label: 'Dismiss', hint: 'the finding is wrong, or does not matter' }]),
     ];
     const message = `The fix for ${finding.id} outgrows the contract. What should happen?`;
     const choice = await this.answer(

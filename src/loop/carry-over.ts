@@ -4,9 +4,9 @@ import { applying } from '../git/tree-store.ts';
 import type { Snapshot } from '../model/change.ts';
 import { LappingError } from '../model/error.ts';
 import type { HandEdits } from '../model/event.ts';
-import { type Move, outcomeOf } from '../model/finding.ts';
+import type { Move } from '../model/finding.ts';
 import { BY_HAND } from '../model/plan.ts';
-import { type Frozen, findingsThatAre, findingsWithIds, type RunState } from '../model/state.ts';
+import { type Frozen, findingsThatAre, findingsWithIds } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
 import type { Run } from './run.ts';
 
@@ -47,14 +47,20 @@ export async function withUserEdits(run: Run, earlier: Frozen, snapshot: Snapsho
   return tree;
 }
 
-/** Under `--fixer me`, an edit made while a verified finding waits is a fix, and no part of the user's change. */
-export function findHandEdits(state: RunState, isEdited: boolean): HandEdits | undefined {
-  if (state.handEdits) return { from: state.handEdits.from, ids: state.handEdits.ids };
-  if (!isEdited || !state.frozen || state.plan.fixer !== BY_HAND) return undefined;
-  const ids = state.findings.flatMap((finding) =>
-    !finding.rule && outcomeOf(finding) === 'open' && finding.standing.status !== 'new' ? finding.id : [],
+/** Under `--fixer me`, what the user edits once findings have been put to them is a fix, and no part of their change. */
+export async function findHandEdits(run: Run, tree: string): Promise<HandEdits | undefined> {
+  const { handEdits, frozen, plan, findings, fixes, rewrittenByChecks } = run.state;
+  if (handEdits) return { from: handEdits.from, ids: handEdits.ids };
+  if (!frozen || plan.fixer !== BY_HAND) return undefined;
+  const isByPerson = (await run.store.changes(frozen.tree, tree)).some(
+    ({ path, after }) => !rewrittenByChecks.some((output) => output.path === path && output.id === (after?.id ?? null)),
   );
-  return ids.length > 0 ? { from: state.frozen.tree, ids } : undefined;
+  const shown = findings.filter(
+    ({ rule, standing: { status } }) => !rule && (status === 'open' || status === 'stretching'),
+  );
+  // With nothing open, the edit mends an earlier one: a check was red.
+  const ids = shown.length > 0 ? shown.map(({ id }) => id) : fixes.flatMap((fix) => fix.ids);
+  return isByPerson && ids.length > 0 ? { from: frozen.tree, ids } : undefined;
 }
 
 /** `tree` with what the user did between two trees. Where that clashes, the user's version wins. */

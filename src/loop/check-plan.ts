@@ -71,10 +71,10 @@ export function suspectsFor(state: RunState, key: string): LandedFix[] {
   );
 }
 
-/** The red checks that fixes may be to blame for, and those fixes. Checks with older suspects get their turn later. */
+/** The red or hung checks that fixes may be to blame for, and those fixes. Checks with older suspects get their turn later. */
 export function findSuspicion(state: RunState): { red: CheckResult[]; fixes: LandedFix[] } | undefined {
   const suspicions = (state.checks[state.frozen?.tree ?? ''] ?? [])
-    .filter(({ status }) => status === 'red')
+    .filter(({ status }) => status !== 'green')
     .map((result) => ({ result, fixes: suspectsFor(state, checkKey(result)) }))
     .filter(({ fixes }) => fixes.length > 0);
   const fewest = Math.min(...suspicions.map(({ fixes }) => fixes.length));

@@ -10,7 +10,7 @@ import { hasReviewed, type RunState } from '../model/state.ts';
 import { Consultant } from './consult.ts';
 import { initialState } from './fold.ts';
 import { next, type Step } from './next.ts';
-import { repairLastRun } from './repair.ts';
+import { repairLastRun, returnCommittedFixes } from './repair.ts';
 import { Halted, type Host, Run } from './run.ts';
 import { recallStep, saveSettled } from './settled.ts';
 import { approveStep } from './steps/approve.ts';
@@ -124,7 +124,8 @@ async function perform(run: Run, consultant: Consultant, step: Step): Promise<vo
   }
 }
 
-function stop(run: Run): void {
+async function stop(run: Run): Promise<void> {
+  if (!run.state.landing && run.state.halt?.kind !== 'error') await returnCommittedFixes(run);
   const { verdict, obstacles } = decideVerdict(run.state);
   const { plan, frozen, stages, commits } = run.state;
   const isWhole = plan.selection.paths.length === 0 && plan.selection.exclude.length === 0;

@@ -1,4 +1,4 @@
-import { refusalOf, type TouchedPath } from '../gate/refusal.ts';
+import { type Refusal, refusalOf, type TouchedPath } from '../gate/refusal.ts';
 import type { FixedFile } from '../git/fix-tree.ts';
 import { findIgnored, readAttribute } from '../git/worktree.ts';
 import { FILE_MODES } from '../model/change.ts';
@@ -11,7 +11,7 @@ export async function findRefusal(
   run: Run,
   files: readonly FixedFile[],
   isWithheld: PathMatcher,
-): Promise<string | undefined> {
+): Promise<Refusal | undefined> {
   const { steeringFiles } = run.state.plan;
   const filter = run.filter();
   const entries = await run.store.entries(run.frozen.tree);
@@ -29,7 +29,7 @@ export async function findRefusal(
   );
   // Git is asked only about paths that are known to lie inside the repository.
   const refusal = refusalOf(touched, steeringFiles);
-  if (refusal) return refusal;
+  if (refusal && !refusal.mayBeKept) return refusal;
   const paths = files.map(({ path }) => path);
   const [ignored, filtered] = await Promise.all([
     findIgnored(run.repository, paths),

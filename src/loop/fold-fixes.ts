@@ -26,6 +26,7 @@ function asLanded(state: RunState, fix: Fix, writes: FileWrite[]): LandedFix {
     takenBack: [],
     awaitedBy: unique(findings.map(raiserOf)),
     standingsBefore: findings.map(({ id, standing }) => ({ id, standing })),
+    checkStandingsBefore: state.checkStandings,
     isReReviewed: false,
     isCommitted: false,
   };
@@ -34,7 +35,13 @@ function asLanded(state: RunState, fix: Fix, writes: FileWrite[]): LandedFix {
 export function landingRefused(state: RunState, { moves }: EventOf<'landing-refused'>): Partial<RunState> {
   // Without a decision about its findings, the fix is tried again after the next freeze.
   if (moves.length === 0) return { landing: undefined };
-  return { landing: undefined, accepted: undefined, returning: state.returning.slice(state.accepted ? 0 : 1) };
+  if (state.accepted) return { landing: undefined, accepted: undefined };
+  const [dropped, ...returning] = state.returning;
+  return {
+    landing: undefined,
+    returning,
+    withdrawn: [...state.withdrawn, ...(dropped?.isCommitted ? [{ ids: dropped.ids }] : [])],
+  };
 }
 
 export function landed(state: RunState, { snapshot, sketch, size }: EventOf<'landed'>): Partial<RunState> {
@@ -48,7 +55,7 @@ export function landed(state: RunState, { snapshot, sketch, size }: EventOf<'lan
     sketches: [...state.sketches, sketch],
   };
   if (rollback) {
-    const trial = { fixes: state.fixes.slice(-rollback.count), red: rollback.red };
+    const trial = { tree, fixes: state.fixes.slice(-rollback.count), red: rollback.red };
     return { ...always, approval: undefined, trial, fixes: state.fixes.slice(0, -rollback.count) };
   }
   if (!fix) return always;
@@ -90,7 +97,7 @@ export function redChecksJudged(state: RunState, event: EventOf<'red-checks-judg
   const fixes = state.trial?.fixes ?? [];
   const always = {
     trial: undefined,
-    checkStandings: { ...state.checkStandings, ...standings },
+    checkStandings: standings,
     watchedChecks: unique([...state.watchedChecks, ...watch]),
   };
   if (check === undefined) return { ...always, returning: [...fixes, ...state.returning] };

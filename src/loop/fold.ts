@@ -109,7 +109,9 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'handed-over':
       return { handEdits: event.handEdits };
     case 'edits-questioned':
-      return { handEdits: state.handEdits && { ...state.handEdits, questioned: state.frozen?.tree } };
+      return { handEdits: state.handEdits && { ...state.handEdits, question: event.question, answer: undefined } };
+    case 'edits-answered':
+      return { handEdits: state.handEdits && { ...state.handEdits, answer: event.answer } };
     case 'edits-measured':
       return editsMeasured(state, event);
     case 'message-written':
@@ -173,6 +175,7 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
       ...state.plan,
       maxCalls: event.maxCalls ?? state.plan.maxCalls,
       onStretch: event.onStretch ?? state.plan.onStretch,
+      commit: event.commit ?? state.plan.commit,
     },
     stages: state.stages.map((stage) =>
       event.skip.includes(stage.name)

@@ -6,8 +6,11 @@ import {
   type Frozen,
   findingsThatAre,
   hasLanded,
+  hasReviewed,
+  hasUnreadEdits,
   isUsable,
   lastRound,
+  openQuestions,
   type RunState,
   type StageState,
   uncommittedFindings,
@@ -64,7 +67,7 @@ export function next(state: RunState): Step[] {
   if (state.needsComparing) return [plain('compare', state)];
   return [
     preparation(state, frozen) ??
-      handEdits(state, frozen) ??
+      handEdits(state) ??
       landing(state, frozen) ??
       fixing(state, frozen) ??
       reviewing(state) ??
@@ -104,19 +107,16 @@ function landing(state: RunState, frozen: Frozen): Step | undefined {
   if (checks) return checks;
   if (findSuspicion(state)) return plain('roll-back', state);
   if (state.returning.length > 0) return plain('land', state);
-  // No model is paid to build on a fix that may hang the checks.
+  // No model is paid for fixes that could not be checked.
   if (currentChecks(state).some(({ status }) => status === 'timed-out')) return plain('stop', state);
-  const isUnread = state.stages.some((stage) => stage.isStale && roundDue(state, stage) !== undefined);
   const isBatchDue = frozen.change.mode === 'post-commit' && isCommitDue(state, frozen);
-  return isBatchDue && !isUnread && !isNewlyRed(state) ? plain('commit', state) : undefined;
+  return isBatchDue && !hasUnreadEdits(state) && !isNewlyRed(state) ? plain('commit', state) : undefined;
 }
 
-function handEdits(state: RunState, { tree }: Frozen): Step | undefined {
+function handEdits(state: RunState): Step | undefined {
   if (!state.handEdits) return undefined;
-  const asked = findingsThatAre(state, 'stretching').filter(({ standing }) => standing.isByHand);
-  return asked.length > 0 && state.handEdits.questioned === tree
-    ? about('decide', asked)
-    : plain('measure-edits', state);
+  const asked = state.handEdits.answer ? [] : openQuestions(state);
+  return asked.length > 0 ? about('decide', asked) : plain('measure-edits', state);
 }
 
 function fixing(state: RunState, frozen: Frozen): Step | undefined {
@@ -140,9 +140,15 @@ function firstBatch(findings: Finding[]): Finding[] {
 function reviewing(state: RunState): Step | undefined {
   for (const stage of state.stages) {
     const round = roundDue(state, stage);
-    if (round !== undefined) return { kind: 'review', stage: stage.name, round, id: `review:${stage.name}:${round}` };
+    if (round !== undefined) return review(stage, round);
   }
-  return undefined;
+  // The stage that should have read the user's fix could not, so one that still answers does.
+  const reader = hasUnreadEdits(state) && state.stages.findLast((stage) => !stage.skipped && hasReviewed(stage));
+  return reader ? review(reader, reader.rounds.length + 1) : undefined;
+}
+
+function review({ name }: StageState, round: number): Step {
+  return { kind: 'review', stage: name, round, id: `review:${name}:${round}` };
 }
 
 function roundDue(state: RunState, stage: StageState): number | undefined {

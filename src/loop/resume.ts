@@ -1,13 +1,16 @@
 import type { Repository } from '../git/repository.ts';
+import { takeSnapshot } from '../git/snapshot.ts';
 import { checkKey } from '../model/check.ts';
 import { LappingError } from '../model/error.ts';
 import type { EventOf } from '../model/event.ts';
 import type { Move } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';
 import { currentChecks, hasReviewed, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
-import { parseDecision } from '../triage/decisions.ts';
+import { listSome } from '../model/text.ts';
+import { answerTo, parseDecision } from '../triage/decisions.ts';
 import { drive, type RunResult } from './engine.ts';
 import { findRun } from './past-runs.ts';
+import { returnCommittedFixes } from './repair.ts';
 import { type Host, Run } from './run.ts';
 import { isInTheWay } from './verdict.ts';
 
@@ -29,8 +32,25 @@ export async function resumeRun(repository: Repository, request: ResumeRequest, 
     );
   }
   const run = new Run(repository, journal, state, host);
-  run.emit(planResume(state, request));
+  const questionId = state.handEdits?.question?.id;
+  const answer = request.decisions.flatMap((argument) => answerTo(questionId, argument) ?? []).at(-1);
+  const decisions = request.decisions.filter((argument) => !answerTo(questionId, argument));
+  const resumed = planResume(state, { ...request, decisions });
+  if (state.verdict === 'pass') await refuseNewWork(run);
+  if (!state.landing) await returnCommittedFixes(run);
+  run.emit(resumed);
+  if (answer) run.emit({ type: 'edits-answered', answer });
   return drive(run);
+}
+
+/** Work begun after a run has passed is another change, and must not be committed under this one's name. */
+async function refuseNewWork(run: Run): Promise<void> {
+  const { snapshot } = await takeSnapshot(run.store, run.filter());
+  if (snapshot.tree === run.frozen.snapshot.tree || snapshot.tree === snapshot.headTree) return;
+  throw new LappingError(
+    `Run ${run.state.run} has passed, and there is uncommitted work since: ${listSome(await run.store.changedPaths(snapshot.headTree, snapshot.tree))}.`,
+    'Commit or stash that first, then give the decision again.',
+  );
 }
 
 /** What is tried again, and what the user has decided since. Pure. */
@@ -66,6 +86,7 @@ function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resum
     type: 'run-resumed',
     maxCalls: request.maxCalls,
     onStretch: state.plan.onStretch === 'ask' ? request.onStretch : undefined,
+    commit: state.verdict === 'pass' && state.approval === 'leave' ? false : undefined,
     skip: [...request.skip],
     recheck: currentChecks(state).filter(isInTheWay).map(checkKey),
     retry,

@@ -139,7 +139,7 @@ function unresolvedFindings(state: RunState): Obstacle[] {
   }
   if (standing.length > 0) {
     obstacles.push({
-      verdict: 'findings',
+      verdict: standing.some((finding) => finding.standing.failedCheck?.isTimeOut) ? 'incomplete' : 'findings',
       message: `${count(standing.length, 'finding is', 'findings are')} open: ${idsOf(standing)}.`,
       suggestion: `Fix by hand and run \`lapping resume\`, or set one aside with \`lapping resume --decide "${standing[0]?.id}=dismiss:REASON"\`.`,
     });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { changeSetSchema, fileWriteSchema, setAsideSchema, snapshotSchema } from './change.ts';
 import { checkResultSchema, checkStandingsSchema } from './check.ts';
 import { contractSchema, contractSourceSchema } from './contract.ts';
-import { creditSchema, findingSchema, moveSchema } from './finding.ts';
+import { creditSchema, findingSchema, moveSchema, STRETCH_CHOICES, standingSchema } from './finding.ts';
 import { checkSchema, planSchema } from './plan.ts';
 import { NO_SIZE, sizeSchema } from './size.ts';
 
@@ -107,6 +107,10 @@ export type Landing = z.infer<typeof landingSchema>;
 const handEditsSchema = z.object({ from: z.string(), ids: z.array(z.string()) });
 export type HandEdits = z.infer<typeof handEditsSchema>;
 
+/** About edits that outgrow the contract. It borrows a finding's id, and leaves that finding as it stands. */
+const editQuestionSchema = z.object({ id: z.string(), tree: z.string(), standing: standingSchema });
+export type EditQuestion = z.infer<typeof editQuestionSchema>;
+
 const commitIntentSchema = z.object({
   parent: z.string().nullable(),
   tree: z.string(),
@@ -140,6 +144,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('run-started', { formatVersion: z.number(), run: z.string(), plan: planSchema }),
   event('run-resumed', {
     maxCalls: z.number().optional(),
+    /** False for a run that passed and was left uncommitted. */
+    commit: z.boolean().optional(),
     onStretch: planSchema.shape.onStretch.optional(),
     skip: z.array(z.string()),
     /** Stages whose last round is asked for again. */
@@ -203,7 +209,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('verified', { helper: helperSchema.optional(), moves, halt: haltSchema.optional() }),
   event('fix-measured', { helper: helperSchema.optional(), accepted: fixSchema.optional(), moves }),
   event('handed-over', { handEdits: handEditsSchema, halt: haltSchema }),
-  event('edits-questioned', { moves }),
+  event('edits-questioned', { question: editQuestionSchema }),
+  event('edits-answered', { answer: z.enum(STRETCH_CHOICES) }),
   /** `rereading` names the stages that must read the edits, even past their caps. */
   event('edits-measured', { fix: fixSchema.optional(), rereading: z.array(z.string()), moves }),
   event('decided', { moves }),
@@ -222,6 +229,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     snapshot: snapshotSchema,
   }),
   event('red-checks-judged', {
+    /** All of them, from now on. */
     standings: checkStandingsSchema,
     /** The check for which the rolled-back fix stays out. Without it, the fixes are landed again one by one. */
     brokenByFix: z.string().optional(),

@@ -39,7 +39,7 @@ const parkedFixSchema = z.object({
 });
 export type ParkedFix = z.infer<typeof parkedFixSchema>;
 
-const standingSchema = z.object({
+export const standingSchema = z.object({
   /** The first three wait for a step (verify, fix, decide); the rest are outcomes. */
   status: z.enum(['new', 'confirmed', 'stretching', 'fixed', 'open', 'rejected', 'deferred']),
   reason: z.string(),
@@ -53,8 +53,8 @@ const standingSchema = z.object({
   isByHand: z.boolean().optional(),
   /** The user edited the code for it, so if it no longer holds it has been fixed. */
   isEditedFor: z.boolean().optional(),
-  /** The check that its last fix turned red. The next try is its last. */
-  failedCheck: z.object({ run: z.string(), output: z.string() }).optional(),
+  /** The check that its last fix turned red, or hung. The next try is its last. */
+  failedCheck: z.object({ run: z.string(), output: z.string(), isTimeOut: z.boolean().optional() }).optional(),
   /** The earlier run in which it was settled. */
   settledIn: z.string().optional(),
   /** Its fix outgrew the contract and was put off; the user can still widen. */

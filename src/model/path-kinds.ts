@@ -15,12 +15,28 @@ export function isVendorSetupPath(path: string): boolean {
   return /(^|\/)(\.(claude|codex|opencode|agents)(\/|$)|(\.mcp\.json|opencode\.jsonc?)$)/i.test(path);
 }
 
-const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|__fixtures__|fixtures|testdata|e2e)\//;
-const TEST_NAME =
-  /(^|\/)(test_[^/]+\.py|conftest\.py|test\.\w+|tests\.(py|rs)|[^/]+\.bats|[^/]*Tests?\/[^/]+\.(cs|swift)|[^/]+[._-](test|spec|test-d)\.\w+|[^/]+Tests?\.(java|kt|cs|swift|php))$/;
+const TEST_FOLDER =
+  /(^|\/)(tests?|__(tests|mocks|snapshots|fixtures)__|fixtures|testdata|e2e|cypress|test[-_]?(utils?|helpers?)|src\/(\w+Test|testFixtures))\//;
+// Elsewhere a "spec" is a specification.
+const SPEC_FOLDER = /(^|\/)specs?\/.*\.(rb|[cm]?[jt]sx?|coffee|lua|cr|exs?|php)$/;
+const TEST_HELPER = /(^|\/)(conftest\.py|(test[-_]?(utils?|helpers?)|setup-?tests)\.([cm]?[jt]sx?|py|rb|go|rs))$/i;
+const TEST_NAMES = [
+  /(^|[/._-])(test|test-d)\.[cm]?[jt]sx?$|[._-]spec\.[cm]?[jt]sx?$|\.cy\.[cm]?[jt]sx?$/,
+  /(^|\/)(test_[^/]+\.(py|rb|c|cc|cpp|sh)|tests?\.(py|rs))$/,
+  /[._-]test\.(py|go|rs|rb|exs|dart|lua|c|cc|cpp|sh|php)$|_spec\.(rb|lua|cr)$|\.bats$/,
+  /[^/]Tests?\.(java|kt|scala|cs|swift|php)$|Tests?\/[^/]+\.(cs|swift)$/,
+];
 
+/** Named as its language's test runners expect. */
+export function hasTestName(path: string): boolean {
+  return TEST_NAMES.some((pattern) => pattern.test(path));
+}
+
+/** A test, or a fixture or helper for tests. Such files are always in scope, so shipped code must not pass for one. */
 export function isTestPath(path: string): boolean {
-  return TEST_FOLDER.test(path) || TEST_NAME.test(path);
+  const shipped = path.search(/(^|\/)src\/main\//);
+  if (shipped >= 0) return TEST_FOLDER.test(`${path.slice(0, shipped)}/`);
+  return TEST_FOLDER.test(path) || SPEC_FOLDER.test(path) || TEST_HELPER.test(path) || hasTestName(path);
 }
 
 /** Docs, changelogs and declaration files, which a fix may have to keep in step. */

@@ -2,8 +2,19 @@ import type { ChangeSet, FileWrite, SetAside, Snapshot } from './change.ts';
 import { type CheckResult, type CheckStandings, checkKey } from './check.ts';
 import type { Contract, ContractSource } from './contract.ts';
 import type { Problem } from './error.ts';
-import type { Approval, CommitIntent, Fix, Halt, HandEdits, Helper, Landing, Round, Verdict } from './event.ts';
-import type { Finding, Move, Standing } from './finding.ts';
+import type {
+  Approval,
+  CommitIntent,
+  EditQuestion,
+  Fix,
+  Halt,
+  HandEdits,
+  Helper,
+  Landing,
+  Round,
+  Verdict,
+} from './event.ts';
+import type { Finding, Move, Standing, StretchChoice } from './finding.ts';
 import type { Plan, StagePlan } from './plan.ts';
 import type { Size } from './size.ts';
 
@@ -19,11 +30,17 @@ export interface LandedFix extends Fix {
   takenBack: string[];
   /** The stages that raised its findings and have not reviewed since. */
   awaitedBy: string[];
-  /** What a rollback needs: the bytes that were replaced, and where its findings stood. */
+  /** What a rollback needs: the bytes that were replaced, and where its findings and the checks stood. */
   writes: FileWrite[];
   standingsBefore: Move[];
+  checkStandingsBefore: CheckStandings;
   isReReviewed: boolean;
   isCommitted: boolean;
+}
+
+export interface PendingEdits extends HandEdits {
+  question?: EditQuestion;
+  answer?: StretchChoice;
 }
 
 export interface Frozen {
@@ -65,13 +82,12 @@ export interface RunState {
   checkStandings: CheckStandings;
   watchedChecks: string[];
   /** Fixes that are out of the tree while the checks that were red with them run without them. */
-  trial?: { fixes: LandedFix[]; red: CheckResult[] };
+  trial?: { tree: string; fixes: LandedFix[]; red: CheckResult[] };
   /** Fixes that were rolled back, and are to land again in this order. */
   returning: LandedFix[];
-  /** Fixes that a commit holds and the tree no longer does, with the check that each broke. */
-  withdrawn: { ids: string[]; check: string }[];
-  /** `questioned` is the tree about which the user has been asked. */
-  handEdits?: HandEdits & { questioned?: string };
+  /** Fixes that a commit holds and the tree no longer does, with the check that each broke, unless it only built on such a fix. */
+  withdrawn: { ids: string[]; check?: string }[];
+  handEdits?: PendingEdits;
   rewrittenByChecks: { path: string; id: string | null }[];
   /** The change at each freeze and landing; see `ChangeSet.sketch`. */
   sketches: string[][];
@@ -142,4 +158,17 @@ export function fixedPaths(state: RunState): string[] {
 export function stillRecalled({ recalled = [], findings }: RunState): Finding[] {
   const raisedAgain = new Set(findings.map(({ origin }) => origin));
   return recalled.filter(({ origin }) => !raisedAgain.has(origin));
+}
+
+/** What the user has to decide now. Their own edits come first and alone, since nothing else goes on meanwhile. */
+export function openQuestions(state: RunState): Finding[] {
+  if (!state.handEdits) return findingsThatAre(state, 'stretching');
+  const { question } = state.handEdits;
+  if (!question || question.tree !== state.frozen?.tree) return [];
+  return findingsWithIds(state, [question.id]).map((finding) => ({ ...finding, standing: question.standing }));
+}
+
+/** The user's own fix is in the tree, and no reviewer has read it. */
+export function hasUnreadEdits({ fixes }: RunState): boolean {
+  return fixes.some(({ isByHand, isReReviewed }) => isByHand && !isReReviewed);
 }

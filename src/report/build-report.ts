@@ -19,6 +19,7 @@ import {
   hasLanded,
   isUsable,
   lastRound,
+  openQuestions,
   type RunState,
   type StageState,
 } from '../model/state.ts';
@@ -89,7 +90,7 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     checks: currentChecks(state),
     commits: state.commits.map(({ id }) => id),
     trailers: pendingTrailers(state),
-    questions: findingsThatAre(state, 'stretching').map(reportQuestion),
+    questions: openQuestions(state).map(reportQuestion),
     followUps: listFollowUps(state, sorted),
     size: frozen ? { ...frozen.sizes, heldBack: sumHeldBack(state.findings) } : null,
     calls: state.calls,
@@ -161,8 +162,8 @@ function reportQuestion(finding: Finding): QuestionReport {
 
 function sumHeldBack(findings: readonly Finding[]): SizeReport['heldBack'] {
   const held = findings.filter(
-    ({ standing: { status, heldBack, approach, settledIn, isByHand } }) =>
-      !settledIn && !isByHand && (status === 'stretching' || heldBack || approach === 'stopgap'),
+    ({ standing: { status, heldBack, approach, settledIn } }) =>
+      !settledIn && (status === 'stretching' || heldBack || approach === 'stopgap'),
   );
   return { ids: held.map(({ id }) => id), ...addSizes(held.flatMap(({ standing }) => standing.parked?.size ?? [])) };
 }

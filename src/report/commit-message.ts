@@ -39,13 +39,14 @@ export function composeFixMessage(findings: readonly Finding[], context: Message
 
 /** For fixes that were committed before a final check showed them to be bad. No commit is ever rewritten. */
 export function composeWithdrawalMessage(
-  withdrawn: readonly { findings: Finding[]; check: string }[],
+  withdrawn: readonly { findings: Finding[]; check?: string }[],
   context: MessageContext,
 ): string {
   const body = withdrawn.map(
-    ({ findings, check }) => `The check \`${plainLine(check)}\` fails with the fix for:\n${listFindings(findings)}`,
+    ({ findings, check }) =>
+      `${check === undefined ? 'What built on it goes too:' : `The check \`${plainLine(check)}\` fails with`} the fix for:\n${listFindings(findings)}`,
   );
-  const subject = `Revert ${withdrawn.length === 1 ? 'a fix that breaks' : 'fixes that break'} a check`;
+  const subject = `Revert ${withdrawn.filter(({ check }) => check).length <= 1 ? 'a fix that breaks' : 'fixes that break'} a check`;
   return `${composeMessage({ subject, body: body.join('\n\n') }, context)}\n`;
 }
 

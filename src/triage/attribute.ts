@@ -73,14 +73,13 @@ export function ownersOf(piece: Piece, findings: readonly Finding[], filesById: 
   return [...nearest(here, (finding) => distance(finding, piece)), ...declared];
 }
 
+export type SortedByEdits = Record<'edited' | 'untouched' | 'unclear', Finding[]>;
+
 /**
  * A person does not say which edit is for which finding. A finding is `edited` when an edit is at its lines or nearer
  * to it than to any other, and `untouched` when every edit is in another finding's file.
  */
-export function sortByEdits(
-  pieces: readonly Piece[],
-  findings: readonly Finding[],
-): Record<'edited' | 'untouched' | 'unclear', Finding[]> {
+export function sortByEdits(pieces: readonly Piece[], findings: readonly Finding[]): SortedByEdits {
   const owners = new Set(pieces.flatMap((piece) => ownersOf(piece, findings, {})));
   const edited = findings.filter(
     (finding) =>

@@ -2,10 +2,12 @@ import { LappingError } from '../model/error.ts';
 import { type Finding, type Move, outcomeOf, STRETCH_CHOICES, type StretchChoice } from '../model/finding.ts';
 import { listSome } from '../model/text.ts';
 
+const DECISION = /^([^=]+)=([a-z]+)(?::(.*))?$/s;
+
 /** The user's answer about a fix that outgrows the contract. */
 export function chooseForStretch({ id, standing }: Finding, choice: StretchChoice): Move {
-  const { reason, parked, breaches, isByHand, failedCheck } = standing;
-  const kept = { reason, parked, breaches, isByHand, failedCheck };
+  const { reason, parked, breaches, failedCheck } = standing;
+  const kept = { reason, parked, breaches, failedCheck };
   if (choice === 'defer') return { id, standing: { ...kept, status: 'deferred', heldBack: true } };
   return { id, standing: { ...kept, status: 'confirmed', alone: true, approach: choice } };
 }
@@ -32,9 +34,23 @@ export function deferUnasked(finding: Finding): Move {
   return { id, standing: finding.severity === 'critical' ? { ...standing, status: 'open' } : standing };
 }
 
+/** Open, except that a failed stopgap goes back to being held back, where the user can still widen. */
+export function unfixed(finding: Finding, reason: string): Move {
+  if (finding.standing.approach !== 'stopgap') return { id: finding.id, standing: { status: 'open', reason } };
+  return deferUnasked({
+    ...finding,
+    standing: { ...finding.standing, reason: `${finding.standing.reason}; no stopgap was found (${reason})` },
+  });
+}
+
+/** Nothing says which finding an offending edit was for, so each is asked for again by itself. */
+export function oneByOne(findings: readonly Finding[]): Move[] {
+  return findings.map(({ id, standing }) => ({ id, standing: { ...standing, alone: true } }));
+}
+
 /** One `--decide ID=CHOICE`. */
 export function parseDecision(argument: string, findings: readonly Finding[]): Move {
-  const [, id = '', choice = '', reason = ''] = /^([^=]+)=([a-z]+)(?::(.*))?$/s.exec(argument) ?? [];
+  const [, id = '', choice = '', reason = ''] = DECISION.exec(argument) ?? [];
   const usage = `Write it as ID=CHOICE, where CHOICE is ${STRETCH_CHOICES.join(', ')}, dismiss:REASON or reopen.`;
   if (!choice) throw new LappingError(`"${argument}" is not a decision.`, usage);
   const finding = findings.find((candidate) => candidate.id === id.toUpperCase());
@@ -71,6 +87,12 @@ export function parseDecision(argument: string, findings: readonly Finding[]): M
   return chooseForStretch(finding, stretchChoice);
 }
 
+/** The choice, if this `--decide` answers the question that has the given id. */
+export function answerTo(questionId: string | undefined, argument: string): StretchChoice | undefined {
+  const [, id = '', choice] = DECISION.exec(argument) ?? [];
+  return id.toUpperCase() === questionId ? STRETCH_CHOICES.find((known) => known === choice) : undefined;
+}
+
 function isHeldBack({ standing }: Finding): boolean {
-  return standing.status === 'stretching' || standing.heldBack === true || standing.isByHand === true;
+  return standing.status === 'stretching' || standing.heldBack === true;
 }

@@ -11,12 +11,20 @@ const scope = {
 const stretching = (fix, earlier = {}) =>
   judgeScope(new Map(Object.entries(fix)), new Map(Object.entries(earlier)), scope).map(({ path }) => path);
 
-test.each(['app/[id].tsx', 'lib/deep/a.ts', 'web/a/b.css', 'test/a.ts', 'pkg/a_test.go', 'db/widened.ts'])(
-  '%s fits',
-  (path) => {
-    expect(stretching({ [path]: 500 })).toEqual([]);
-  },
-);
+test.each([
+  'app/[id].tsx',
+  'lib/deep/a.ts',
+  'web/a/b.css',
+  'test/a.ts',
+  'pkg/a_test.go',
+  'db/widened.ts',
+  'src/a.cy.js',
+  'src/test-utils.js',
+  'spec/a_spec.rb',
+  'app/src/androidTest/A.kt',
+])('%s fits', (path) => {
+  expect(stretching({ [path]: 500 })).toEqual([]);
+});
 
 test.each([
   'app/i.tsx',
@@ -27,6 +35,12 @@ test.each([
   'lib/excluded.ts',
   'contest/a.ts',
   'AGENTS.md',
+  'api/openapi-spec.yaml',
+  'kube/pod_spec.go',
+  'src/main/java/spec/K.java',
+  'src/main/java/a/LoadTest.java',
+  'scripts/test.sh',
+  '.github/workflows/test.yml',
 ])('%s stretches', (path) => {
   expect(stretching({ [path]: 1, 'lib/a.ts': 1 })).toEqual([path]);
 });

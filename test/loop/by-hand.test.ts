@@ -123,3 +123,49 @@ test.each([
     FIXED,
   ]);
 });
+
+test('widening for an edit elsewhere does not make the finding fixed', async () => {
+  const box = await handedOver(uncommitted(fixing(), { files }));
+  box.write({ 'other.js': 'mine\n' });
+  await box.lapping(['resume']);
+  expect(await box.lapping(['resume', '--decide', 'F1=widen'])).toMatchObject({
+    verdict: 'paused',
+    findings: [{ outcome: 'open' }],
+  });
+});
+
+test('an edit that is deferred and taken out whole leaves a follow-up with its patch', async () => {
+  const box = await handedOver(uncommitted(fixing(), { files }));
+  box.write({ 'other.js': 'mine\n' });
+  await box.lapping(['resume']);
+  box.write(files);
+  expect(await box.lapping(['resume', '--decide', 'F1=defer'])).toMatchObject({
+    verdict: 'pass',
+    followUps: [{ patch: expect.stringContaining('+mine') }],
+  });
+});
+
+test("a check's rewrite is not taken for the user's fix", async () => {
+  const formatter = 'sed "s/(n)/n/" half.js > ../formatted; cp ../formatted half.js';
+  const box = uncommitted(fixing(), { settings: { checks: [formatter] } });
+  expect((await box.lapping(ME)).stopped.kind).toBe('changed');
+  await handedOver(box, ['resume']);
+});
+
+test('when the stage that raised it fails, another reads the edit before it is committed', async () => {
+  const failing = { review: [...fixing().review, { exit: 69 }] };
+  const box = uncommitted().agents({ one: {}, two: failing }, { stages: ['one', { agent: 'two', optional: true }] });
+  await handedOver(box);
+  box.write({ 'half.js': FIXED });
+  expect((await box.lapping(['resume'])).verdict).toBe('pass');
+  expect(box.calls('review').at(-1)).toMatchObject({ agent: 'one', since: expect.stringContaining(FIXED) });
+});
+
+test('an edit that mends a red check is measured too', async () => {
+  const box = await handedOver(uncommitted(fixing(), { files, settings: { checks: ['[ ! -e test/broken ]'] } }));
+  box.write({ 'half.js': FIXED, 'test/broken': '' });
+  expect((await box.lapping(['resume'])).verdict).toBe('findings');
+  box.write({ 'test/broken': null, 'other.js': 'mine\n' });
+  expect((await box.lapping(['resume'])).questions).toMatchObject([{ rules: ['outside'] }]);
+  expect((await box.lapping(['resume', '--decide', 'F1=widen'])).verdict).toBe('pass');
+});

@@ -132,6 +132,7 @@ test.each([
     verdict: 'findings',
     findings: [{ outcome: 'open', reason: expect.stringContaining(words) }],
   });
+  expect('parkedPatch' in report.findings[0]).toBe(/steers|tells git|coding agent/.test(words));
   expect(box.status()).toBe(' M half.js');
   expect([box.read('half.js'), box.read('build/keep.js')]).toEqual([BUGGY, 'mine']);
 });
@@ -156,4 +157,15 @@ test('a fixer can ask for a delete, a rename and a mode change', async () => {
   expect((await box.lapping(RUN)).verdict).toBe('pass');
   expect(box.git('ls-tree', '-r', '--format=%(objectmode) %(path)', 'HEAD')).toBe('100755 half.js\n100644 test/new.js');
   expect(box.status()).toBe('');
+});
+
+test("a batch that clashes with the user's unstaged edit is split, and the other fix lands", async () => {
+  const box = uncommitted({
+    review: [{ findings: [finding('bug'), finding('untested')] }],
+    fixes: { ...fixing().fixes, untested: { write: { 'test/a.js': '' } } },
+  });
+  box.git('add', 'half.js');
+  box.write({ 'half.js': 'mine\n' });
+  expect(outcomes(await box.lapping([...RUN, '--staged']))).toEqual({ bug: 'open', untested: 'fixed' });
+  expect(box.read('half.js')).toBe('mine\n');
 });

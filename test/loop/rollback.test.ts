@@ -85,9 +85,51 @@ test('a fix that breaks a Done when command is rolled back too', async () => {
   expect(box.read('half.js')).toBe(BUGGY);
 });
 
-test('a fix with which a check times out is not committed, and the run is incomplete', async () => {
+test('a check that times out without the fix too leaves it uncommitted, and the run incomplete', async () => {
   const box = committed(fixing(), { settings: { checks: [{ run: 'sleep 50', timeoutSeconds: 0.2 }] } });
-  expect(await box.lapping()).toMatchObject({ verdict: 'incomplete', commits: [] });
+  expect(await box.lapping()).toMatchObject({ verdict: 'incomplete', commits: [], checks: [{ status: 'timed-out' }] });
+});
+
+test('a fix that hangs a check is rolled back, also when a later fix hides the hang behind a failure', async () => {
+  const run = '[ ! -e test/b.js ] || exit 1; [ ! -e test/a.js ] || sleep 50';
+  const box = uncommitted(
+    {
+      review: [{ findings: [finding('hangs')] }, { findings: [finding('fails')] }],
+      fixes: { hangs: { write: { 'test/a.js': '' } }, fails: { write: { 'test/b.js': '' } } },
+    },
+    { settings: { checks: [{ run, when: 'final', timeoutSeconds: 3 }] } },
+  );
+  const report = await box.lapping(RUN);
+  expect([report.verdict, outcomes(report)]).toEqual(['incomplete', { hangs: 'open', fails: 'open' }]);
+  expect(box.status()).toBe(' M half.js');
+});
+
+test('a check that only a rolled-back fix turned green is still red before', async () => {
+  const script = { ...fixing(), fixes: { bug: breaking, 'bug (again)': { write: { 'half.js': FIXED } } } };
+  const box = uncommitted(script, {
+    settings: { checks: [CHECK, 'case "$(cat half.js)" in *BROKEN*) exit 0;; esac; exit 1'] },
+  });
+  expect((await box.lapping(RUN)).verdict).toBe('pass');
+});
+
+test('after a stopgap has broken a check twice, the full fix can still be let in', async () => {
+  const fixes = { bug: { write: { 'other.js': '' } }, 'bug (stopgap)': breaking, 'bug (again)': breaking };
+  const box = uncommitted({ ...fixing(undefined, { severity: 'critical' }), fixes }, { settings: { checks: [CHECK] } });
+  await box.lapping(RUN);
+  expect((await box.lapping(['resume', '--decide', 'F1=stopgap'])).verdict).toBe('findings');
+  expect((await box.lapping(['resume', '--decide', 'F1=widen'])).verdict).toBe('pass');
+  expect(box.committedPaths()).toEqual(['half.js', 'other.js']);
+});
+
+test('a new run does not excuse a check for what a stopped run landed and never checked', async () => {
+  const box = committed(fixing(breaking), { settings: { checks: [{ run: CHECK, when: 'final' }] } });
+  const stopped = await box.lapping(['--max-calls', '3']);
+  expect(await box.lapping()).toMatchObject({
+    verdict: 'findings',
+    notes: expect.arrayContaining([expect.stringContaining(`lapping resume ${stopped.run}`)]),
+  });
+  await box.lapping(['resume', stopped.run, '--max-calls', '9']);
+  expect([box.read('half.js'), box.status()]).toEqual([BUGGY, '']);
 });
 
 describe('a final check that is red', () => {
@@ -128,21 +170,30 @@ describe('a final check that is red', () => {
     expect([report.commits.length, box.status()]).toEqual([2, '']);
   });
 
-  test.each([[['resume']], [['--stages', 'rules']]])(
-    'and interrupted without the fixes: %j puts them back',
-    async (args) => {
-      const hangOnce = '[ -e test/a.js -o -e "$HOME/hung" ] || { touch "$HOME/hung"; sleep 50; }; exit 1';
-      const box = committed(script, final(hangOnce));
-      const running = box.spawn([]);
-      await vi.waitFor(() => expect(box.has('../home/hung')).toBe(true), 50_000);
-      running.kill('SIGINT');
-      await running;
-      const head = box.head();
-      expect(box.read('half.js')).toBe(BUGGY);
-      expect((await box.lapping(args)).verdict).toBe('pass');
-      expect([box.head(), box.status(), box.read('half.js')]).toEqual([head, '', FIXED]);
-    },
-  );
+  async function stoppedWithoutFixes(signal) {
+    const hangOnce = '[ -e test/a.js -o -e "$HOME/hung" ] || { touch "$HOME/hung"; sleep 5; }; exit 1';
+    const box = committed(script, final(hangOnce));
+    const running = box.spawn([]);
+    await vi.waitFor(() => expect(box.has('../home/hung')).toBe(true), 50_000);
+    running.kill(signal);
+    await running;
+    return box;
+  }
+
+  test('and interrupted while committed fixes are out of the tree puts them back', async () => {
+    const box = await stoppedWithoutFixes('SIGINT');
+    expect(box.status()).toBe('');
+    expect(await box.lapping(['resume'])).toMatchObject({ verdict: 'pass', checks: [{ wasRedBefore: true }] });
+    expect([box.status(), box.read('half.js')]).toEqual(['', FIXED]);
+  });
+
+  test("and killed then: the next run puts them back, and does not commit their absence as the user's work", async () => {
+    const box = await stoppedWithoutFixes('SIGKILL');
+    expect(box.read('half.js')).toBe(BUGGY);
+    box.write({ 'mine.js': 'mine\n' });
+    await box.lapping([...RUN, '--no-commit']);
+    expect(box.status()).toBe('?? mine.js');
+  });
 });
 
 test('an edit that the user makes while the check runs survives the rollback', async () => {

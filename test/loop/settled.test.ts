@@ -88,6 +88,11 @@ test('a decision can be changed after the run has passed, and is then no longer 
   box.git('switch', '--quiet', '--create', 'feature');
   box.write({ 'half.js': BUGGY });
   expect((await box.lapping([...GOAL, '--yes'])).verdict).toBe('pass');
+  box.write({ 'next.js': 'another change\n' });
+  expect((await box.lapping(['resume', '--decide', 'F1=widen'])).error.message).toContain(
+    'uncommitted work since: next.js',
+  );
+  box.write({ 'next.js': null });
   const report = await box.lapping(['resume', '--decide', 'F1=widen']);
   expect(report).toMatchObject({ verdict: 'pass', findings: [{ outcome: 'fixed' }] });
   expect(report.commits.map((commit) => box.committedPaths(commit))).toEqual([['half.js'], ['other.js']]);

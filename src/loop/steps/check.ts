@@ -1,17 +1,20 @@
 import { join } from 'node:path';
 import { runCheck } from '../../checks/run-check.ts';
+import { containing } from '../../contract/sketch.ts';
 import { freeze, listUntracked } from '../../git/freeze.ts';
 import { applying, pathsOf } from '../../git/tree-store.ts';
 import { remember } from '../../journal/memory.ts';
 import { type CheckResult, type CheckStandings, checkKey, type PlannedCheck } from '../../model/check.ts';
 import { isCompanionPath, isSourcePath } from '../../model/path-kinds.ts';
-import type { RunState } from '../../model/state.ts';
 import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';
 import { maskSecrets } from '../../rules/secrets.ts';
-import { suspectsFor } from '../check-plan.ts';
+import { plannedChecks, suspectsFor } from '../check-plan.ts';
+import { recentRuns } from '../past-runs.ts';
 import type { Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
+
+const RUNS_TO_SEARCH = 20;
 
 export async function checkStep(run: Run, checks: readonly PlannedCheck[]): Promise<void> {
   const untracked = new Set((await requireUnchanged(run)).untracked);
@@ -38,15 +41,36 @@ async function runOne(run: Run, check: PlannedCheck, logPrefix: string): Promise
 }
 
 /** Only a check that was never green, on code with no fix in it, is excused for being red. */
-function standingsAfter({ fixes, checkStandings }: RunState, results: readonly CheckResult[]): CheckStandings {
+async function standingsAfter(run: Run, results: readonly CheckResult[]): Promise<CheckStandings> {
+  const { fixes, checkStandings, trial } = run.state;
+  // An edit made since a rollback may have brought the fixes back.
+  const isUnfixed = fixes.length === 0 && (!trial || trial.tree === run.frozen.tree);
   const standings: CheckStandings = {};
   for (const result of results) {
     const key = checkKey(result);
     if (result.status === 'green') standings[key] = 'green';
-    else if (result.status === 'red' && fixes.length === 0 && checkStandings[key] === undefined)
-      standings[key] = 'red-before';
+    if (result.status !== 'red' || !isUnfixed || checkStandings[key] !== undefined) continue;
+    const earlier = await findRunWithUncheckedFixes(run, key);
+    standings[key] = earlier ? 'broken' : 'red-before';
+    if (earlier) {
+      run.note(
+        `Run ${earlier} stopped before \`${result.run}\` had judged its fixes, which are in this change. \`lapping resume ${earlier}\` rolls them back if they are to blame.`,
+      );
+    }
   }
   return standings;
+}
+
+/** The run just before this one, if it left fixes behind that this check has not cleared. */
+async function findRunWithUncheckedFixes(run: Run, key: string): Promise<string | undefined> {
+  for (const { state } of recentRuns(run.repository.gitDir, RUNS_TO_SEARCH)) {
+    if (state.run >= run.state.run || state.plan.preset !== 'finish' || state.calls === 0) continue;
+    const isUnchecked =
+      plannedChecks(state).some((check) => checkKey(check) === key) && suspectsFor(state, key).length > 0;
+    if (state.verdict === 'pass' || !isUnchecked) return undefined;
+    return containing((await run.reviewable()).files)(state.sketches.at(-1) ?? []) ? state.run : undefined;
+  }
+  return undefined;
 }
 
 async function recordChecks(run: Run, results: CheckResult[], untrackedBefore: ReadonlySet<string>): Promise<void> {
@@ -75,7 +99,7 @@ async function recordChecks(run: Run, results: CheckResult[], untrackedBefore: R
     type: 'checked',
     tree,
     results,
-    standings: standingsAfter(run.state, results),
+    standings: await standingsAfter(run, results),
     leftOut,
     rewritten: rewrites.map(({ path, after }) => ({ path, id: after?.id ?? null })),
     snapshot: { ...snapshot, tree: await run.store.edit(snapshot.tree, applying(again)) },

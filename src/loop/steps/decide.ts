@@ -2,6 +2,7 @@ import type { Finding } from '../../model/finding.ts';
 import { recommend } from '../../model/recommendation.ts';
 import { count } from '../../model/text.ts';
 import { chooseForStretch, deferUnasked, dismiss } from '../../triage/decisions.ts';
+import type { StretchAnswer } from '../asker.ts';
 import { Halted, type Run } from '../run.ts';
 
 const MAX_SUGGESTED = 10;
@@ -10,10 +11,21 @@ const MAX_SUGGESTED = 10;
 export async function decideStep(run: Run, findings: Finding[]): Promise<void> {
   const { onStretch } = run.state.plan;
   // Deferring would not take a person's own edit out of the tree, so that is always asked about.
-  if (onStretch === 'defer' && !findings.some(({ standing }) => standing.isByHand))
+  if (onStretch === 'defer' && !run.state.handEdits)
     return run.emit({ type: 'decided', moves: findings.map(deferUnasked) });
-  if (onStretch === 'widen')
-    return run.emit({ type: 'decided', moves: findings.map((finding) => chooseForStretch(finding, 'widen')) });
+  const answers = onStretch === 'widen' ? findings.map(() => 'widen' as const) : await ask(run, findings);
+  const [first] = answers;
+  if (run.state.handEdits && typeof first === 'string') return run.emit({ type: 'edits-answered', answer: first });
+  run.emit({
+    type: 'decided',
+    moves: findings.map((finding, index) => {
+      const answer = answers[index] ?? 'defer';
+      return typeof answer === 'string' ? chooseForStretch(finding, answer) : dismiss(finding, answer.dismiss);
+    }),
+  });
+}
+
+function ask(run: Run, findings: Finding[]): Promise<StretchAnswer[]> {
   if (!run.asker) {
     const flags = findings
       .slice(0, MAX_SUGGESTED)
@@ -24,12 +36,5 @@ export async function decideStep(run: Run, findings: Finding[]): Promise<void> {
       suggestion: `Choose widen, stopgap, defer or dismiss:REASON for each. As recommended: \`lapping resume ${flags.join(' ')}\`.`,
     });
   }
-  const answers = await run.asker.stretches(findings);
-  run.emit({
-    type: 'decided',
-    moves: findings.map((finding, index) => {
-      const answer = answers[index] ?? 'defer';
-      return typeof answer === 'string' ? chooseForStretch(finding, answer) : dismiss(finding, answer.dismiss);
-    }),
-  });
+  return run.asker.stretches(findings);
 }

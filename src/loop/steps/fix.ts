@@ -1,11 +1,11 @@
 import { type FixAnswer, parseFix } from '../../agents/answers.ts';
-import { readFix, storeFix } from '../../git/fix-tree.ts';
+import { type FixedFile, readFix, storeFix } from '../../git/fix-tree.ts';
 import { type Breach, describeBreaches, isAllowed } from '../../model/breach.ts';
 import type { EventOf, Fix } from '../../model/event.ts';
-import type { Finding, Move, Standing } from '../../model/finding.ts';
+import type { Finding, Move, ParkedFix, Standing } from '../../model/finding.ts';
 import { NO_SIZE } from '../../model/size.ts';
 import { findUntouched, ownersOf } from '../../triage/attribute.ts';
-import { deferUnasked } from '../../triage/decisions.ts';
+import { deferUnasked, oneByOne, unfixed } from '../../triage/decisions.ts';
 import { normalizePath } from '../../triage/locate.ts';
 import type { Answered, Consultant } from '../consult.ts';
 import { findRefusal } from '../find-refusal.ts';
@@ -83,23 +83,12 @@ async function judgeAnswer(
     const owners = (await listPieces(run, tree, to)).pieces.map((piece) => ownersOf(piece, batch, filesById));
     if (owners.some((each) => !each.some(isClaimed))) return { moves: [...moves, ...oneByOne(fixed)] };
   }
-  if (refusal) return { moves: [...moves, ...refuse(batch, fixed, refusal)] };
+  if (refusal) {
+    const parked = refusal.mayBeKept && batch.length === 1 ? await parkRefused(run, files) : undefined;
+    return { moves: [...moves, ...refuse(batch, fixed, refusal.reason, parked)] };
+  }
   const ruling = await ruleOn(run, batch, fixed, to, { filesById });
   return { accepted: ruling.accepted, moves: [...moves, ...ruling.moves] };
-}
-
-/** Nothing says which finding an offending edit was for, so each is asked for again by itself. */
-function oneByOne(findings: readonly Finding[]): Move[] {
-  return findings.map(({ id, standing }) => ({ id, standing: { ...standing, alone: true } }));
-}
-
-/** Open, except that a failed stopgap goes back to being held back, where the user can still widen. */
-function unfixed(finding: Finding, reason: string): Move {
-  if (finding.standing.approach !== 'stopgap') return { id: finding.id, standing: { status: 'open', reason } };
-  return deferUnasked({
-    ...finding,
-    standing: { ...finding.standing, reason: `${finding.standing.reason}; no stopgap was found (${reason})` },
-  });
 }
 
 function decline(finding: Finding, answer: FixAnswer): Move {
@@ -130,10 +119,18 @@ async function ruleOn(
   return { accepted: { ...fix, size, ids: fixed.map(({ id }) => id), filesById }, moves: [] };
 }
 
-function refuse(batch: readonly Finding[], fixed: readonly Finding[], refusal: string): Move[] {
-  return batch.length > 1
-    ? oneByOne(fixed)
-    : fixed.map((finding) => unfixed(finding, `the fix was refused: ${refusal}`));
+function refuse(batch: readonly Finding[], fixed: readonly Finding[], refusal: string, parked?: ParkedFix): Move[] {
+  if (batch.length > 1) return oneByOne(fixed);
+  return fixed
+    .map((finding) => unfixed(finding, `the fix was refused: ${refusal}`))
+    .map(({ id, standing }) => ({ id, standing: standing.heldBack ? standing : { ...standing, parked } }));
+}
+
+/** For the user to apply by hand, if they will. */
+async function parkRefused(run: Run, files: readonly FixedFile[]): Promise<ParkedFix | undefined> {
+  const { tree } = run.frozen;
+  const to = await storeFix(run.store, tree, files);
+  return (await measureFix(run, tree, to)).refusal ? undefined : park(run, tree, to);
 }
 
 async function holdBack(run: Run, findings: readonly Finding[], to: string, breaches: Breach[]): Promise<Move[]> {

@@ -35,7 +35,7 @@ export async function freezeStep(run: Run): Promise<void> {
 
   const tree = earlier ? await withUserEdits(run, earlier, snapshot) : snapshot.tree;
   const isEdited = earlier !== undefined && tree !== earlier.tree;
-  const handEdits = findHandEdits(run.state, isEdited);
+  const handEdits = await findHandEdits(run, tree);
   const unfixedTree = !earlier
     ? tree
     : handEdits
@@ -81,7 +81,7 @@ export async function freezeStep(run: Run): Promise<void> {
     isEdited,
     handEdits,
     sizes,
-    moves: judged.filter(({ id }) => !handEdits?.ids.includes(id)),
+    moves: judged.filter(({ id, isTakenBack }) => isTakenBack || !handEdits?.ids.includes(id)),
   });
   const unchosen = frozen.unchosen.filter((path) => !Object.hasOwn(snapshot.looseFixes, path));
   if (unchosen.length > 0) run.note(`Not covered, and left uncommitted: changes to ${listSome(unchosen)}.`);

@@ -1,12 +1,12 @@
-import { describeBreaches, isAllowed } from '../../model/breach.ts';
+import { type Breach, describeBreaches, isAllowed } from '../../model/breach.ts';
 import { type Finding, type Move, outcomeOf, raiserOf } from '../../model/finding.ts';
 import { NO_SIZE } from '../../model/size.ts';
-import { findingsWithIds, hasReviewed } from '../../model/state.ts';
+import { findingsWithIds, hasReviewed, type PendingEdits, type RunState } from '../../model/state.ts';
 import { count, listSome } from '../../model/text.ts';
-import { sortByEdits } from '../../triage/attribute.ts';
-import { markFixed } from '../../triage/decisions.ts';
+import { type SortedByEdits, sortByEdits } from '../../triage/attribute.ts';
+import { chooseForStretch, markFixed } from '../../triage/decisions.ts';
 import { listPieces } from '../fix-parts.ts';
-import { type Measurement, measureFix } from '../measure-fix.ts';
+import { measureFix } from '../measure-fix.ts';
 import { park } from '../park.ts';
 import { Halted, type Run } from '../run.ts';
 import { widenContract } from './contract.ts';
@@ -14,85 +14,105 @@ import { widenContract } from './contract.ts';
 /** Under `--fixer me`, the run pauses here with the confirmed findings. */
 export function handOverStep(run: Run, findings: readonly Finding[]): void {
   const ids = findings.map(({ id }) => id);
-  const staging = run.state.plan.selection.source === 'staged' ? ', stage your edits' : '';
   run.emit({
     type: 'handed-over',
     handEdits: { from: run.frozen.tree, ids },
     halt: {
       kind: 'fixer',
       message: `${count(ids.length, 'confirmed finding is', 'confirmed findings are')} yours to fix: ${listSome(ids, 20)}.`,
-      suggestion: `Edit the code${staging}, then run \`lapping resume\`. To set one aside, add \`--decide "${ids[0]}=dismiss:REASON"\`.`,
+      suggestion: `Edit the code, then run \`lapping resume\`${whatCounts(run.state)}. To set one aside, add \`--decide "${ids[0]}=dismiss:REASON"\`.`,
     },
   });
 }
 
+function whatCounts({ plan: { selection } }: RunState): string {
+  if (selection.source === 'staged') return ' (only staged edits count)';
+  return selection.paths.length + selection.exclude.length > 0 ? ' (only edits to the chosen paths count)' : '';
+}
+
 /** Holds what the user has edited since to the contract. Whatever the gate says, the edits stay where they are. */
 export async function measureEditsStep(run: Run): Promise<void> {
-  const { handEdits } = run.state;
-  if (!handEdits) return;
+  const pending = run.state.handEdits;
+  if (!pending) return;
   const { tree } = run.frozen;
-  const handed = findingsWithIds(run.state, handEdits.ids);
+  const handed = findingsWithIds(run.state, pending.ids);
   const waiting = handed.filter((finding) => outcomeOf(finding) === 'open');
-  if (handEdits.from === tree) return run.emit({ type: 'edits-measured', rereading: [], moves: leftUnfixed(waiting) });
+  const sorted = sortByEdits((await listPieces(run, pending.from, tree)).pieces, waiting);
+  const moves = movesAfter(run.state, pending, sorted);
+  if (pending.from === tree) return run.emit({ type: 'edits-measured', rereading: [], moves });
 
-  const measurement = await measureFix(run, handEdits.from, tree);
-  const { breaches } = measurement;
-  const widened = waiting.filter(
-    ({ standing }) => standing.approach === 'widen' && isAllowed(breaches, standing.breaches),
-  );
-  if (breaches.length > 0 && widened.length === 0) return question(run, handed, measurement);
+  const { fix, breaches } = await measureFix(run, pending.from, tree);
+  const answered = [...sorted.edited, ...sorted.unclear];
+  const { question, answer } = pending;
+  const widened = [
+    ...(question && answer === 'widen' && breaches.length > 0 && isAllowed(breaches, question.standing.breaches)
+      ? findingsWithIds(run.state, [question.id])
+      : []),
+    ...answered.filter(({ standing }) => standing.approach === 'widen' && isAllowed(breaches, standing.breaches)),
+  ];
+  if (breaches.length > 0 && widened.length === 0)
+    return raiseQuestion(run, pending, [...answered, ...handed], breaches);
   widenContract(run, widened, breaches);
 
-  const sorted = sortByEdits((await listPieces(run, handEdits.from, tree)).pieces, waiting);
-  const fixed = waiting.filter((finding) => widened.includes(finding) || sorted.edited.includes(finding));
-  const unclear = sorted.unclear.filter((finding) => !fixed.includes(finding));
-  const ids = (fixed.length > 0 ? fixed : unclear).map(({ id }) => id);
+  const ids = (sorted.edited.length > 0 ? sorted.edited : sorted.unclear).map(({ id }) => id);
   const raisers = run.state.stages.filter(
     (stage) => !stage.skipped && hasReviewed(stage) && handed.some((finding) => raiserOf(finding) === stage.name),
   );
-  const size = widened.length > 0 ? NO_SIZE : measurement.fix.size;
   run.emit({
     type: 'edits-measured',
-    fix: { ...measurement.fix, size, ids, filesById: {}, isByHand: true },
-    rereading: (raisers.length > 0 ? raisers : run.state.stages).map(({ name }) => name),
-    moves: [
-      ...leftUnfixed(sorted.untouched.filter((finding) => !fixed.includes(finding))),
-      ...unclear.map(
-        ({ id }): Move => ({ id, standing: { status: 'new', reason: 'you edited other code', isEditedFor: true } }),
-      ),
-      ...fixed.map((finding) => (widened.includes(finding) ? markFixed(finding) : markFixedByHand(finding))),
-    ],
+    fix: { ...fix, size: widened.length > 0 ? NO_SIZE : fix.size, ids, filesById: {}, isByHand: true },
+    rereading: raisers.map(({ name }) => name),
+    moves,
   });
 }
 
-function markFixedByHand(finding: Finding): Move {
-  if (finding.standing.approach === 'stopgap') return markFixed(finding);
-  return { id: finding.id, standing: { status: 'fixed', reason: 'you fixed it' } };
+/** No answer makes a finding fixed: only an edit at it does, or the verifier. */
+function movesAfter(state: RunState, { question, answer }: PendingEdits, sorted: SortedByEdits): Move[] {
+  const asked = (finding: Finding): Finding | undefined =>
+    question?.id === finding.id ? { ...finding, standing: { ...question.standing, isByHand: undefined } } : undefined;
+  const fixed = (finding: Finding): Move => {
+    const cutDown = answer === 'stopgap' && asked(finding);
+    if (cutDown) return markFixed({ ...cutDown, standing: { ...cutDown.standing, approach: 'stopgap' } });
+    return finding.standing.approach
+      ? markFixed(finding)
+      : { id: finding.id, standing: { status: 'fixed', reason: 'you fixed it' } };
+  };
+  const unfixed = (finding: Finding): Move[] => {
+    const { id, standing } = finding;
+    const putOff = answer === 'defer' && asked(finding);
+    if (putOff) return [chooseForStretch(putOff, 'defer')];
+    if (sorted.unclear.includes(finding))
+      return [{ id, standing: { status: 'new', reason: 'you edited other code', isEditedFor: true } }];
+    const reason = `it is yours to fix, and you made no edit for it${whatCounts(state)}`;
+    return standing.status === 'confirmed' ? [{ id, standing: { status: 'open', reason } }] : [];
+  };
+  return [...sorted.edited.map(fixed), ...[...sorted.unclear, ...sorted.untouched].flatMap(unfixed)];
 }
 
-function leftUnfixed(findings: readonly Finding[]): Move[] {
-  return findings
-    .filter(({ standing }) => standing.status === 'confirmed' || standing.isByHand)
-    .map(({ id }) => ({ id, standing: { status: 'open', reason: 'it is yours to fix, and you made no edit for it' } }));
-}
-
-/** One question for all the edits. It is put under the finding that they are most likely for. */
-async function question(run: Run, handed: readonly Finding[], { fix, breaches }: Measurement): Promise<void> {
+/** One question for all the edits, under the id of the finding that they are most likely for. */
+async function raiseQuestion(
+  run: Run,
+  pending: PendingEdits,
+  findings: readonly Finding[],
+  breaches: Breach[],
+): Promise<void> {
+  const { tree } = run.frozen;
   const reason = describeBreaches(breaches, 'your edit');
-  const asked = handed.find(({ standing }) => standing.isByHand);
-  if (asked && run.state.handEdits?.questioned === fix.to && asked.standing.approach !== 'widen') {
+  if (pending.question?.tree === tree && pending.answer !== 'widen') {
     throw new Halted({
       kind: 'fixer',
       message: `Lapping never takes your own edits out, and ${reason}.`,
-      suggestion: `Take that part out and run \`lapping resume\`, or keep it with \`lapping resume --decide ${asked.id}=widen\`.`,
+      suggestion: `Take that part out and run \`lapping resume\`, or keep it with \`lapping resume --decide ${pending.question.id}=widen\`.`,
     });
   }
-  const waiting = handed.filter((finding) => outcomeOf(finding) === 'open');
-  const subject =
-    asked ?? waiting.find(({ file }) => breaches.some(({ path }) => path === file)) ?? waiting[0] ?? handed[0];
-  const parked = await park(run, fix.from, fix.to);
+  const subject = findings.find(({ file }) => breaches.some(({ path }) => path === file)) ?? findings[0];
+  const parked = await park(run, pending.from, tree);
   run.emit({
     type: 'edits-questioned',
-    moves: [{ id: subject?.id ?? '', standing: { status: 'stretching', reason, breaches, parked, isByHand: true } }],
+    question: {
+      id: pending.question?.id ?? subject?.id ?? '',
+      tree,
+      standing: { status: 'stretching', reason, breaches, parked, isByHand: true },
+    },
   });
 }

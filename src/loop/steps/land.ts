@@ -6,10 +6,10 @@ import { isChosen } from '../../git/path-filter.ts';
 import { applying } from '../../git/tree-store.ts';
 import { applyWrites } from '../../git/writes.ts';
 import type { PathChange } from '../../model/change.ts';
-import type { Landing } from '../../model/event.ts';
+import type { Fix, Landing } from '../../model/event.ts';
 import { fixSchema } from '../../model/event.ts';
 import { findingsWithIds, fixToLand } from '../../model/state.ts';
-import { markFixed } from '../../triage/decisions.ts';
+import { markFixed, oneByOne } from '../../triage/decisions.ts';
 import { park } from '../park.ts';
 import { Halted, type Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
@@ -19,6 +19,11 @@ export async function landStep(run: Run): Promise<void> {
   const accepted = fixToLand(run.state);
   if (!accepted) return;
   const { listing } = await requireUnchanged(run);
+  await planFix(run, accepted, listing.staged);
+}
+
+/** `index` is what the user has staged. */
+export async function planFix(run: Run, accepted: Fix, index: readonly PathChange[]): Promise<void> {
   const findings = findingsWithIds(run.state, accepted.ids);
   const from = run.frozen.tree;
   const { tree, conflicts } = await run.store.replay(accepted.from, accepted.to, from);
@@ -26,11 +31,12 @@ export async function landStep(run: Run): Promise<void> {
     const standing = { status: 'new', reason: 'the code was edited while its fix was being made' } as const;
     return run.emit({ type: 'landing-refused', moves: findings.map(({ id }) => ({ id, standing })) });
   }
-  const staged = await stagedOutsideChange(run, listing.staged, accepted.paths);
+  const staged = await stagedOutsideChange(run, index, accepted.paths);
   const plan = staged
     ? { conflict: `${staged} has staged content that is not part of this change` }
     : await planLanding(run.store, run.journal, from, tree);
   if ('conflict' in plan) {
+    if (findings.length > 1) return run.emit({ type: 'landing-refused', moves: oneByOne(findings) });
     const parked = await park(run, from, tree);
     const reason = `its fix could not be landed: ${plan.conflict}`;
     return run.emit({

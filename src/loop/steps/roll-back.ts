@@ -5,6 +5,7 @@ import type { Landing } from '../../model/event.ts';
 import type { Move } from '../../model/finding.ts';
 import { findingsWithIds, type LandedFix } from '../../model/state.ts';
 import { listSome } from '../../model/text.ts';
+import { unfixed } from '../../triage/decisions.ts';
 import { findSuspicion, resultAt } from '../check-plan.ts';
 import { park } from '../park.ts';
 import type { Run } from '../run.ts';
@@ -19,7 +20,12 @@ export async function rollBackStep(run: Run): Promise<void> {
   const plan = await planRollback(run, fixes);
   if (typeof plan === 'string') {
     run.note(`Nothing was rolled back for \`${red[0]?.run}\`: ${plan}.`);
-    return run.emit({ type: 'red-checks-judged', standings: allBroken(red), watch: [], moves: [] });
+    return run.emit({
+      type: 'red-checks-judged',
+      standings: { ...run.state.checkStandings, ...allBroken(red) },
+      watch: [],
+      moves: [],
+    });
   }
   const moves = fixes.flatMap(({ standingsBefore }) => standingsBefore);
   run.emit({ type: 'landing-intended', landing: { ...plan, rollback: { count: fixes.length, red }, moves } });
@@ -32,7 +38,7 @@ async function planRollback(run: Run, fixes: readonly LandedFix[]): Promise<Pick
   let { tree } = run.frozen;
   for (const fix of fixes.toReversed()) {
     const replayed = await run.store.replay(fix.to, fix.from, tree);
-    if (replayed.conflicts.length > 0) return `your edits to ${listSome(replayed.conflicts)} build on a fix`;
+    if (replayed.conflicts.length > 0) return `later edits to ${listSome(replayed.conflicts)} build on a fix`;
     tree = replayed.tree;
   }
   // The saved bytes are exact. Only where the user has edited a fixed file since is the fix merged out of it.
@@ -54,24 +60,38 @@ export async function judgeTrialStep(run: Run): Promise<void> {
   const unexplained = trial.red.filter(
     (red) => !broken.includes(red) && checkStandings[checkKey(red)] !== 'red-before',
   );
-  const judged = { type: 'red-checks-judged', standings: allBroken(unexplained) } as const;
+  const standings = { ...checkStandings, ...allBroken(unexplained) };
   const [[check], [fix, ...others]] = [broken, trial.fixes];
-  if (!check || !fix || others.length > 0) return run.emit({ ...judged, watch: broken.map(checkKey), moves: [] });
-  run.emit({ ...judged, brokenByFix: check.run, watch: [], moves: await blame(run, fix, check) });
+  if (!check || !fix || others.length > 0)
+    return run.emit({ type: 'red-checks-judged', standings, watch: broken.map(checkKey), moves: [] });
+  // What the other checks showed with the fix in place goes with it.
+  const tried = trial.red.map(checkKey);
+  const kept = Object.entries(standings).filter(([key]) => tried.includes(key));
+  run.emit({
+    type: 'red-checks-judged',
+    standings: { ...fix.checkStandingsBefore, ...Object.fromEntries(kept) },
+    brokenByFix: check.run,
+    watch: [],
+    moves: await blame(run, fix, check),
+  });
 }
 
 /** Each finding gets one more try, by itself and with the check's output. */
-async function blame(run: Run, fix: LandedFix, { run: command, output }: CheckResult): Promise<Move[]> {
-  const failedCheck = { run: command, output };
+async function blame(run: Run, fix: LandedFix, { run: command, output, status }: CheckResult): Promise<Move[]> {
+  const isTimeOut = status === 'timed-out' || undefined;
+  const failedCheck = { run: command, output, isTimeOut };
   const findings = findingsWithIds(run.state, fix.ids);
   const isLastTry = findings.some(({ standing }) => standing.failedCheck);
   const parked = isLastTry ? await park(run, fix.from, fix.to) : undefined;
-  const reason = `its fix turned \`${command}\` red and was rolled back, on the second try too`;
-  return findings.map(({ id, standing }) => ({
-    id,
-    standing: standing.failedCheck
-      ? { status: 'open', reason, failedCheck, parked }
-      : // A widened patch must not simply be revived; a stopgap keeps the full fix for the follow-up.
-        { ...standing, alone: true, failedCheck, parked: standing.approach === 'widen' ? undefined : standing.parked },
-  }));
+  const harm = isTimeOut ? `made \`${command}\` time out` : `turned \`${command}\` red`;
+  const reason = `its fix ${harm} and was rolled back, on the second try too`;
+  return findings.map((finding) => {
+    const { id, standing } = finding;
+    // A widened patch must not simply be revived; a stopgap keeps the full fix for the follow-up.
+    const kept = standing.approach === 'widen' ? undefined : standing.parked;
+    if (!standing.failedCheck) return { id, standing: { ...standing, alone: true, failedCheck, parked: kept } };
+    if (standing.approach === 'stopgap')
+      return unfixed({ ...finding, standing: { ...standing, failedCheck: undefined } }, reason);
+    return { id, standing: { status: 'open', reason, failedCheck, parked } };
+  });
 }
