@@ -94,9 +94,17 @@ export function parseSettings(text: string, file: string): Settings {
   const valid = Object.keys((NESTED_SCHEMAS[String(parents[0])] ?? settingsSchema).shape).filter(
     (key) => key !== '$schema',
   );
+  // Beside a missing key, an unknown one most likely stands for it.
+  const missing = issues.find(
+    (other) =>
+      other.code === 'invalid_type' &&
+      other.path.slice(0, -1).join() === parents.join() &&
+      !findNodeAtLocation(root, [...parents, String(other.path.at(-1))]),
+  );
+  const meant = missing?.path.at(-1)?.toString() ?? nearestTo(unknown, valid, { isForced: true });
   const node = nearestNode(root, path);
   throw new LappingError(
-    `${at((node.parent ?? node).offset)}: "${path.join('.')}" is not a known setting. Did you mean "${nearestTo(unknown, valid, { isForced: true })}"?`,
+    `${at((node.parent ?? node).offset)}: "${path.join('.')}" is not a known setting. Did you mean "${meant}"?`,
     `Rename or remove it. The keys there are ${valid.join(', ')}; docs/settings.md describes each.`,
   );
 }

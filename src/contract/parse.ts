@@ -26,14 +26,21 @@ export function parseContract(markdown: string, file: string): Contract {
   return contract;
 }
 
-/** One entry for each list item or line of prose. An indented line continues the item above it. */
+/** One entry for each list item or line of prose. An indented line continues the list item above it. */
 function items(lines: readonly string[]): string[] {
   const found: string[] = [];
-  for (const line of lines) {
+  let isInList = false;
+  for (const line of lines.filter((text) => text.trim() && !FENCE.test(text))) {
     const item = LIST_ITEM.exec(line)?.[1];
-    if (!line.trim() || FENCE.test(line)) continue;
-    if (item === undefined && /^\s/.test(line) && found.length > 0) found.push(`${found.pop()} ${line.trim()}`);
-    else found.push((item ?? line).trim());
+    if (item === undefined && isInList && /^\s/.test(line)) {
+      const above = found.pop() ?? '';
+      // A remark under a path must not turn it into prose.
+      const isPath = /^`[^`]+`$|^\S*\/\S*$/.test(above);
+      found.push(`${above}${isPath ? ' - ' : ' '}${line.trim()}`);
+      continue;
+    }
+    isInList = item !== undefined;
+    found.push((item ?? line).trim());
   }
   return found.filter(Boolean);
 }

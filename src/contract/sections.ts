@@ -5,9 +5,11 @@ type Section = keyof Contract;
 const SECTION_NAMES: [Section, RegExp][] = [
   ['goal', /^goals?$/],
   ['inScope', /^(in ?)?scope$/],
-  ['nonGoals', /^(non ?goals?|out of scope|not in scope)( (non ?goals?|out of scope))?$/],
+  ['nonGoals', /^(non ?goals?|out of scope|not in scope)$/],
   ['doneWhen', /^(done when|definition of done)$/],
 ];
+// Missing this title would drop its paths, or leave them under In scope, so it is known by its start alone.
+const KEEPS_OUT = /^(\p{L}+ )?(non ?goals?|out of scope|not in scope|(do not|don t) (touch|change))\b/u;
 
 const HEADING = /^ {0,3}(#{1,6})(?:\s+|(?=\p{L}))(.*)$/u;
 const LABEL = /^(\*\*|__)?([^:*_`]{1,40})(?::(?:\*\*|__)?|(?:\*\*|__)(?::|$))\s*(.*)$/;
@@ -26,24 +28,26 @@ interface Title {
 }
 
 /** Numbers, emoji, emphasis and a remark in brackets are decoration. */
-function sectionNamed(title: string): Section | undefined {
+function sectionNamed(title: string, isMarked: boolean): Section | undefined {
   if (title.length > 80) return undefined;
   const name = title
     .toLowerCase()
     .replace(/\(.*\)/, '')
     .replace(/\P{L}+/gu, ' ')
     .trim();
-  return SECTION_NAMES.find(([, pattern]) => pattern.test(name))?.[0];
+  return isMarked && KEEPS_OUT.test(name) ? 'nonGoals' : SECTION_NAMES.find(([, pattern]) => pattern.test(name))?.[0];
 }
 
-function titleIn(line: string, mayBeListed: boolean): Title | undefined {
+export function titleIn(line: string): Title | undefined {
   const [, marks, heading] = HEADING.exec(line) ?? [];
   const item = marks ? undefined : LIST_ITEM.exec(line)?.[1];
   const text = (heading ?? item ?? line).trim();
   const [, bold, label, rest = ''] = LABEL.exec(text) ?? [];
-  if (line.startsWith('>') || (item !== undefined && !(mayBeListed && bold))) return undefined;
+  const isLabel = label !== undefined && (bold !== undefined || rest === '');
+  if (line.startsWith('>') || (item !== undefined && !isLabel)) return undefined;
   // "`scope`" and "scope/" are paths, and "Goal." ends a sentence.
-  const section = !marks && !label && /[`/\\.]/.test(text) ? undefined : sectionNamed(label ?? text);
+  const isText = !marks && !label && /[`/\\.]/.test(text);
+  const section = isText ? undefined : sectionNamed(label ?? text, marks !== undefined || isLabel);
   const level = marks?.length ?? (item === undefined ? LABEL_LEVEL : LISTED_LEVEL);
   const isOtherTitle = marks
     ? /^#+\s/.test(line.trimStart())
@@ -60,7 +64,7 @@ export function splitSections(markdown: string): Record<Section, string[]> {
   // Comments are dropped, except in a quoted line, which is how a rendered goal keeps its own text.
   for (const line of markdown.replace(/^(>.*)|<!--[\s\S]*?-->/gm, '$1').split(/\r\n?|\n/)) {
     if (FENCE.test(line)) isFenced = !isFenced;
-    const title = isFenced ? undefined : titleIn(line, first === undefined || first.level === LISTED_LEVEL);
+    const title = isFenced ? undefined : titleIn(line);
     if (title?.section) {
       // "# Scope" above "## Goal" and "## In scope" was the document's title.
       if (first?.section === title.section && first.level === 1 && title.level > 1) sections[title.section] = [];
@@ -68,7 +72,14 @@ export function splitSections(markdown: string): Record<Section, string[]> {
       current = title;
       if (title.rest) sections[title.section].push(title.rest);
     } else if (title) {
-      // A deeper title only groups items; any other ends the section.
+      // A deeper title only groups items, as do labels that start straight under a label. Any other ends the section.
+      if (
+        current?.section &&
+        current.level === LABEL_LEVEL &&
+        title.level === LABEL_LEVEL &&
+        sections[current.section].join('').trim() === ''
+      )
+        current = { ...current, level: LABEL_LEVEL - 1 };
       if (current && title.level <= current.level) current = undefined;
       else if (current?.section === 'goal' && title.level === LABEL_LEVEL) sections.goal.push(line);
     } else if (current?.section && !/^\s*(={3,}|-{3,})\s*$/.test(line)) sections[current.section].push(line);

@@ -1,6 +1,7 @@
 import type { Contract } from '../model/contract.ts';
 import { withForwardSlashes } from '../model/paths.ts';
 import { commandInItem } from './done-when.ts';
+import { titleIn } from './sections.ts';
 
 const PATH_LIKE = /[/*\\]|\.\w/;
 
@@ -15,7 +16,10 @@ export function pathsInItem(written: string): string[] {
     },
   );
   // "`src/a.ts`, `src/b.ts` (the parser)" names paths. "Renaming `foo`" and "`foo` stays slow" do not.
-  const quoted = /^((?:`[^`]+`(?:,? and |, ?| )?)+)\s*(?:[.;]?$|[(:–—-])/.exec(item)?.[1];
+  const quoted =
+    /^((?:`[^`]+`(?:,? and |, ?| )?)+)\s*(?:$|[.,;(:–—-]|(?:folders?|director(?:y|ies)|files?)(?:$|\s*[.,;(:–—-]))/.exec(
+      item,
+    )?.[1];
   const paths = quoted ? [...quoted.matchAll(/`([^`]+)`/g)].map(([, path = '']) => path) : barePaths(item);
   return paths.filter((path) => !path.startsWith('$ ')).map(withForwardSlashes);
 }
@@ -27,7 +31,8 @@ function barePaths(item: string): string[] {
     .replace(/(?<=[^.])[.,;]$/, '')
     .split(/,? and |, /);
   if (words.some((word) => word === '' || /\s|^(none|n\/a|\*\*[\w-]+:?\*\*)$/i.test(word))) return [];
-  return words.every((word) => word === item || PATH_LIKE.test(word)) ? words : [];
+  // One word is a folder when it stands alone, or in lower case before a remark in brackets.
+  return words.some((word) => word === item || PATH_LIKE.test(word)) || /^[a-z_][\w-]* \(/.test(item) ? words : [];
 }
 
 export function pathsIn(items: readonly string[]): string[] {
@@ -36,7 +41,8 @@ export function pathsIn(items: readonly string[]): string[] {
 
 /** A contract that the user did not write can neither widen the gate nor run anything. */
 export function withoutPowers(contract: Contract): Contract {
-  const oneLine = (items: string[]): string[] => items.map((item) => item.replace(/\s+/g, ' ').trim()).filter(Boolean);
+  const oneLine = (items: string[]): string[] =>
+    items.map((item) => item.replace(/\s+/g, ' ').trim()).filter((item) => item && !titleIn(`- ${item}`));
   return {
     goal: contract.goal,
     inScope: oneLine(contract.inScope).filter((item) => pathsInItem(item).length === 0),

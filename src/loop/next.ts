@@ -129,7 +129,10 @@ function fixing(state: RunState, frozen: Frozen): Step | undefined {
   if (state.plan.fixer === BY_HAND)
     return checking(checksBeforeHandOver(state), frozen) ?? about('hand-over', confirmed);
   const together = confirmed.filter(({ standing }) => !standing.alone);
-  return about('fix', together.length > 0 ? firstBatch(together) : confirmed.slice(0, 1));
+  const bySize = confirmed.toSorted(
+    (first, second) => (first.standing.linesInBatch ?? 0) - (second.standing.linesInBatch ?? 0),
+  );
+  return about('fix', together.length > 0 ? firstBatch(together) : bySize.slice(0, 1));
 }
 
 /** Who verifies and fixes depends on who raised the finding, so a batch has one source. */

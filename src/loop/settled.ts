@@ -1,8 +1,10 @@
 import { judgeScope } from '../gate/scope.ts';
 import { readSettled, settledFile, writeSettled } from '../journal/settled.ts';
 import { type Finding, isSettled } from '../model/finding.ts';
-import { unique } from '../model/text.ts';
-import { FileLines, relocateAll } from '../triage/locate.ts';
+import type { RunState } from '../model/state.ts';
+import { sha256, unique } from '../model/text.ts';
+import { FileLines } from '../triage/file-lines.ts';
+import { relocateAll } from '../triage/locate.ts';
 import { scopeOf } from './measure-fix.ts';
 import type { Run } from './run.ts';
 
@@ -18,7 +20,7 @@ export async function recallStep(run: Run): Promise<void> {
   const { snapshot } = run.frozen;
   const { isPrivate } = run.filter();
   const stored = readSettled(settledFile(run.repository, snapshot.branch)).filter(
-    (finding) => !isPrivate(finding.file) && !isLetInNow(run, finding),
+    (finding) => !isPrivate(finding.file) && !isLetInNow(run, finding) && !isForOtherPurpose(run.state, finding),
   );
   const files = await readLines(run, stored);
   const findings = relocateAll(stored, files).map((finding, index) => ({ ...finding, id: `S${index + 1}` }));
@@ -33,6 +35,17 @@ function isLetInNow(run: Run, { standing: { heldBack, breaches = [] } }: Finding
     breaches.length > 0 && breaches.every(({ rule }) => rule === 'outside' || rule === 'non-goal');
   const lines = new Map(breaches.map(({ path }) => [path, 1]));
   return isOnlyAboutFiles && judgeScope(lines, new Map(), scopeOf(run)).length === 0;
+}
+
+function purposeOf({ contract }: RunState): string {
+  return sha256(JSON.stringify([contract?.terms.goal, contract?.terms.doneWhen]));
+}
+
+/** What was out of scope for one goal may be the very point of the next that the user gives. */
+function isForOtherPurpose(state: RunState, { standing, purpose }: Finding): boolean {
+  const wasOutOfScope =
+    standing.status === 'deferred' && !standing.heldBack && !standing.isUsersChoice && !standing.isDoubtful;
+  return wasOutOfScope && state.plan.given !== undefined && purpose !== purposeOf(state);
 }
 
 /** Leaves this run's decisions for the next. One that it only repeated keeps its first wording, so that none drifts. */
@@ -50,7 +63,7 @@ export function saveSettled(run: Run): void {
       settledIn: state.run,
       parked: parked && { ...parked, from: undefined, to: undefined },
     };
-    return { ...finding, origin: originOf(finding), standing };
+    return { ...finding, origin: originOf(finding), purpose: purposeOf(state), standing };
   });
   writeSettled(file, [...readSettled(file).filter(({ origin = '' }) => !replaced.has(origin)), ...settled]);
 }

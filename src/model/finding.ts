@@ -45,6 +45,8 @@ export const standingSchema = z.object({
   reason: z.string(),
   /** Its batch was refused, so it gets a fix call of its own. */
   alone: z.boolean().optional(),
+  /** What its part of that batch came to. The smallest fixes get the size budget first. */
+  linesInBatch: z.number().optional(),
   approach: z.enum(['widen', 'stopgap']).optional(),
   parked: parkedFixSchema.optional(),
   /** The gate's rules that its fix breaks. Absent when it is the verifier that called it stretching. */
@@ -79,8 +81,10 @@ const codeSchema = z.object({
   hash: z.string(),
   /** The lines around them, which tell copies of the same code apart. */
   neighbours: z.array(z.string()),
+  /** The function that they are in, and its tests above them that mention the same names. */
+  owner: z.string(),
+  guards: z.array(z.string()),
 });
-export type Code = z.infer<typeof codeSchema>;
 
 export const findingSchema = claimSchema.extend({
   id: z.string(),
@@ -91,6 +95,8 @@ export const findingSchema = claimSchema.extend({
   code: codeSchema.optional(),
   /** For one that an earlier run settled: that run and its id there. */
   origin: z.string().optional(),
+  /** A hash of the purpose by which that run judged its scope. */
+  purpose: z.string().optional(),
   /** It was disputed and has had its second verification. */
   verifiedTwice: z.boolean().optional(),
   standing: standingSchema,

@@ -19,7 +19,7 @@ function code(text: string): string {
 /** Outside text that keeps its code spans, and can make no markup, link, mention or issue reference. */
 function prose(text: string): string {
   return plainLine(text)
-    .split(/(`[^`]+`(?!`)|(?<!\w)@[\w/-]+|#\d+|\b(?:\w+:\/\/|www\.)[^\s`]+)/)
+    .split(/(`[^`]+`(?!`)|[\w.+-]{0,64}@[\w./-]*\w|(?:#|\bGH-)\d+|(?:\b\w{1,20}:\/\/|www\.)[^\s`]+)/)
     .map((part, index) =>
       index % 2 === 1 ? code(part.replaceAll('`', '')) : part.replace(/[\\`*_[\]<>&|~$#!]/g, '\\$&'),
     )

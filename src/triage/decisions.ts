@@ -8,7 +8,7 @@ const DECISION = /^([^=]+)=([a-z]+)(?::(.*))?$/s;
 export function chooseForStretch({ id, standing }: Finding, choice: StretchChoice): Move {
   const { reason, parked, breaches, failedCheck } = standing;
   const kept = { reason, parked, breaches, failedCheck };
-  if (choice === 'defer') return { id, standing: { ...kept, status: 'deferred', heldBack: true } };
+  if (choice === 'defer') return { id, standing: { ...kept, status: 'deferred', heldBack: true, isUsersChoice: true } };
   return { id, standing: { ...kept, status: 'confirmed', alone: true, approach: choice } };
 }
 
@@ -31,7 +31,10 @@ export function markFixed({ id, standing: { approach, reason, parked } }: Findin
 /** Deferring without asking. A critical finding is never put off unless the user says so. */
 export function deferUnasked(finding: Finding): Move {
   const { id, standing } = chooseForStretch(finding, 'defer');
-  return { id, standing: finding.severity === 'critical' ? { ...standing, status: 'open' } : standing };
+  return {
+    id,
+    standing: { ...standing, status: finding.severity === 'critical' ? 'open' : 'deferred', isUsersChoice: undefined },
+  };
 }
 
 /** Open, except that a failed stopgap goes back to being held back, where the user can still widen. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Claim, Code, Finding } from '../model/finding.ts';
-import { sha256 } from '../model/text.ts';
+import type { Claim, Finding } from '../model/finding.ts';
+import type { FileLines } from './file-lines.ts';
 
 /** Turns the ways in which agents name a file into its path in the repository. */
 export function normalizePath(written: string, roots: readonly string[], exists: (path: string) => boolean): string {
@@ -17,27 +17,7 @@ export function normalizePath(written: string, roots: readonly string[], exists:
 
 export type LocatedClaim = Claim & Pick<Finding, 'anchor' | 'code'>;
 
-const NEIGHBOURS = 3;
-
-/** A file's lines, each hashed once. */
-export class FileLines {
-  readonly texts: string[];
-  readonly hashes: string[];
-
-  constructor(text: string) {
-    this.texts = text.replace(/\n$/, '').split('\n');
-    this.hashes = this.texts.map(anchorOf);
-  }
-
-  /** `start` counts from 0. */
-  codeAt(start: number, length: number): Pick<Code, 'hash' | 'neighbours'> {
-    const around = [
-      ...this.hashes.slice(Math.max(0, start - NEIGHBOURS), start),
-      ...this.hashes.slice(start + length, start + length + NEIGHBOURS),
-    ];
-    return { hash: anchorOf(this.hashes.slice(start, start + length).join()), neighbours: around };
-  }
-}
+const MARGIN_LINES = 3;
 
 /** Keeps a claim's lines inside its file. A file that does not exist is left for the verifier to refute. */
 export function locate(claim: Claim, file: FileLines | undefined): LocatedClaim {
@@ -45,7 +25,7 @@ export function locate(claim: Claim, file: FileLines | undefined): LocatedClaim 
   const line = Math.max(1, Math.min(claim.line, file.texts.length));
   const endLine = Math.max(line, Math.min(claim.endLine ?? line, file.texts.length));
   // A claim that points at a blank line or a brace is about the code around it.
-  const margin = /[\p{L}\p{N}]/u.test(file.texts.slice(line - 1, endLine).join('')) ? 0 : NEIGHBOURS;
+  const margin = /[\p{L}\p{N}]/u.test(file.texts.slice(line - 1, endLine).join('')) ? 0 : MARGIN_LINES;
   const first = Math.max(1, line - margin);
   const length = Math.min(endLine + margin, file.texts.length) - first + 1;
   return {
@@ -53,7 +33,14 @@ export function locate(claim: Claim, file: FileLines | undefined): LocatedClaim 
     line,
     endLine: endLine > line ? endLine : undefined,
     anchor: file.hashes[line - 1] ?? '',
-    code: { offset: first - line, length, ...file.codeAt(first - 1, length) },
+    code: {
+      offset: first - line,
+      length,
+      hash: file.hashOf(first - 1, length),
+      neighbours: file.neighboursOf(first - 1, length),
+      owner: file.ownerOf(line - 1),
+      guards: file.guardsOf(first - 1, length),
+    },
   };
 }
 
@@ -68,18 +55,19 @@ export function relocateAll(findings: readonly Finding[], files: ReadonlyMap<str
   });
 }
 
-function findAgain({ anchor, code, line }: Finding, file: FileLines): number | undefined {
+function findAgain({ anchor, code, line, standing }: Finding, file: FileLines): number | undefined {
   if (!code) return undefined;
+  // "It cannot happen" often rests on a test further up, and falls with it.
+  const isExplainedAway = standing.isDoubtful || (standing.status === 'rejected' && !standing.isUsersChoice);
   const copies = file.hashes.flatMap((hash, index) => {
-    const found = hash === anchor && index + code.offset >= 0 && file.codeAt(index + code.offset, code.length);
-    if (!found || found.hash !== code.hash) return [];
-    return { line: index + 1, kinship: found.neighbours.filter((other) => code.neighbours.includes(other)).length };
+    const start = index + code.offset;
+    if (hash !== anchor || start < 0 || file.hashOf(start, code.length) !== code.hash) return [];
+    if (file.ownerOf(index) !== code.owner) return [];
+    const guards = isExplainedAway ? file.guardsOf(start, code.length) : code.guards;
+    const kinship = file.neighboursOf(start, code.length).filter((other) => code.neighbours.includes(other)).length;
+    return code.guards.every((guard) => guards.includes(guard)) ? { line: index + 1, kinship } : [];
   });
   return copies.sort(
     (first, second) => second.kinship - first.kinship || Math.abs(first.line - line) - Math.abs(second.line - line),
   )[0]?.line;
-}
-
-export function anchorOf(lineText: string): string {
-  return sha256(lineText.trim()).slice(0, 16);
 }

@@ -71,7 +71,8 @@ function matchKnown(claims: readonly LocatedClaim[], known: Known): Map<LocatedC
   const pairs = claims.flatMap((claim) =>
     candidates.flatMap((finding) => {
       const apart = linesApart(finding, claim);
-      const score = apart <= MAX_LINES_APART ? likeness(finding.claim, claim.claim) : 0;
+      const isNear = apart === 0 || (apart <= MAX_LINES_APART && finding.code?.owner === claim.code?.owner);
+      const score = isNear ? likeness(finding.claim, claim.claim) : 0;
       const isGraver = isSettled(finding) && isSerious(claim.severity) && !isSerious(finding.severity);
       if (score < (isGraver ? SAME_TERMS : apart > 0 ? SAME_ISSUE_NEARBY : SAME_ISSUE)) return [];
       const isFixedOneBack = known.fixed.some((fixed) => {
@@ -98,6 +99,8 @@ function moveOnRepeat(earlier: Finding, { severity }: LocatedClaim, credit: Cred
   const { standing, credits, verifiedTwice } = earlier;
   if (standing.disputed && !verifiedTwice && !credits.some(({ stage }) => stage === credit.stage))
     return { standing: { status: 'new', reason: 'raised again' }, verifiedTwice: true };
+  if (standing.heldBack && !standing.isUsersChoice && severity === 'critical')
+    return { severity, standing: { ...standing, status: 'open', settledIn: undefined } };
   // The verifier's doubt stands, and a grave finding in doubt is open.
   return standing.isDoubtful && isSerious(severity)
     ? { severity, standing: { status: 'open', reason: standing.reason } }

@@ -102,6 +102,7 @@ test('a prompt section can be overridden, and a change to it needs trust again',
 test.each([
   ['{\n"stages": ["codex"],\n"stagse": []\n}', 'file, line 3: "stagse" is not a known setting. Did you mean "stages"?'],
   ['{ "checks": [{\n"rnu":\n"make" }] }', 'file, line 2: "checks.0.rnu" is not a known setting. Did you mean "run"?'],
+  ['{ "checks": [{ "command": "make" }] }', 'Did you mean "run"?'],
   ['{ "timeout": 5 }', 'Did you mean "timeoutSeconds"?'],
   ['{ "agents": { "a": { "Model": "m" } } }', 'Did you mean "model"?'],
   ['{ "stages": [{ "agent": "codex", "round": 1 }] }', 'Did you mean "rounds"?'],

@@ -4,7 +4,7 @@ import { checksIn } from '../../src/contract/done-when.ts';
 import { tellsPurpose } from '../../src/contract/from-commits.ts';
 import { parseContract } from '../../src/contract/parse.ts';
 import { renderContract } from '../../src/contract/render.ts';
-import { pathsInItem } from '../../src/contract/terms.ts';
+import { pathsIn, pathsInItem, withoutPowers } from '../../src/contract/terms.ts';
 import { describeUnmatchedPaths } from '../../src/contract/unmatched.ts';
 
 const expected = {
@@ -22,6 +22,10 @@ test.each([
   '- **Goal:** Retry uploads\n- **In scope:**\n  - src/upload\n- **Non-goals**: A new queue\n- **Done when:** `$ npm test`',
   '**Goal**\nRetry uploads\n**In scope**\n- src/upload\n**Notes**\n- other/a.ts\n**Non-goals**\n- A new queue\n**Done when**\n- `$ npm test`',
   '## Goal\nRetry uploads\n## In scope\n**Backend**\n- src/upload\n## Non-goals\n### Later\n- A new queue\n## Done when\n- `$ npm test`',
+  '**Goal:** Retry uploads\n## Scope\n- **In scope**\n  - src/upload\n- Out of scope:\n  - A new queue\n- **Done when:** `$ npm test`',
+  'Goal: Retry uploads\nIn scope:\n  src/upload\nDo not touch:\n- A new queue\nDone when:\n- `$ npm test`',
+  '## Goal\nRetry uploads\n## In scope\n- src/upload\n## Out of scope for this PR\n- A new queue\n## Done when\n- `$ npm test`',
+  '**Goal**\nRetry uploads\n**In scope**\n- src/upload\n**Explicit non-goals**\n\n**Files:**\n**Work:**\n- A new queue\n**Done when**\n- `$ npm test`',
 ])('%j is read', (markdown) => {
   expect(parseContract(markdown, 'c.md')).toEqual(expected);
   expect(checksIn(expected)).toEqual([{ run: 'npm test' }]);
@@ -75,6 +79,11 @@ test.each([
   ['**/gen/**', ['**/gen/**']],
   ['**', ['**']],
   ['.', ['.']],
+  ['`lib/b.js`, which is legacy', ['lib/b.js']],
+  ['`lib/` folder. Frozen.', ['lib/']],
+  ['lib (legacy)', ['lib']],
+  ['lib/, docs', ['lib/', 'docs']],
+  ['`a.js` performance', []],
   ['None', []],
   ['**Speed**', []],
   ['Speed, size and style', []],
@@ -127,7 +136,15 @@ test('a path that matches nothing is named, with the nearest that does', () => {
   ]);
 });
 
-test('an item cannot open a section in a contract whose sections are headings', () => {
-  const contract = { ...expected, nonGoals: ['**In scope:** `**`', 'Scope'] };
-  expect(parseContract(renderContract(contract), 'c.md')).toEqual(contract);
+test('a drafted item cannot open a section when the printed contract is read back', () => {
+  const draft = withoutPowers({ ...expected, nonGoals: ['**In scope:** `**`', 'Done when:', 'Scope'] });
+  expect(parseContract(renderContract(draft), 'c.md')).toEqual({ ...draft, nonGoals: ['Scope'] });
+});
+
+test('a path stays a path with a remark on the next line, or on a line without a bullet', () => {
+  const { inScope, nonGoals } = parseContract(
+    '# Goal\nx\n# In scope\n  a/\n  b/\n# Non-goals\n- `legacy/`\n  It is frozen.',
+    'c.md',
+  );
+  expect([pathsIn(inScope), pathsIn(nonGoals)]).toEqual([['a/', 'b/'], ['legacy/']]);
 });

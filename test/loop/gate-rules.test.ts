@@ -133,3 +133,14 @@ test('widening allows the patch that was shown, not whatever a later try does', 
   ]);
   expect(box.status()).toBe(' M half.js');
 });
+
+test('when a batch is too large, the smallest fixes get the budget first', async () => {
+  const box = new Scenario({ 'a.txt': '', 'b.txt': '' }).agents({
+    one: {
+      review: [{ findings: [finding('large', { file: 'a.txt' }), finding('small', { file: 'b.txt' })] }],
+      fixes: { large: { write: { 'a.txt': `a\n${numberedLines(29)}` } }, small: { write: { 'b.txt': 'c\n' } } },
+    },
+  });
+  box.write({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+  expect(outcomes(await box.lapping([...RUN, '--yes']))).toEqual({ large: 'deferred', small: 'fixed' });
+});

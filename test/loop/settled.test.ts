@@ -107,3 +107,22 @@ test('damaged decisions are named, and left alone', async () => {
   expect((await box.lapping(GOAL)).error.message).toContain(`${file} is damaged, or was written by a newer lapping`);
   expect(box.read(file)).toBe('{"formatVersion":2}');
 });
+
+test('what was out of scope stays so for the same goal, and is judged anew for another', async () => {
+  const box = committed({ review: [1, 2, 3].map(() => twice()[0]), verdicts: { [CLAIM]: { scope: 'out-of-scope' } } });
+  for (const [args, verifications] of [
+    [GOAL, 1],
+    [GOAL, 1],
+    [['--goal', 'Stop the leak'], 2],
+  ]) {
+    await box.lapping(args);
+    expect(box.calls('verify')).toHaveLength(verifications);
+  }
+});
+
+test('a fix that was deferred unasked is open when its finding comes back as critical', async () => {
+  const box = committed({ review: twice({ severity: 'critical' }), fixes: { [CLAIM]: creeping } });
+  await box.lapping([...GOAL, '--yes']);
+  expect((await box.lapping([...GOAL, '--yes'])).findings).toMatchObject([{ severity: 'critical', outcome: 'open' }]);
+  expect(box.calls('verify')).toHaveLength(1);
+});

@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
-import { FileLines, locate, relocateAll } from '../../src/triage/locate.ts';
+import { describe, expect, test } from 'vitest';
+import { FileLines } from '../../src/triage/file-lines.ts';
+import { locate, relocateAll } from '../../src/triage/locate.ts';
 import { mergeRound } from '../../src/triage/merge.ts';
 import { numberedLines } from '../support/scenario.ts';
 
@@ -70,4 +71,32 @@ test('a settled finding answers for one claim only, and not for a fixed one that
 test('a settled nit hides a grave claim only when the words are the same', () => {
   const nit = known(LEAK, 'rejected', { severity: 'nit' });
   expect([newLines([claim(REWORDED)], [nit]), newLines([claim(LEAK)], [nit])]).toEqual([[10], []]);
+});
+
+describe('in a function', () => {
+  const NULL = 'user may be null here';
+  const code = (...body) => `function name(user) {\n${body.map((line) => `  ${line}\n`).join('')}}\n`;
+  const [guard, use] = ['if (!user) return "";', 'return user.name;'];
+  const original = code(guard, 'log(1);', use);
+  const isNew = (file, line, status) =>
+    newLines([claim(NULL, { line }, file)], [known(NULL, status, { line: 4 }, original)], { file }).length === 1;
+
+  test.each([
+    ['another line of it is edited', code(guard, 'log(2);', use), 4, false],
+    [
+      'it gets a parameter and a guard more',
+      code('if (more) {', '  go();', '}', guard, use).replace('(user)', '(user, more)'),
+      6,
+      false,
+    ],
+    ['the guard above it is gone', code('log(1);', use), 3, true],
+    ['the line now stands in another function', original.replace('name(', 'greet('), 4, true],
+    ['the same words are said of the next function', `${original}${code(use).replace('name(', 'greet(')}`, 7, true],
+  ])('a refuted finding is new again, or not, when %s', (_, file, line, expected) => {
+    expect(isNew(file, line, 'rejected')).toBe(expected);
+  });
+
+  test('a deferred one does not rest on the guard', () => {
+    expect(isNew(code('log(1);', use), 3, 'deferred')).toBe(false);
+  });
 });

@@ -112,11 +112,28 @@ async function ruleOn(
   const isWidened = fixed.every(
     ({ standing }) => standing.approach === 'widen' && (isAsShown || isAllowed(breaches, standing.breaches)),
   );
-  if (breaches.length > 0 && !isWidened)
-    return { moves: batch.length > 1 ? oneByOne(fixed) : await holdBack(run, fixed, to, breaches) };
+  if (breaches.length > 0 && !isWidened) {
+    if (batch.length === 1) return { moves: await holdBack(run, fixed, to, breaches) };
+    const isTooLarge = breaches.some(({ rule }) => rule === 'size');
+    return { moves: isTooLarge ? await smallestFirst(run, fixed, to, filesById) : oneByOne(fixed) };
+  }
   if (isWidened) widenContract(run, fixed, breaches);
   const size = isWidened ? NO_SIZE : fix.size;
   return { accepted: { ...fix, size, ids: fixed.map(({ id }) => id), filesById }, moves: [] };
+}
+
+async function smallestFirst(
+  run: Run,
+  findings: readonly Finding[],
+  to: string,
+  filesById: Fix['filesById'],
+): Promise<Move[]> {
+  const lines = new Map<string, number>();
+  for (const piece of (await listPieces(run, run.frozen.tree, to)).pieces) {
+    for (const { id } of ownersOf(piece, findings, filesById))
+      lines.set(id, (lines.get(id) ?? 0) + (piece.hunk?.lines.length ?? 0));
+  }
+  return oneByOne(findings).map(({ id, standing }) => ({ id, standing: { ...standing, linesInBatch: lines.get(id) } }));
 }
 
 function refuse(batch: readonly Finding[], fixed: readonly Finding[], refusal: string, parked?: ParkedFix): Move[] {

@@ -3,7 +3,7 @@ import type { Finding, Move } from '../../model/finding.ts';
 import { matchPaths } from '../../model/paths.ts';
 import { RULES_STAGE } from '../../model/plan.ts';
 import { findSecrets, SECRET_RULE, type Secret } from '../../rules/secrets.ts';
-import { anchorOf } from '../../triage/locate.ts';
+import { anchorOf } from '../../triage/file-lines.ts';
 import { findingId } from '../../triage/merge.ts';
 import type { Run } from '../run.ts';
 
