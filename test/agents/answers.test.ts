@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseFix, parseReview, parseVerdicts } from '../../src/agents/answers.ts';
 import { causeOfError } from '../../src/agents/launch.ts';
-import { fenced, Templates } from '../../src/agents/templates.ts';
+import { Templates } from '../../src/agents/templates.ts';
+import { fenced } from '../../src/model/text.ts';
 
 const ONE = JSON.stringify({
   findings: [{ file: 'a.js', line: 3, severity: 'High', claim: 'Says "}" and {"findings":[]}' }],

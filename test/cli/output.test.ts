@@ -28,6 +28,7 @@ test('the text report gives each reviewer, each outcome with its reason, and wha
   expect(stdout).toBe(`Change
   pre-commit: 1 edited file, 1 untracked, against HEAD
   Goal: Halve numbers
+  Size: 2 lines in 1 file (+1 -1) before, 2 lines in 1 file (+1 -1) after
 
 Reviewers
   one    findings after 1 round: reached its cap of 1
@@ -57,7 +58,7 @@ Skipped files
 Checks
   No checks ran.
 
-PASS: 1 fixed, 1 deferred, 1 rejected. 1 fix was not re-reviewed. Committed ${box.head().slice(0, 7)}. \`lapping diff\` shows the fixes.`);
+PASS: 1 fixed, 1 deferred, 1 rejected. 1 fix was not re-reviewed. Committed ${box.head().slice(0, 7)}. \`lapping diff\` shows the fixes. \`lapping follow-ups\` prints 1 follow-up for your tracker.`);
   expect(stderr).toContain('one round 1/1: one (one-1) is reviewing\n');
   expect(stderr).not.toContain('\u001b');
 });

@@ -192,7 +192,7 @@ describe('only what is chosen is committed', () => {
     [['--staged'], 'half.js'],
     [['--', 'half.js'], 'test/a.js'],
   ])('with %j, a fix in %s that the user mends is committed as mended', async (args, path) => {
-    const box = uncommitted(fixing({ write: { 'half.js': FIXED, [path]: 'broken\n' } }));
+    const box = uncommitted(fixing({ write: { 'half.js': FIXED, [path]: `${FIXED}broken\n` } }));
     box.git('add', 'half.js');
     expect((await box.lapping([...RUN, '--max-calls', '3', ...args])).verdict).toBe('paused');
     box.write({ [path]: 'mended\n' });
