@@ -8,15 +8,15 @@ import type { Evidence } from './wording/evidence.ts';
 export const SAME_ISSUE: number = 0.6;
 
 const WEIGHTS: Evidence = {
-  prior: -1.4,
-  sharedTerms: 3.63,
-  unsharedTerms: -2.18,
-  brevity: -1.85,
-  otherLeadingName: -1.03,
-  sharedKinds: 2.85,
-  sharedKindsWhenBrief: 1.86,
-  otherKinds: -1.93,
-  forkedOpening: -1.62,
+  prior: -1.48,
+  sharedTerms: 3.67,
+  unsharedTerms: -2.16,
+  brevity: -1.81,
+  otherLeadingName: -1.1,
+  sharedKinds: 2.92,
+  sharedKindsWhenBrief: 2.41,
+  otherKinds: -1.81,
+  forkedOpening: -1.65,
 };
 
 /**

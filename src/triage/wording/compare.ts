@@ -1,4 +1,4 @@
-import { contrasts } from './contrast.ts';
+import { contrasts, nameRivals, spellNamesDifferently } from './contrast.ts';
 import { type Evidence, gatherEvidence, termOverlap } from './evidence.ts';
 import { readWording, type Wording } from './read.ts';
 import { differOnlyInConsequence, withoutSharedClauses } from './shared-clauses.ts';
@@ -14,10 +14,11 @@ const remembered = new Map<string, Wording>();
 /** Gives a likeness from 0 to 1 where a rule settles it, and otherwise the evidence to be weighed. */
 export function compareTexts(a: string, b: string): number | Evidence {
   if (a === b) return a.trim() === '' ? 0 : 1;
-  if (haveSameTerms(wordingOf(a), wordingOf(b))) return 1;
+  if (haveSameTerms(wordingOf(a), wordingOf(b))) return spellNamesDifferently(wordingOf(a), wordingOf(b)) ? 0 : 1;
   const [one, other] = withoutSharedClauses(a, b);
   const [first, second] = [wordingOf(one), wordingOf(other)];
   if (first.size === 0 || second.size === 0) return 0;
+  if (nameRivals(first, second)) return 0;
   if (!differOnlyInConsequence(one, other) && contrasts(first, second)) return 0;
   // The word lists are English. Without them, shared filler would pass for a shared subject.
   if (!first.isEnglish && !second.isEnglish) return Math.min(termOverlap(first, second) ** 2, MERELY_SIMILAR);

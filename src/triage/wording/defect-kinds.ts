@@ -8,7 +8,8 @@ const NOT = String.raw`\b(?:not|never|no|without|missing|lacks?|nothing|fails? t
 const WORDINGS: Readonly<Record<string, string>> = {
   null: 'null|nil\\b|undefined|nonetype|(?:is|be|returns?) none|npe\\b|dereferenc|optional chaining|keyerror|attributeerror',
   bounds:
-    'off by one|extra (?:\\w+ )?(?:element|item|iteration)|out of (?:bounds|range)|(?:past|beyond|outside) (?:of )?the (?:end|last|array|list|buffer|bounds)|indexerror|one (?:too|extra|more|past)|(?:zero|one|0|1) (?:based|indexed)|overrun|boundary|fencepost|inclusive',
+    'extra (?:\\w+ )?(?:element|item|iteration)|out of (?:bounds|range)|(?:past|beyond|outside) (?:of )?the (?:end|last|array|list|buffer|bounds)|indexerror|one \\w+ too (?:far|many|few)|one (?:too|extra|more|past)|(?:zero|one|0|1) (?:based|indexed)|overrun|boundary|fencepost|inclusive',
+  skipped: '(?:skip|miss)\\w* the (?:first|last)|(?:first|last) \\w+ is (?:skipped|missed)',
   empty:
     'empty (?:list|array|input|string|slice|result|collection)|(?:is|are|be|non|has|with) empty|no (?:rows|results)',
   overflow: 'overflow|underflow|wraps? around|\\d+ bit',
@@ -16,11 +17,13 @@ const WORDINGS: Readonly<Record<string, string>> = {
   precision: 'truncat|round(?:s|ed|ing)?\\b|precision|floats?\\b|fraction|decimal|integer division',
   negative: 'negative|(?:below|at) zero|less than zero',
   arithmetic: 'subtracts? instead|minus|wrong (?:operator|sign|formula)|multipl(?:y|ies|ied)\\b',
+  operator:
+    'wrong (?:\\w+ )?operator|(?:instead of|rather than|where|should be) (?:==|!=|&&|\\|\\|)|assign\\w* (?:instead of|rather than) (?:an? )?(?:compar|equal)',
   unit: 'milliseconds?|seconds\\b|ms\\b|unit mismatch|wrong unit',
   timeZone: 'timezone|utc\\b|local time|daylight|dst\\b',
   race: 'races?\\b|racy|concurren|simultaneous|parallel (?:request|call|writ)|thread safe|~synchroni|atomic|toctou|at the same time|~(?:lock|mutex)\\b|(?:several|multiple|two|between|across) (?:goroutines|threads|workers|processes)|lost update|interleav|check then',
   deadlock: 'deadlock|lock (?:is )?(?:still )?held|unlock|(?:lock|mutex) \\w+ ~releas',
-  leak: 'leak(?!\\w* (?:\\w+ )?(?:timing|internal|sensitive|secret|information|between|from))|~(?:clos|releas|freed?\\b|dispos|clean|unsubscrib)|left behind|piles? up|~remov\\w+ (?:\\w+ )?listener',
+  leak: 'leak(?!\\w* (?:\\w+ )?(?:timing|internal|sensitive|secret|information|between|from))|~(?:clos|releas|freed?\\b|dispos|clean|unsubscrib)|left behind|piles? up|~remov\\w+ (?:\\w+ )?listener|(?:listener|timer|interval|subscription|file)s? (?:\\w+ )?~(?:remov|clear|cancel|delet)',
   unbounded:
     '~(?:limit|bound|cap|evict)(?:s|ed)?\\b|exhaust|out of memory|arbitrarily (?:large|long)|grows?\\b|into memory|no maximum',
   endless:
@@ -34,14 +37,14 @@ const WORDINGS: Readonly<Record<string, string>> = {
   validation:
     '~(?:validat|verif)|not checked(?! for| before)|range check|~check\\w*(?: \\w+){0,3} (?:range|valid)|(?:weak|insufficient) (?:\\w+ )?validation|(?:invalid|malformed|arbitrary) (?:\\w+ ){1,2}(?:accepted|through)|accepts (?:any|invalid|arbitrary)',
   injection:
-    'inject|xss|cross site script|~(?:escap|saniti|quot)|parameteri[sz]ed|(?:interpolat|concatenat)\\w+(?: \\w+)? into|arbitrary (?:\\w+ )?(?:code|command)',
+    'inject|xss|~(?:escap|saniti|quot)|parameteri[sz]ed|(?:interpolat|concatenat)\\w+(?: \\w+)? into|arbitrary (?:\\w+ )?(?:code|command)',
   traversal: 'traversal|escapes? the (?:\\w+ )?(?:dir|folder|root)|zip slip',
   forgery: 'ssrf|csrf|request forgery|open redirect|clickjack',
   access: 'authori[sz]|authenticat|permission|privilege|access control|any user|owner|owns\\b|idor\\b',
   hardCoded: 'hardcod|magic (?:number|string)|literal in|committed (?:to|in)',
   cleartext: 'plaintext|cleartext|plain http|~(?:hash|encrypt|tls|https)',
   exposure:
-    'expos(?:e|ing|ure)|reveal|disclos|sensitive (?:data|info)|pii\\b|leak\\w* (?:\\w+ )?(?:internal|sensitive|secret|to the)|(?:password|secret|token|credential)s?(?: \\w+){0,3} (?:logged|to the logs?)',
+    'expos(?:e|ing|ure)|reveal|disclos|sensitive (?:data|info)|pii\\b|leak\\w* (?:\\w+ )?(?:internal|sensitive|secret|to the)|(?:password|secret|token|credential)s?(?: \\w+){0,3} (?:logged|printed|(?:to|in) the logs?)|(?:log|print)(?:s|g?ing)(?: \\w+){0,3} (?:password|secret|token|credential)',
   timing: 'timing|constant time',
   randomness: 'predictab|guess|random|entropy',
   expiry: 'expir|ttl\\b',
@@ -93,7 +96,7 @@ const WORDINGS: Readonly<Record<string, string>> = {
   partialMatch: '~anchor|substring|partial match',
   accessibility: 'accessibility|a11y|aria\\b|screen reader|alt (?:text|attribute)|keyboard',
   translation: 'translat|locali[sz]|i18n',
-  logging: 'log level|logged(?! in\\b| out\\b)|logging|to the log',
+  logging: 'log level|logged(?! in\\b| out\\b)|logging|(?:to|in) the log',
 };
 
 const PATTERNS: readonly (readonly [string, RegExp])[] = Object.entries(WORDINGS).map(([kind, wordings]) => [

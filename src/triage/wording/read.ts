@@ -10,6 +10,7 @@ const PROJECT_NAME = /[._]|^[a-z]+[A-Z][a-z]|^[A-Z][a-z]+(?!Error|Exception|Type
 
 /** What the comparison needs to know about one finding's text. */
 export interface Wording {
+  tokens: readonly Token[];
   /** The terms in the order written, repeats included. */
   sequence: readonly string[];
   /** How much each term tells: 1 for an uncommon word said once. */
@@ -29,18 +30,25 @@ export interface Wording {
 export function readWording(text: string): Wording {
   const tokens = tokenize(text);
   const weights = weighTerms(tokens);
-  const prose = tokens.map((token) => (PROJECT_NAME.test(token.text) ? 'name' : token.text.toLowerCase()));
   const names = tokens.filter(({ isName, terms }) => isName && terms.length > 0).map(({ terms }) => terms);
   return {
+    tokens,
     sequence: tokens.flatMap(({ terms }) => terms),
     weights,
     size: [...weights.values()].reduce((sum, weight) => sum + weight, 0),
     names: [...new Map(names.map((terms) => [terms.join(' '), terms])).values()],
     frame: tokens.flatMap(({ isName, terms }) => (isName ? ['_'] : terms)).join(' '),
-    subjects: new Set([...names.flat(), ...[...weights.keys()].filter(isSubject)]),
-    kinds: defectKindsIn(prose.join(' ')),
+    subjects: new Set(tokens.filter(isSubject).flatMap(({ terms }) => terms)),
+    kinds: kindsWithout([], tokens),
     isEnglish: looksEnglish(tokens),
   };
+}
+
+/** The kinds of defect that a text names even with these terms blanked out. */
+export function kindsWithout(gaps: readonly string[], tokens: readonly Token[]): Set<string> {
+  const isBlank = ({ text, terms }: Token): boolean =>
+    PROJECT_NAME.test(text) || terms.some((term) => gaps.includes(term));
+  return defectKindsIn(tokens.map((token) => (isBlank(token) ? 'name' : token.text.toLowerCase())).join(' '));
 }
 
 /** A term's repeats and an identifier's parts both count, by the square root of their number. */
@@ -56,8 +64,8 @@ function weighTerms(tokens: readonly Token[]): Map<string, number> {
   return weights;
 }
 
-function isSubject(term: string): boolean {
-  return !PREDICATES.has(term) && defectKindsIn(term).size === 0;
+function isSubject({ text, isName, terms }: Token): boolean {
+  return isName || (terms.some((term) => !PREDICATES.has(term)) && defectKindsIn(text.toLowerCase()).size === 0);
 }
 
 function looksEnglish(tokens: readonly Token[]): boolean {

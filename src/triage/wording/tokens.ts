@@ -17,6 +17,8 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 const TOKEN = /[\p{L}\p{M}\p{N}_$]+(?:\.[\p{L}_$][\p{L}\p{N}_$]*)*|[<>!=]=+|&&|\|\||\?\?|[<>]|(?<=\s)-\d+/gu;
 // Outside backticks these signs are mostly punctuation.
 const QUOTED_TOKEN = new RegExp(`${TOKEN.source}|(?<= )[-+*/%](?= )`, 'gu');
+// A plain word is a name if it is called, "close()", or has a capital in mid-sentence, "the error from Close".
+const BARE_NAME = /(?<![\w.])[a-z]\w*(?=\(\))|(?<=\b[a-z]+ )[A-Z][a-z]+\b(?![.(]\w| [A-Z])/g;
 const NAME_BREAK = /[._$]+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
 
 export interface Token {
@@ -41,16 +43,18 @@ export function tokenize(text: string): Token[] {
     .split('`');
   return pieces.flatMap((piece, index) => {
     const isQuoted = index % 2 === 1 && index < pieces.length - 1;
-    return (piece.match(isQuoted ? QUOTED_TOKEN : TOKEN) ?? []).map((word) => toToken(word, isQuoted));
+    const bareNames = new Set([...piece.matchAll(BARE_NAME)].map(({ index }) => index));
+    const words = [...piece.matchAll(isQuoted ? QUOTED_TOKEN : TOKEN)];
+    return words.map((word) => toToken(word[0], isQuoted || bareNames.has(word.index)));
   });
 }
 
-function toToken(text: string, isQuoted: boolean): Token {
+function toToken(text: string, isMarkedAsName: boolean): Token {
   const parts = text
     .split(NAME_BREAK)
     .filter((part) => part !== '')
     .map((part) => part.toLowerCase());
-  const isName = isQuoted || parts.length > 1;
+  const isName = isMarkedAsName || parts.length > 1;
   const stems = parts.filter((part) => isName || !FILLER.has(part)).map(stem);
   return { text, isName, terms: stems.map((root) => SYNONYMS.get(root) ?? root) };
 }

@@ -15,7 +15,7 @@ export const FILLER: ReadonlySet<string> = new Set(
 export const VAGUE: ReadonlySet<string> = new Set(
   wordsIn(`bug issue problem fail wrong cause lead result make mean allow let need require ensure give go come run
     happen occur become contain include provide code function method handler variable value parameter field logic case
-    behavior operation statement block approach implementation actual proper correct specific due`).map(stem),
+    behavior operation statement block approach implementation actual proper correct specific due silent`).map(stem),
 );
 
 /** Stems that turn up in findings of every kind, and so count for little. */
@@ -25,7 +25,7 @@ export const COMMON: ReadonlySet<string> = new Set([
     before after during between inside outside within out up down over under off back new old like error avoid prevent
     fix add remove change keep leave take get set put call caller return pass check handle exist present create read
     write access work try show accept object class type data line file path runtime condition branch flow pattern
-    information user input output request response current original intend expect silent explicit immediate later
+    information user input output request response current original intend expect explicit immediate later
     true false critical major minor risk safe unsafe good bad way time`).map(stem),
 ]);
 
@@ -126,6 +126,7 @@ const THINGS = `
   regex regexp
   temporary temp tmp
   log logger
+  command shell
   lock mutex
   limit cap bound
   zero 0
@@ -180,8 +181,30 @@ const PHRASE_LINES = `
   missing: not exist, not present
   empty: no elements, no items, no entries, zero length
   exceeds: larger than, greater than, bigger than, longer than
+  race: race condition, race conditions, data race
+  null: null pointer, nil pointer, null reference
+  leak: memory leak, resource leak
+  overflow: integer overflow
+  fencepost: off by one, one time too many, one time too few, once too often
+  xss: cross site scripting
+  authenticating: logging in, signing in
   nan: nan
   redos: redos`;
+
+// Each line lists things that turn up in the same sentences, but of which a claim means only one.
+const RIVAL_LINES = `
+  authenticate authorize
+  sql command xss log traversal ssrf csrf redirect
+  overflow underflow division
+  encrypt hash
+  encode decode
+  serialize deserialize
+  read write
+  request response
+  first last
+  start end
+  upper lower
+  minimum maximum`;
 
 export const PHRASES: ReadonlyMap<string, string> = new Map(
   PHRASE_LINES.trim()
@@ -197,6 +220,10 @@ export const SYNONYMS: ReadonlyMap<string, string> = new Map([
 
 /** Stems that say what goes wrong, and not what it goes wrong with. */
 export const PREDICATES: ReadonlySet<string> = new Set(synonymsIn(FAULTS_AND_ACTIONS).map(([, meaning]) => meaning));
+
+export const RIVALS: readonly (readonly string[])[] = RIVAL_LINES.trim()
+  .split('\n')
+  .map((line) => wordsIn(line).map((word) => SYNONYMS.get(stem(word)) ?? stem(word)));
 
 function synonymsIn(lines: string): [string, string][] {
   return lines
