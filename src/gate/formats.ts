@@ -8,7 +8,7 @@ const DATA = '{json,jsonc,json5,yml,yaml,toml,ini,properties,conf,cfg,xml}';
 const MIGRATION = '{sql,cql,py,rb,js,cjs,mjs,ts,go,rs,php,java,kt,cs,exs,xml,yml,yaml,json,toml}';
 
 /** Globs by the kind of file that they find, at any depth and in any case. The first kind to match names a file. */
-export const FORMAT_PATTERNS: Readonly<Record<string, readonly string[]>> = {
+const FORMAT_PATTERNS: Readonly<Record<string, readonly string[]>> = {
   'CI workflow': [
     '.github/workflows/*.{yml,yaml}',
     '.github/actions/**/action.{yml,yaml}',

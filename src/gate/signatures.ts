@@ -3,11 +3,11 @@ import { groupBy } from '../model/group-by.ts';
 import { isSourcePath, isTestPath } from '../model/path-kinds.ts';
 import type { FixVersions } from '../model/source-tree.ts';
 import { unique } from '../model/text.ts';
-import { VALUE } from '../syntax/graph/declaration.ts';
 import { LANGUAGES } from '../syntax/languages.ts';
 import type { Language, Signature, Surface } from '../syntax/surface.ts';
+import { VALUE } from '../syntax/surface.ts';
 
-export interface SignatureRuling {
+interface SignatureRuling {
   breaches: Breach[];
   /** Source files of the fix that the rule could not be applied to. */
   unchecked: string[];

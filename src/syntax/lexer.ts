@@ -5,7 +5,7 @@ export interface Token {
   text: string;
 }
 
-export type CommentStyle = 'hash' | 'slash';
+type CommentStyle = 'hash' | 'slash';
 
 const COMMENTS: Record<CommentStyle, [opener: string, closer: string][]> = {
   hash: [

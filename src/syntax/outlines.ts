@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import type { SourceTree } from '../model/source-tree.ts';
-import type { SyntaxNode } from './parse.ts';
 
 /** Reduces a file to its declarations, as plain data. */
 export type Outliner<Outline> = (path: string, text: string) => Promise<Outline>;
@@ -30,29 +29,4 @@ export async function outlineFolders<Outline>(
     folders.get(posix.dirname(path))?.push(await outliner(path, text));
   }
   return folders;
-}
-
-/** A node's named children, without comments. */
-export function partsOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
-  return node?.namedChildren().filter((part) => !String(part.kind()).includes('comment')) ?? [];
-}
-
-export function partOfKind(node: SyntaxNode | null | undefined, kind: string): SyntaxNode | undefined {
-  return node?.children().find((part) => part.is(kind));
-}
-
-export function nameOf(node: SyntaxNode): string {
-  return node.field('name')?.text() ?? '';
-}
-
-/**
- * Whether the parser lost its way in a list of declarations: it skipped text that matches `declares`, or a brace left
- * open swallowed what follows. Any other error stays within one declaration, and the rest can be trusted.
- */
-export function hidesDeclarations(list: SyntaxNode, declares: RegExp): boolean {
-  return [list, ...list.children()].some((part) => {
-    if (part.is('ERROR')) return declares.test(part.text());
-    const closer = part.field('body')?.children().at(-1);
-    return closer?.kind() === '}' && closer.text() === '';
-  });
 }

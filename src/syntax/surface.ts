@@ -1,5 +1,8 @@
 import type { SourceTree } from '../model/source-tree.ts';
 
+/** The shape of something of which only the name is known. It gives way to any other shape of the same name. */
+export const VALUE = 'value';
+
 /** One thing that a package's users can reach. */
 export interface Signature {
   /** Its identity, as users reach it: the same after a move that they cannot see. */

@@ -1,3 +1,4 @@
+import { isComment, kindOf } from './nodes.ts';
 import type { SyntaxNode } from './parse.ts';
 
 const CLOSERS = new Set([')', ']', '}', '>']);
@@ -18,9 +19,9 @@ export function shapeOf(
       tokens.push(part);
       continue;
     }
-    if (String(part.kind()).includes('comment') || (part !== node && isLeftOut(part))) continue;
+    if (isComment(part) || (part !== node && isLeftOut(part))) continue;
     const respelled = respell?.(part);
-    const children = respelled ?? (/string|char/.test(String(part.kind())) ? [] : part.children());
+    const children = respelled ?? (/string|char/.test(kindOf(part)) ? [] : part.children());
     if (!respelled && children.length === 0) tokens.push(part.text().replace(/^'(.*)'$/s, '"$1"'));
     else for (const child of children.reverse()) pending.push(child);
   }

@@ -9,3 +9,8 @@ export async function signatureChanges(base, fix, change) {
     ...unchecked.map((path) => `unchecked ${path}`),
   ].sort();
 }
+
+/** For a project of one file. */
+export function signatureChangesIn(path, before, after) {
+  return signatureChanges({ [path]: before }, { [path]: after });
+}

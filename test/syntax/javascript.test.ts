@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { judgeSignatures } from '../../src/gate/signatures.ts';
+import { signatureChanges, signatureChangesIn } from '../support/signature-changes.ts';
 import { versionsOf } from '../support/source-tree.ts';
-import { rulingOn, rulingOnEdit } from './rulings.ts';
 
 const ONE = 'export function parse(text) {}';
 const TWO = 'export function parse(text, options) {}';
@@ -52,7 +52,7 @@ describe('a TypeScript edit is no API change', () => {
     ['a new wrapper', 'export const f = (a: T) => a', 'export const f = memoize((a: T) => a)'],
     ['an export list', 'export function f() {}', 'function inner() {}\nexport { inner as f }'],
     ['line ends and a BOM', 'export type A = `a\nb`\n', '\uFEFFexport type A = `a\r\nb`\r\n'],
-  ])('%s', async (_, before, after) => expect(await rulingOnEdit('a.ts', before, after)).toEqual([]));
+  ])('%s', async (_, before, after) => expect(await signatureChangesIn('a.ts', before, after)).toEqual([]));
 });
 
 describe('a TypeScript edit changes the API', () => {
@@ -115,7 +115,9 @@ describe('a TypeScript edit changes the API', () => {
     ["export { a as b } from 'dep'", "export { c as b } from 'dep'", 'changes b'],
     ['type O = A\nexport function f(): O {}', 'type O = A extends B ? C : D\nexport function f(): O {}', 'changes O'],
     ["export * from 'dep'", 'export {}', 'removes * from dep'],
-  ])('%s → %s', async (before, after, breach) => expect(await rulingOnEdit('a.ts', before, after)).toEqual([breach]));
+  ])('%s → %s', async (before, after, breach) =>
+    expect(await signatureChangesIn('a.ts', before, after)).toEqual([breach]),
+  );
 });
 
 describe('plain JavaScript and CommonJS', () => {
@@ -149,7 +151,9 @@ describe('plain JavaScript and CommonJS', () => {
       ['removes a'],
     ],
     ['// @flow\nexport function f(a: A): B {}', '// @flow\nexport function f(a: A): C {}', ['changes f']],
-  ])('%s → %s', async (before, after, breaches) => expect(await rulingOnEdit('a.js', before, after)).toEqual(breaches));
+  ])('%s → %s', async (before, after, breaches) =>
+    expect(await signatureChangesIn('a.js', before, after)).toEqual(breaches),
+  );
 });
 
 describe('entry points', () => {
@@ -167,7 +171,9 @@ describe('entry points', () => {
     ['a bundle named for the package', { module: 'dist/kit.esm.js' }, 'src/index.tsx'],
   ])('%s', async (_, fields, entry) => {
     const base = { 'package.json': manifest(fields), [entry]: ONE, 'src/inner.ts': 'export const a = 1' };
-    expect(await rulingOn(base, { [entry]: TWO, 'src/inner.ts': 'export const b = 1' })).toEqual(['changes parse']);
+    expect(await signatureChanges(base, { [entry]: TWO, 'src/inner.ts': 'export const b = 1' })).toEqual([
+      'changes parse',
+    ]);
   });
 
   test.each([
@@ -193,7 +199,7 @@ describe('entry points', () => {
       [],
     ],
   ])('with %s', async (_, files, breaches) => {
-    expect(await rulingOn({ ...files, 'lib/a.js': ONE }, { 'lib/a.js': TWO })).toEqual(breaches);
+    expect(await signatureChanges({ ...files, 'lib/a.js': ONE }, { 'lib/a.js': TWO })).toEqual(breaches);
   });
 
   test('tsconfig says where built files come from', async () => {
@@ -203,26 +209,28 @@ describe('entry points', () => {
       'code/api.ts': ONE,
       'code/inner.ts': '',
     };
-    expect(await rulingOn(base, { 'code/api.ts': TWO, 'code/inner.ts': 'export const a = 1' })).toEqual([
+    expect(await signatureChanges(base, { 'code/api.ts': TWO, 'code/inner.ts': 'export const a = 1' })).toEqual([
       'changes parse',
     ]);
   });
 
   test('a committed bundle gives way to its source', async () => {
     const base = { 'package.json': manifest({ main: 'dist/index.js' }), 'src/index.js': TWO, 'dist/index.js': ONE };
-    expect(await rulingOn(base, { 'dist/index.js': TWO })).toEqual([]);
+    expect(await signatureChanges(base, { 'dist/index.js': TWO })).toEqual([]);
   });
 
   test('opening a subpath is one change, and a version is none', async () => {
     const base = { 'package.json': manifest({ exports: { '.': './a.js' } }), 'a.js': '', 'b.js': ONE };
     const opened = manifest({ exports: { '.': './a.js', './b': './b.js' } });
-    expect(await rulingOn(base, { 'package.json': opened })).toEqual(['adds kit/b']);
-    expect(await rulingOn(base, { 'package.json': manifest({ exports: './a.js', version: '2.0.0' }) })).toEqual([]);
+    expect(await signatureChanges(base, { 'package.json': opened })).toEqual(['adds kit/b']);
+    expect(await signatureChanges(base, { 'package.json': manifest({ exports: './a.js', version: '2.0.0' }) })).toEqual(
+      [],
+    );
   });
 
   test.each(['vite.config.ts', 'bench/run.js', 'site/.vitepress/theme.ts'])('%s is tooling, not API', async (path) => {
     const manifests = { 'package.json': '{}', 'bench/package.json': manifest({}), 'site/package.json': manifest({}) };
-    expect(await rulingOn({ ...manifests, [path]: ONE }, { [path]: TWO })).toEqual([]);
+    expect(await signatureChanges({ ...manifests, [path]: ONE }, { [path]: TWO })).toEqual([]);
   });
 });
 
@@ -245,21 +253,23 @@ describe('re-exports', () => {
     ["import { parse } from './a'\nexport const run = () => parse()", []],
     ["export { other } from './a'", []],
   ])('%s', async (index, breaches) => {
-    expect(await rulingOn({ ...project(index), 'src/a.ts': ONE }, { 'src/a.ts': TWO })).toEqual(breaches);
+    expect(await signatureChanges({ ...project(index), 'src/a.ts': ONE }, { 'src/a.ts': TWO })).toEqual(breaches);
   });
 
   test('moving a declaration behind the same name is no change', async () => {
-    expect(await rulingOn(project(ONE), { 'src/index.ts': "export * from './a.js'", 'src/a.ts': ONE })).toEqual([]);
+    expect(await signatureChanges(project(ONE), { 'src/index.ts': "export * from './a.js'", 'src/a.ts': ONE })).toEqual(
+      [],
+    );
   });
 
   test("a star may become a list, though the file adds to another module's types", async () => {
     const base = { ...project("export * from './a'"), 'src/a.ts': `${ONE}\ndeclare module './b' { interface B {} }` };
-    expect(await rulingOn(base, { 'src/index.ts': "export { parse } from './a'" })).toEqual([]);
+    expect(await signatureChanges(base, { 'src/index.ts': "export { parse } from './a'" })).toEqual([]);
   });
 
   test('a star passes on new names, but not the default', async () => {
     const base = { ...project("export * from './a'"), 'src/a.ts': '' };
-    expect(await rulingOn(base, { 'src/a.ts': `${ONE}\nexport default 1` })).toEqual(['adds parse']);
+    expect(await signatureChanges(base, { 'src/a.ts': `${ONE}\nexport default 1` })).toEqual(['adds parse']);
   });
 
   test('the breach names the declaring file, once however many routes lead there', async () => {
@@ -283,12 +293,12 @@ describe('re-exports', () => {
     const declared = (more) => `declare function kit(): void\ndeclare namespace kit { ${more} }\nexport = kit`;
     const base = { 'package.json': manifest({}), 'index.js': ONE, 'index.d.ts': declared('function parse(a: A)') };
     const fix = { 'index.d.ts': declared('function parse(a: A, b: B); const extra: 1') };
-    expect(await rulingOn(base, fix, { 'index.js': TWO })).toEqual(['adds kit.extra']);
+    expect(await signatureChanges(base, fix, { 'index.js': TWO })).toEqual(['adds kit.extra']);
   });
 
   test('a signature that the change touched may take on a type that has no public name', async () => {
     const fix = { 'src/index.ts': 'interface O { a: A }\nexport function parse(text, options: O) {}' };
-    expect(await rulingOn(project(ONE), fix, { 'src/index.ts': TWO })).toEqual([]);
+    expect(await signatureChanges(project(ONE), fix, { 'src/index.ts': TWO })).toEqual([]);
   });
 
   test('a wide barrel costs a read per level, and ordinary imports cost none', async () => {
@@ -319,7 +329,7 @@ describe('odd input', () => {
       ['adds a0'],
     ],
     ['a huge file', `${ONE}${' '.repeat(2_000_000)}`, ['unchecked a.js']],
-  ])('%s', async (_, after, ruling) => expect(await rulingOnEdit('a.js', ONE, after)).toEqual(ruling));
+  ])('%s', async (_, after, ruling) => expect(await signatureChangesIn('a.js', ONE, after)).toEqual(ruling));
 });
 
 test.each([
@@ -327,5 +337,5 @@ test.each([
   ['export function f() {}', 'export function f() { return function () { return arguments } }', []],
   ['export function f() {}', 'export function f(...all) {}', ['changes f']],
 ])('a function that reads `arguments` takes a rest: %s → %s', async (before, after, ruling) => {
-  expect(await rulingOnEdit('a.js', before, after)).toEqual(ruling);
+  expect(await signatureChangesIn('a.js', before, after)).toEqual(ruling);
 });

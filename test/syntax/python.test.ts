@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { rulingOn, rulingOnEdit } from './rulings.ts';
+import { signatureChanges, signatureChangesIn } from '../support/signature-changes.ts';
 
 const ONE = 'def parse(text): ...\n';
 const TWO = 'def parse(text, strict): ...\n';
@@ -55,7 +55,7 @@ describe('an edit is no API change', () => {
     ],
     ['a move to a private base', classOf('def m(self): ...'), 'class _B:\n    def m(self): ...\nclass A(_B): ...'],
     ['line ends and a BOM', ONE, `\uFEFF${ONE.replace('\n', '\r\n')}`],
-  ])('%s', async (_, before, after) => expect(await rulingOnEdit('a.py', before, after)).toEqual([]));
+  ])('%s', async (_, before, after) => expect(await signatureChangesIn('a.py', before, after)).toEqual([]));
 });
 
 describe('an edit changes the API', () => {
@@ -102,7 +102,9 @@ describe('an edit changes the API', () => {
     [`@dataclass\n${classOf('a: int = 1')}`, `@dataclass\n${classOf('a: int = field()')}`, ['changes A.__init__']],
     [`@dataclass\n${classOf('a: int')}`, `@dataclass(frozen=True)\n${classOf('a: int')}`, ['changes A.__init__']],
     ['class _R:\n    a: int\ndef f() -> "_R": ...', 'class _R: ...\ndef f() -> "_R": ...', ['removes _R.a']],
-  ])('%j → %j', async (before, after, breaches) => expect(await rulingOnEdit('a.py', before, after)).toEqual(breaches));
+  ])('%j → %j', async (before, after, breaches) =>
+    expect(await signatureChangesIn('a.py', before, after)).toEqual(breaches),
+  );
 });
 
 describe('which modules are public', () => {
@@ -121,28 +123,30 @@ describe('which modules are public', () => {
     ['docs/conf.py', false],
     ['examples/app/__init__.py', false],
   ])('%s: %s', async (path, isPublic) => {
-    expect(await rulingOn({ ...project, [path]: ONE }, { [path]: TWO })).toEqual(isPublic ? ['changes parse'] : []);
+    expect(await signatureChanges({ ...project, [path]: ONE }, { [path]: TWO })).toEqual(
+      isPublic ? ['changes parse'] : [],
+    );
   });
 
   test('a module that the manifest lists beside a package', async () => {
     const base = { ...project, 'setup.py': 'setup(py_modules=["extra"])', 'extra.py': ONE };
-    expect(await rulingOn(base, { 'extra.py': TWO })).toEqual(['changes parse']);
+    expect(await signatureChanges(base, { 'extra.py': TWO })).toEqual(['changes parse']);
   });
 
   test('a package beside a src layout is not shipped', async () => {
     const base = { 'pyproject.toml': '', 'src/kit/__init__.py': '', 'mock_server/__init__.py': ONE };
-    expect(await rulingOn(base, { 'mock_server/__init__.py': TWO })).toEqual([]);
+    expect(await signatureChanges(base, { 'mock_server/__init__.py': TWO })).toEqual([]);
   });
 
   test('a module may become a package', async () => {
     const fix = { 'kit/a.py': null, 'kit/a/__init__.py': 'from ._core import parse', 'kit/a/_core.py': ONE };
-    expect(await rulingOn({ ...project, 'kit/a.py': ONE }, fix)).toEqual([]);
+    expect(await signatureChanges({ ...project, 'kit/a.py': ONE }, fix)).toEqual([]);
   });
 
   test('in a large package, the indexes above a change are still read', async () => {
     const many = Object.fromEntries(Array.from({ length: 400 }, (_, at) => [`kit/part${at}.py`, '']));
     const base = { ...project, ...many, 'kit/__init__.py': 'from ._core import parse', 'kit/_core.py': ONE };
-    expect(await rulingOn(base, { 'kit/_core.py': TWO })).toEqual(['changes parse']);
+    expect(await signatureChanges(base, { 'kit/_core.py': TWO })).toEqual(['changes parse']);
   });
 });
 
@@ -168,11 +172,11 @@ describe('re-exports of a private module', () => {
       [`src/kit/${file}`]: text,
       'src/kit/_impl.py': ONE,
     };
-    expect(await rulingOn(base, { 'src/kit/_impl.py': TWO })).toEqual(breaches);
+    expect(await signatureChanges(base, { 'src/kit/_impl.py': TWO })).toEqual(breaches);
   });
 
   test("an index does not pass on another package's names", async () => {
-    expect(await rulingOnEdit('kit/typing/__init__.py', '', 'import os\nfrom typing import Any')).toEqual([]);
+    expect(await signatureChangesIn('kit/typing/__init__.py', '', 'import os\nfrom typing import Any')).toEqual([]);
   });
 });
 
@@ -182,11 +186,11 @@ describe('odd input', () => {
     ['wreckage', 'def parse(text\nclass (:\n', ['unchecked a.py']],
     ['deep nesting', `${ONE}_a: ${'list['.repeat(5000)}int${']'.repeat(5000)} = 1`, []],
     ['a class that is its own base', `${ONE}class A(A): ...`, ['adds A']],
-  ])('%s', async (_, after, ruling) => expect(await rulingOnEdit('a.py', ONE, after)).toEqual(ruling));
+  ])('%s', async (_, after, ruling) => expect(await signatureChangesIn('a.py', ONE, after)).toEqual(ruling));
 });
 
 test('giving an attribute its first annotation is no change, and another annotation is', async () => {
   const declaring = (line) => `class A:\n    ${line}\n    def __init__(self):\n        self.size = 0\n`;
-  expect(await rulingOnEdit('a.py', declaring('pass'), declaring('size: int'))).toEqual([]);
-  expect(await rulingOnEdit('a.py', declaring('size: int'), declaring('size: str'))).toEqual(['changes A.size']);
+  expect(await signatureChangesIn('a.py', declaring('pass'), declaring('size: int'))).toEqual([]);
+  expect(await signatureChangesIn('a.py', declaring('size: int'), declaring('size: str'))).toEqual(['changes A.size']);
 });

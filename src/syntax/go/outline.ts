@@ -1,4 +1,4 @@
-import { hidesDeclarations, nameOf, partOfKind, partsOf } from '../outlines.ts';
+import { childOf, hidesDeclarations, nameOf, partsOf } from '../nodes.ts';
 import { parseSource, type SyntaxNode } from '../parse.ts';
 import { importsOf, namesOf, type Scope, spellFunction, spellType } from './types.ts';
 
@@ -29,7 +29,7 @@ export async function outlineGo(path: string, text: string): Promise<GoFile> {
   // The grammar wants a line end after the last declaration.
   const file = await parseSource('go', `${text}\n`);
   const scope: Scope = { imports: importsOf(file), typeParameters: [] };
-  const [packageName] = partsOf(partOfKind(file, 'package_clause'));
+  const [packageName] = partsOf(childOf(file, 'package_clause'));
   const isIgnored = file.children().some((part) => part.is('comment') && IGNORED.test(part.text()));
   return {
     path,
@@ -61,7 +61,7 @@ function declarationsOf(node: SyntaxNode, scope: Scope): Found[] {
     case 'const_declaration':
       return constantsOf(node, scope);
     case 'var_declaration':
-      return partsOf(partOfKind(node, 'var_spec_list') ?? node).flatMap((spec) => variablesOf(spec, scope));
+      return partsOf(childOf(node, 'var_spec_list') ?? node).flatMap((spec) => variablesOf(spec, scope));
     default:
       return [];
   }
@@ -124,7 +124,7 @@ function fieldsOf(field: SyntaxNode, scope: Scope): Found[] {
   if (!type) return [];
   if (names.length > 0)
     return names.map((name) => ({ name, shape: `field ${spellType(type, scope)} ${wireNamesOf(field)}` }));
-  const pointer = partOfKind(field, '*') ? '* ' : '';
+  const pointer = childOf(field, '*') ? '* ' : '';
   // An embedded `error` has no exported name, but it gives the struct this method.
   if (type.text() === 'error') return [{ name: 'Error', shape: 'func ( ) ( string )' }];
   return [{ name: embeddedNameOf(type), shape: pointer + spellType(type, scope), isEmbedded: true }];

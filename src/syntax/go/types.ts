@@ -1,4 +1,4 @@
-import { nameOf, partsOf } from '../outlines.ts';
+import { nameOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { type Respell, shapeOf } from '../tokens.ts';
 

@@ -1,8 +1,5 @@
 import type { Signature } from '../surface.ts';
 
-/** The shape of something of which only the name is known. It gives way to any other shape of the same name. */
-export const VALUE = 'value';
-
 /** What one statement says about a name. A name can have several: overloads, a type and a value, two branches. */
 export interface Declaration {
   path: string;

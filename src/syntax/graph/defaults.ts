@@ -1,7 +1,7 @@
+import { kindOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { shapeOf } from '../tokens.ts';
 import type { Scope } from './declaration.ts';
-import { kindOf } from './nodes.ts';
 
 const SIMPLE = /^(number|integer|float|string|true|false|(unary|binary)_(expression|operator))$/;
 

@@ -1,4 +1,5 @@
-import { type Declaration, declare, type Link, type Module, type Reference, VALUE } from './declaration.ts';
+import { VALUE } from '../surface.ts';
+import { type Declaration, declare, type Link, type Module, type Reference } from './declaration.ts';
 
 /** One reading of an import: the files that it names, and what to look up in them. */
 export interface Target {

@@ -1,4 +1,5 @@
 import type { SourceTree } from '../../model/source-tree.ts';
+import { type Outliner, remembering } from '../outlines.ts';
 import type { Signature } from '../surface.ts';
 import { declare, type Module } from './declaration.ts';
 import { type Locate, Resolver } from './resolver.ts';
@@ -11,20 +12,24 @@ export interface Entry {
   paths: readonly string[];
 }
 
-export type ReadModule = (path: string, text: string) => Promise<Module>;
-
 const LARGEST_SOURCE = 2_000_000;
 
-// The versions that a fix is judged by differ in few files, so the last reading of each file is kept.
-const lastRead = new Map<string, { text: string; module: Module }>();
+/** A language's reader, made fit for surveys: it reads no text twice, and takes a huge file for a broken one. */
+export function moduleReader(read: Outliner<Module>): Outliner<Module> {
+  return remembering(async (path, text) => {
+    if (text.length <= LARGEST_SOURCE) return read(path, text.replaceAll('\r\n', '\n'));
+    const face = declare({ path }, { kind: 'module' });
+    return { face, importable: face, isBroken: true };
+  });
+}
 
 /** Reads the modules of one version of a repository as they turn out to be needed. */
 export class Survey {
   readonly #modules = new Map<string, Module>();
   readonly #tree: SourceTree;
-  readonly #read: ReadModule;
+  readonly #read: Outliner<Module>;
 
-  constructor(tree: SourceTree, read: ReadModule) {
+  constructor(tree: SourceTree, read: Outliner<Module>) {
     this.#tree = tree;
     this.#read = read;
   }
@@ -56,19 +61,7 @@ export class Survey {
 
   async #load(paths: readonly string[]): Promise<void> {
     const texts = await this.#tree.read(paths);
-    for (const path of paths) {
-      const text = texts.get(path) ?? '';
-      const known = lastRead.get(path);
-      const module = known?.text === text ? known.module : await this.#readWithinReason(path, text);
-      lastRead.set(path, { text, module });
-      this.#modules.set(path, module);
-    }
-  }
-
-  async #readWithinReason(path: string, text: string): Promise<Module> {
-    if (text.length <= LARGEST_SOURCE) return this.#read(path, text.replaceAll('\r\n', '\n'));
-    const face = declare({ path }, { kind: 'module' });
-    return { face, importable: face, isBroken: true };
+    for (const path of paths) this.#modules.set(path, await this.#read(path, texts.get(path) ?? ''));
   }
 }
 

@@ -1,10 +1,11 @@
 import { unique } from '../../model/text.ts';
 import type { Signature } from '../surface.ts';
-import { type Declaration, type Link, VALUE } from './declaration.ts';
+import { VALUE } from '../surface.ts';
+import type { Declaration, Link } from './declaration.ts';
 import type { Member, Resolver } from './resolver.ts';
 
 /** A way in: a module that users can import. */
-export interface Root {
+interface Root {
   key: string;
   name: string;
   declarations: Declaration[];

@@ -1,4 +1,4 @@
-import { nameOf, partOfKind, partsOf } from '../outlines.ts';
+import { childOf, nameOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { type Scope, spellDeclaredType, spellParameters, spellType, withTypeParameters } from './types.ts';
 
@@ -28,7 +28,7 @@ export type Access = 'public' | 'protected';
 
 /** Keywords, and annotations by simple name: `public`, `@Override`. */
 export function modifiersOf(declaration: SyntaxNode): Set<string> {
-  const modifiers = partOfKind(declaration, 'modifiers')?.children() ?? [];
+  const modifiers = childOf(declaration, 'modifiers')?.children() ?? [];
   return new Set(modifiers.map((part) => (nameOf(part) ? `@${nameOf(part).split('.').at(-1)}` : part.text())));
 }
 
@@ -103,7 +103,7 @@ const UNCHECKED =
 /** The type parameters, parameters and checked exceptions of a method or a constructor. */
 function spellCall(node: SyntaxNode, outer: Scope): string {
   const scope = withTypeParameters(node, outer);
-  const thrown = partsOf(partOfKind(node, 'throws')).map((type) => spellType(type, scope));
+  const thrown = partsOf(childOf(node, 'throws')).map((type) => spellType(type, scope));
   return [
     spellType(node.field('type_parameters'), scope),
     spellParameters(node.field('parameters'), scope),

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isTestPath } from '../../model/path-kinds.ts';
 import { parentsOf } from '../../model/paths.ts';
 import type { SourceTree } from '../../model/source-tree.ts';
-import { hidesDeclarations, partOfKind, partsOf } from '../outlines.ts';
+import { childOf, hidesDeclarations, partsOf } from '../nodes.ts';
 import { parseSource } from '../parse.ts';
 import { dottedNameIn } from './types.ts';
 
@@ -43,8 +43,8 @@ function descriptorOf(path: string, descriptors: string[]): string | undefined {
 }
 
 async function parseModule(path: string, text: string): Promise<JavaModule | undefined> {
-  const body = partOfKind(await parseSource('java', text), 'module_declaration')?.field('body');
+  const body = childOf(await parseSource('java', text), 'module_declaration')?.field('body');
   if (!body || hidesDeclarations(body, /\bexports\b/)) return undefined;
-  const exports = partsOf(body).filter((part) => part.kind() === 'exports_module_directive' && !partOfKind(part, 'to'));
+  const exports = partsOf(body).filter((part) => part.kind() === 'exports_module_directive' && !childOf(part, 'to'));
   return { path, exported: new Set(exports.map(dottedNameIn)) };
 }

@@ -1,4 +1,4 @@
-import { hidesDeclarations, nameOf, partOfKind, partsOf } from '../outlines.ts';
+import { childOf, hidesDeclarations, kindOf, nameOf, partsOf } from '../nodes.ts';
 import { parseSource, type SyntaxNode } from '../parse.ts';
 import { shapeOf } from '../tokens.ts';
 import {
@@ -44,9 +44,9 @@ export async function outlineJava(path: string, text: string): Promise<JavaFile>
   let isUnparsed = hidesDeclarations(file, DECLARES) || file.find(SWALLOWED_MEMBER) !== null;
   const pending = partsOf(file).map((node): { node: SyntaxNode; outer?: JavaType; within?: Container } => ({ node }));
   for (const { node, outer, within } of pending) {
-    if (!TYPE_DECLARATION.test(String(node.kind()))) continue;
+    if (!TYPE_DECLARATION.test(kindOf(node))) continue;
     const body = node.field('body');
-    const lists = [body, partOfKind(body, 'enum_body_declarations')].filter((list) => !!list);
+    const lists = [body, childOf(body, 'enum_body_declarations')].filter((list) => !!list);
     const parts = lists.flatMap(partsOf);
     const container = containerOf(node, parts, within?.scope ?? scope);
     const access = accessOf(modifiersOf(node), within);
@@ -94,7 +94,7 @@ const META_ANNOTATIONS = new Set(['Target', 'Retention', 'Repeatable', 'Inherite
 function headOf(node: SyntaxNode, container: Container, within: Container | undefined): string {
   const modifiers = modifiersOf(node);
   const isClass = node.kind() === 'class_declaration';
-  const rules = partsOf(partOfKind(node, 'modifiers'))
+  const rules = partsOf(childOf(node, 'modifiers'))
     .filter((part) => isAnnotation(part) && META_ANNOTATIONS.has(nameOf(part)))
     .flatMap((part) => [nameOf(part), ...(shapeOf(part).match(/\b[A-Z_]{2,}\b/g) ?? [])]);
   return [
@@ -106,7 +106,7 @@ function headOf(node: SyntaxNode, container: Container, within: Container | unde
     spellType(node.field('type_parameters'), container.scope),
     node.kind() === 'record_declaration' && spellParameters(node.field('parameters'), container.scope),
     ...container.components,
-    ...typesIn(partOfKind(node, 'permits'), container.scope).sort(),
+    ...typesIn(childOf(node, 'permits'), container.scope).sort(),
     ...rules.sort(),
   ]
     .filter(Boolean)
@@ -115,12 +115,12 @@ function headOf(node: SyntaxNode, container: Container, within: Container | unde
 
 function supertypesOf(node: SyntaxNode, scope: Scope): string[] {
   return ['superclass', 'super_interfaces', 'extends_interfaces']
-    .flatMap((kind) => typesIn(partOfKind(node, kind), scope))
+    .flatMap((kind) => typesIn(childOf(node, kind), scope))
     .filter((type) => type !== 'Object');
 }
 
 function typesIn(clause: SyntaxNode | undefined, scope: Scope): string[] {
-  return partsOf(partOfKind(clause, 'type_list') ?? clause).map((type) => spellType(type, scope));
+  return partsOf(childOf(clause, 'type_list') ?? clause).map((type) => spellType(type, scope));
 }
 
 /** Writing out the constructor that the compiler supplies changes nothing, and displacing it does. */

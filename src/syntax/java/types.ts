@@ -1,4 +1,4 @@
-import { partOfKind, partsOf } from '../outlines.ts';
+import { childOf, kindOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { shapeOf } from '../tokens.ts';
 
@@ -14,14 +14,14 @@ export interface Scope {
 export function scopeOf(file: SyntaxNode): Scope {
   const imported = partsOf(file).flatMap((part) => (part.is('import_declaration') ? dottedNameIn(part) : []));
   return {
-    packageName: dottedNameIn(partOfKind(file, 'package_declaration')),
+    packageName: dottedNameIn(childOf(file, 'package_declaration')),
     imports: new Map(imported.map((name) => [simpleNameOf(name), name])),
     typeParameters: [],
   };
 }
 
 export function dottedNameIn(node: SyntaxNode | undefined): string {
-  const name = partsOf(node).find((part) => String(part.kind()).endsWith('identifier'));
+  const name = partsOf(node).find((part) => kindOf(part).endsWith('identifier'));
   return name ? shapeOf(name).replaceAll(' ', '') : '';
 }
 
@@ -31,7 +31,7 @@ function simpleNameOf(name: string): string {
 
 export function withTypeParameters(declaration: SyntaxNode, scope: Scope): Scope {
   const parameters = partsOf(declaration.field('type_parameters'));
-  const names = parameters.map((parameter) => partOfKind(parameter, 'type_identifier')?.text() ?? '');
+  const names = parameters.map((parameter) => childOf(parameter, 'type_identifier')?.text() ?? '');
   return { ...scope, typeParameters: [...scope.typeParameters, ...names] };
 }
 
@@ -39,7 +39,7 @@ export function withTypeParameters(declaration: SyntaxNode, scope: Scope): Scope
 export function spellType(type: SyntaxNode | null | undefined, scope: Scope): string {
   if (!type) return '';
   return shapeOf(type, isAnnotation, (part) => {
-    if (!String(part.kind()).endsWith('type_identifier')) return undefined;
+    if (!kindOf(part).endsWith('type_identifier')) return undefined;
     return [spellName(shapeOf(part, isAnnotation).replaceAll(' ', ''), scope)];
   });
 }

@@ -1,6 +1,7 @@
-import { addMember, type Declaration, declare, type Scope, VALUE } from '../graph/declaration.ts';
-import { dottedName, fieldOf, kindOf, partsOf, unquote } from '../graph/nodes.ts';
+import { addMember, type Declaration, declare, type Scope } from '../graph/declaration.ts';
+import { dottedName, fieldOf, kindOf, partsOf, unquote } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { isOffered, propertyName } from './members.ts';
 import { readValue } from './values.ts';
 

@@ -1,7 +1,8 @@
-import { addMember, type Declaration, declare, type Scope, VALUE } from '../graph/declaration.ts';
+import { addMember, type Declaration, declare, type Scope } from '../graph/declaration.ts';
 import { constantOf } from '../graph/defaults.ts';
-import { childOf, dottedName, fieldOf, flatten, kindOf, partsOf, unquote } from '../graph/nodes.ts';
+import { childOf, dottedName, fieldOf, flatten, kindOf, partsOf, unquote } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { type Block, readAssigned } from './assignments.ts';
 import { readTyped } from './shapes.ts';
 import { referenceTo } from './values.ts';

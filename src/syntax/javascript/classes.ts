@@ -1,5 +1,5 @@
 import { addMember, type Declaration, declare, type Scope } from '../graph/declaration.ts';
-import { childOf, dottedName, fieldOf, kindOf, partsOf } from '../graph/nodes.ts';
+import { childOf, dottedName, fieldOf, kindOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { isMarkedInternal, isOffered, propertyName, withModifiers } from './members.ts';
 import { isFunction, readFunction, readTyped, typeShape } from './shapes.ts';

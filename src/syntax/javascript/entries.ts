@@ -5,7 +5,7 @@ import type { Entry } from '../graph/survey.ts';
 import { filesFor, isScript, matchStar, stemOf } from './files.ts';
 import type { Package } from './packages.ts';
 
-export interface EntryPoints {
+interface EntryPoints {
   entries: Entry[];
   /** Whether these are all the ways in. */
   areTold: boolean;

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { SourceTree } from '../../model/source-tree.ts';
-import { VALUE } from '../graph/declaration.ts';
 import type { Locate } from '../graph/resolver.ts';
 import { isInSideFolder } from '../graph/side-folders.ts';
-import { type Entry, Survey } from '../graph/survey.ts';
+import { type Entry, moduleReader, Survey } from '../graph/survey.ts';
 import type { Language, Signature, Surface } from '../surface.ts';
+import { VALUE } from '../surface.ts';
 import { findEntryPoints } from './entries.ts';
 import { filesFor, isDeclarationFile, isScript, matchStar, stemOf } from './files.ts';
 import { readModule } from './module.ts';
@@ -13,6 +13,8 @@ import { foldersAbove, type Package, readPackages } from './packages.ts';
 /** What these export is read by a tool, and imported by nobody. */
 const TOOL_SETTINGS = /(^|\/)(\.[^/]+|[^/]+\.(config|conf|workspace|stories)\.\w+|(gulp|grunt)file\.\w+)$/i;
 
+const read = moduleReader(readModule);
+
 export const javascript: Language = {
   owns: (path) => isScript(path) || posix.basename(path) === 'package.json',
   surface,
@@ -20,7 +22,7 @@ export const javascript: Language = {
 
 async function surface(tree: SourceTree, paths: readonly string[]): Promise<Surface> {
   const packages = await readPackages(tree, paths);
-  const survey = new Survey(tree, readModule);
+  const survey = new Survey(tree, read);
   const locate = locateIn(tree.paths, packages);
   const found: Signature[][] = [];
   const told = new Set<Package | undefined>();

@@ -1,5 +1,5 @@
 import type { Declaration } from '../graph/declaration.ts';
-import { kindOf, unquote } from '../graph/nodes.ts';
+import { kindOf, unquote } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 
 /** The name of a property. Undefined when users cannot write it: `#secret`, or a symbol of the package's own. */

@@ -1,6 +1,7 @@
-import { declare, type Module, openScope, VALUE } from '../graph/declaration.ts';
-import { errorsIn, kindOf } from '../graph/nodes.ts';
+import { declare, type Module, openScope } from '../graph/declaration.ts';
+import { errorsIn, kindOf } from '../nodes.ts';
 import { grammarOf, parseSource, type SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { isDeclarationFile } from './files.ts';
 import { respell } from './respell.ts';
 import { readStatements } from './statements.ts';

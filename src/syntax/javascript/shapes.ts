@@ -1,7 +1,8 @@
-import { type Declaration, declare, type Scope, VALUE } from '../graph/declaration.ts';
+import { type Declaration, declare, type Scope } from '../graph/declaration.ts';
 import { writtenDefault } from '../graph/defaults.ts';
-import { childOf, dottedName, fieldOf, kindOf, partsOf, unquote } from '../graph/nodes.ts';
+import { childOf, dottedName, fieldOf, kindOf, partsOf, unquote } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { shapeOf } from '../tokens.ts';
 
 const FUNCTIONS = /^(arrow_function|(generator_)?function(_expression|_declaration|_signature)?)$/;

@@ -1,6 +1,7 @@
-import { addMember, declare, openScope, VALUE } from '../graph/declaration.ts';
-import { childOf, fieldOf, flatten, kindOf, partsOf, unquote } from '../graph/nodes.ts';
+import { addMember, declare, openScope } from '../graph/declaration.ts';
+import { childOf, fieldOf, flatten, kindOf, partsOf, unquote } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { type Block, readAssigned, readDefiningCall } from './assignments.ts';
 import { type Binding, readExportList, readImport, readVariables } from './bindings.ts';
 import { isClass, readClass } from './classes.ts';

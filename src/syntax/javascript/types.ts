@@ -1,6 +1,7 @@
-import { addMember, type Declaration, declare, type Scope, VALUE } from '../graph/declaration.ts';
-import { childOf, fieldOf, flatten, kindOf, partsOf, unquote } from '../graph/nodes.ts';
+import { addMember, type Declaration, declare, type Scope } from '../graph/declaration.ts';
+import { childOf, fieldOf, flatten, kindOf, partsOf, unquote } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { shapeOf } from '../tokens.ts';
 import { readMemberType } from './classes.ts';
 import { isMarkedInternal, propertyName, withModifiers } from './members.ts';

@@ -1,6 +1,7 @@
-import { addMember, type Declaration, declare, type Reference, type Scope, VALUE } from '../graph/declaration.ts';
-import { childOf, dottedName, fieldOf, kindOf, partsOf, unquote } from '../graph/nodes.ts';
+import { addMember, type Declaration, declare, type Reference, type Scope } from '../graph/declaration.ts';
+import { childOf, dottedName, fieldOf, kindOf, partsOf, unquote } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { isClass, readClass, readMemberType } from './classes.ts';
 import { isMarkedInternal, propertyName } from './members.ts';
 import { isFunction, readFunction, readTyped, typeShape } from './shapes.ts';

@@ -1,14 +1,6 @@
 import { parse } from 'smol-toml';
-import {
-  type Dependency,
-  entriesAt,
-  type Manifest,
-  type Reach,
-  steering,
-  textAt,
-  valueAt,
-  versionOf,
-} from './manifest.ts';
+import { type Dependency, type Manifest, type Reach, steering, versionOf } from './manifest.ts';
+import { entriesAt, textAt, valueAt } from './tables.ts';
 
 const SECTIONS = new Map<string, Reach>([
   ['dependencies', 'runtime'],

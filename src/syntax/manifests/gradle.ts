@@ -1,6 +1,7 @@
 import { parse } from 'smol-toml';
 import { isSymbol, statementsOf, stringsOf, type Token, tokenize } from '../lexer.ts';
-import { type Dependency, entriesAt, type Manifest, reference, steering, textAt, valueAt } from './manifest.ts';
+import { type Dependency, type Manifest, reference, steering } from './manifest.ts';
+import { entriesAt, textAt, valueAt } from './tables.ts';
 
 const COORDINATES = /^([a-z$][\w.${}-]*:[a-z$][\w.${}-]*)(?::(\S*))?$/i;
 const CONFIGURATION = /(implementation|api|compile|runtime|only|classpath|processor|kapt|ksp)$/i;

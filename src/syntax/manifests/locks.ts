@@ -1,7 +1,8 @@
 import { parse } from 'smol-toml';
-import { entriesAt, type LockedPackage, listAt, textAt, valueAt, versionOf } from './manifest.ts';
+import { type LockedPackage, versionOf } from './manifest.ts';
 import { readBunLock, readPackageLock, readPnpmLock, readYarnLock } from './npm-locks.ts';
 import { normalizeName } from './requirements.ts';
+import { entriesAt, listAt, textAt, valueAt } from './tables.ts';
 
 /** By file name. Each reader throws on text that it cannot read. */
 export const LOCK_READERS: ReadonlyMap<string, (text: string) => LockedPackage[]> = new Map([

@@ -1,3 +1,4 @@
+import { isTable, textAt } from './tables.ts';
 /** Who has to install a dependency: the project's developers, the users who opt in, or every user. */
 export type Reach = 'development' | 'optional' | 'runtime';
 
@@ -32,29 +33,6 @@ export function steering(name: string, version = ''): Dependency {
 
 export function reference(variable: string): string {
   return `\${${variable}}`;
-}
-
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function valueAt(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((table, key) => (isTable(table) && Object.hasOwn(table, key) ? table[key] : undefined), value);
-}
-
-export function entriesAt(value: unknown, ...keys: string[]): [string, unknown][] {
-  const table = valueAt(value, ...keys);
-  return isTable(table) ? Object.entries(table) : [];
-}
-
-export function listAt(value: unknown, ...keys: string[]): unknown[] {
-  const list = valueAt(value, ...keys);
-  return Array.isArray(list) ? list : [];
-}
-
-export function textAt(value: unknown, ...keys: string[]): string {
-  const text = valueAt(value, ...keys);
-  return typeof text === 'string' ? text : '';
 }
 
 const SOURCE_KEYS = 'git branch tag rev ref url file path subdirectory registry source index workspace'.split(' ');

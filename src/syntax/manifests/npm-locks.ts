@@ -1,5 +1,6 @@
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
-import { entriesAt, type LockedPackage, listAt, textAt, unquote, valueAt } from './manifest.ts';
+import { type LockedPackage, unquote } from './manifest.ts';
+import { entriesAt, listAt, textAt, valueAt } from './tables.ts';
 
 const INSTALLED = 'node_modules/';
 

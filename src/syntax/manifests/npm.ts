@@ -1,13 +1,5 @@
-import {
-  type Dependency,
-  entriesAt,
-  isTable,
-  type Manifest,
-  type Reach,
-  steering,
-  unquote,
-  valueAt,
-} from './manifest.ts';
+import { type Dependency, type Manifest, type Reach, steering, unquote } from './manifest.ts';
+import { entriesAt, isTable, valueAt } from './tables.ts';
 
 const SECTIONS: Record<string, Reach> = {
   dependencies: 'runtime',

@@ -1,17 +1,8 @@
 import { parse } from 'smol-toml';
 import { isSymbol, type Token, tokenize } from '../lexer.ts';
-import {
-  type Dependency,
-  entriesAt,
-  listAt,
-  type Manifest,
-  type Reach,
-  steering,
-  textAt,
-  valueAt,
-  versionOf,
-} from './manifest.ts';
+import { type Dependency, type Manifest, type Reach, steering, versionOf } from './manifest.ts';
 import { normalizeName, readRequirement, withExtras } from './requirements.ts';
+import { entriesAt, listAt, textAt, valueAt } from './tables.ts';
 
 export function readPyproject(text: string): Manifest {
   const root = parse(text);

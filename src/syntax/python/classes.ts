@@ -1,6 +1,7 @@
-import { addMember, type Declaration, declare, type Scope, VALUE } from '../graph/declaration.ts';
-import { dottedName, fieldOf, kindOf, partsOf } from '../graph/nodes.ts';
+import { addMember, type Declaration, declare, type Scope } from '../graph/declaration.ts';
+import { dottedName, fieldOf, kindOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { shapeOf } from '../tokens.ts';
 import { annotationShape } from './annotations.ts';
 import { readFunction, readTyped, type Statement } from './functions.ts';

@@ -1,4 +1,4 @@
-import { dottedName, fieldOf, flatten, kindOf, unquote } from '../graph/nodes.ts';
+import { dottedName, fieldOf, flatten, kindOf, unquote } from '../nodes.ts';
 import type { Statement } from './functions.ts';
 
 const LISTS = new Set([

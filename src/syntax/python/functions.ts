@@ -1,7 +1,8 @@
-import { type Declaration, declare, type Scope, VALUE } from '../graph/declaration.ts';
+import { type Declaration, declare, type Scope } from '../graph/declaration.ts';
 import { writtenDefault } from '../graph/defaults.ts';
-import { childOf, dottedName, fieldOf, kindOf, partsOf } from '../graph/nodes.ts';
+import { childOf, dottedName, fieldOf, kindOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { annotationShape } from './annotations.ts';
 
 /** A `def` or `class`, or any other statement, with the decorators above it. */

@@ -1,5 +1,5 @@
 import { addMember, declare, type Scope } from '../graph/declaration.ts';
-import { childOf, fieldOf, kindOf, partsOf } from '../graph/nodes.ts';
+import { childOf, fieldOf, kindOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 
 export function isPackageIndex(path: string): boolean {
@@ -7,7 +7,7 @@ export function isPackageIndex(path: string): boolean {
 }
 
 /** What an import passes on to the module's users, unless `__all__` says otherwise. */
-export interface PassedOn {
+interface PassedOn {
   names: string[];
   /** The module only has the name of a folder above: `typing` in `kit/typing/__init__.py` is not the package's own. */
   mustBeLocal?: boolean;

@@ -3,10 +3,12 @@ import { parentsOf } from '../../model/paths.ts';
 import type { SourceTree } from '../../model/source-tree.ts';
 import { unique } from '../../model/text.ts';
 import type { Locate, Target } from '../graph/resolver.ts';
-import { type Entry, Survey } from '../graph/survey.ts';
+import { type Entry, moduleReader, Survey } from '../graph/survey.ts';
 import type { Language, Surface } from '../surface.ts';
 import { findPublicModules, isPython, moduleStem } from './layout.ts';
 import { readModule } from './module.ts';
+
+const read = moduleReader(readModule);
 
 export const python: Language = { owns: isPython, surface };
 
@@ -16,7 +18,7 @@ async function surface(tree: SourceTree, paths: readonly string[]): Promise<Surf
   const entries = stems.map(
     (stem): Entry => ({ key: stem.replaceAll('/', '.'), name: stem, paths: filesFor(stem, tree.paths) }),
   );
-  const survey = new Survey(tree, readModule);
+  const survey = new Survey(tree, read);
   const signatures = await survey.signatures(entries, locateIn(tree.paths), '');
   return { signatures, unparsed: survey.brokenAmong(paths) };
 }

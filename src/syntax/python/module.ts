@@ -1,15 +1,8 @@
-import {
-  addMember,
-  type Declaration,
-  declare,
-  type Module,
-  openScope,
-  type Scope,
-  VALUE,
-} from '../graph/declaration.ts';
+import { addMember, type Declaration, declare, type Module, openScope, type Scope } from '../graph/declaration.ts';
 import { constantOf } from '../graph/defaults.ts';
-import { dottedName, errorsIn, fieldOf, kindOf, partsOf } from '../graph/nodes.ts';
+import { dottedName, errorsIn, fieldOf, kindOf, partsOf } from '../nodes.ts';
 import { parseSource, type SyntaxNode } from '../parse.ts';
+import { VALUE } from '../surface.ts';
 import { annotationShape } from './annotations.ts';
 import { readClass } from './classes.ts';
 import { readExportList } from './export-list.ts';

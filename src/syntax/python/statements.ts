@@ -1,4 +1,4 @@
-import { fieldOf, flatten, kindOf, partsOf } from '../graph/nodes.ts';
+import { fieldOf, flatten, kindOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { type Statement, undecorate } from './functions.ts';
 

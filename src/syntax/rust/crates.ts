@@ -13,7 +13,7 @@ export interface Library {
   importsFromRoot: boolean;
 }
 
-export interface Crates {
+interface Crates {
   libraries: Library[];
   /** Source files whose crate cannot be told. */
   loose: string[];

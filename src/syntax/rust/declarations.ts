@@ -1,4 +1,4 @@
-import { hidesDeclarations, partOfKind, partsOf } from '../outlines.ts';
+import { childOf, hidesDeclarations, partsOf } from '../nodes.ts';
 import { parseSource, type SyntaxNode } from '../parse.ts';
 import { shapeOf } from '../tokens.ts';
 
@@ -33,7 +33,7 @@ export function attributedIn(list: SyntaxNode | null | undefined): Attributed[] 
 }
 
 function attributeOf(item: SyntaxNode): string {
-  const attribute = partOfKind(item, 'attribute');
+  const attribute = childOf(item, 'attribute');
   return attribute ? shapeOf(attribute).replace(/("[^"]*")| /g, '$1') : '';
 }
 
@@ -43,7 +43,7 @@ export function isHidden(attributes: string[]): boolean {
 }
 
 export function visibilityOf(node: SyntaxNode): Visibility {
-  const modifier = partOfKind(node, 'visibility_modifier');
+  const modifier = childOf(node, 'visibility_modifier');
   if (!modifier) return 'private';
   return modifier.text() === 'pub' ? 'public' : 'crate';
 }
@@ -73,7 +73,7 @@ export async function itemsIn(list: SyntaxNode | null, depth = 0): Promise<Attri
 
 /** A macro's input as Rust source. A few well-known macros take something close to it. */
 function sourcesIn(call: SyntaxNode): string[] {
-  const input = partOfKind(call, 'token_tree');
+  const input = childOf(call, 'token_tree');
   const inside = (tree: SyntaxNode): string => tree.text().slice(1, -1);
   if (!input) return [];
   switch (call.field('macro')?.text().split('::').at(-1)) {

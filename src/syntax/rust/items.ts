@@ -1,4 +1,4 @@
-import { nameOf, partOfKind, partsOf } from '../outlines.ts';
+import { childOf, nameOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { shapeOf } from '../tokens.ts';
 import { type Attributed, attributedIn, isHidden, isPublic, itemsIn } from './declarations.ts';
@@ -36,21 +36,21 @@ function headOf(node: SyntaxNode, attributes: string[], scope: Scope): string {
     case 'static_item': {
       // Here an elided lifetime is `'static`.
       const type = spellType(node.field('type'), scope).replaceAll("'static ", '');
-      return `${node.kind()} ${partOfKind(node, 'mutable_specifier') ? 'mut ' : ''}${type}`;
+      return `${node.kind()} ${childOf(node, 'mutable_specifier') ? 'mut ' : ''}${type}`;
     }
     case 'struct_item':
       return `struct ${constructionOf(node, attributes)}`;
     case 'enum_item':
       return attributes.includes('non_exhaustive') ? 'open enum' : 'enum';
     case 'trait_item':
-      return `${partOfKind(node, 'unsafe') ? 'unsafe ' : ''}trait ${supertraits.sort().join(' + ')}`;
+      return `${childOf(node, 'unsafe') ? 'unsafe ' : ''}trait ${supertraits.sort().join(' + ')}`;
     default:
       return `${node.kind()} ${supertraits.sort().join(' + ')} = ${spellType(node.field('type'), scope)}`;
   }
 }
 
 function spellFunction(node: SyntaxNode, scope: Scope): string {
-  const modifiers = partOfKind(node, 'function_modifiers');
+  const modifiers = childOf(node, 'function_modifiers');
   const parameters = attributedIn(node.field('parameters')).map(({ node: parameter }) => {
     const spelled = spellType(parameter, scope);
     // `mut self` only makes the binding mutable.
@@ -128,7 +128,7 @@ export async function describeImplementation(node: SyntaxNode): Promise<Implemen
   const isTelling = (item: Attributed): boolean => (trait ? item.node.kind() === 'type_item' : isPublic(item));
   const items = (await itemsIn(node.field('body'))).filter(isTelling);
   return {
-    trait: trait ? `${partOfKind(node, '!') ? '!' : ''}${trait}` : undefined,
+    trait: trait ? `${childOf(node, '!') ? '!' : ''}${trait}` : undefined,
     type,
     bounds: boundsOf(node, header),
     members: items.map((item) => describeItem(item, scope)),

@@ -7,7 +7,7 @@ export type Target =
   | { kind: 'item'; module: Module; binding: Item }
   | { kind: 'foreign' | 'unknown'; path: string[] };
 
-export interface Export {
+interface Export {
   name: string;
   target: Target;
   /** The module whose declaration makes it public. */

@@ -1,4 +1,4 @@
-import { nameOf, partsOf } from '../outlines.ts';
+import { nameOf, partsOf } from '../nodes.ts';
 import { parseSource, type SyntaxNode } from '../parse.ts';
 import { type Attributed, hidesItems, isHidden, itemsIn, type Visibility, visibilityOf } from './declarations.ts';
 import {
@@ -41,7 +41,7 @@ export interface Contents {
   implementations: Implementation[];
 }
 
-export interface RustFile {
+interface RustFile {
   contents: Contents;
   isUnparsed: boolean;
 }
@@ -58,7 +58,7 @@ const KINDS: Record<string, Item['kind']> = {
   static_item: 'value',
 };
 
-export function emptyContents(): Contents {
+function emptyContents(): Contents {
   return { items: [], imports: [], submodules: [], implementations: [] };
 }
 

@@ -1,4 +1,4 @@
-import { partsOf } from '../outlines.ts';
+import { childOf, kindOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { type Respell, shapeOf } from '../tokens.ts';
 
@@ -74,7 +74,7 @@ export function withGenerics(declaration: SyntaxNode, outer: Scope): Scope {
   const names = declaredBy(declaration).map(parameterNameOf);
   const lifetimes = names.filter((name) => name.startsWith("'"));
   // A function's only lifetime is nearly always the one that elision would supply.
-  const isElidable = String(declaration.kind()).startsWith('function') && lifetimes.length === 1;
+  const isElidable = kindOf(declaration).startsWith('function') && lifetimes.length === 1;
   return {
     ...outer,
     parameters: [...outer.parameters, ...names.filter((name) => !name.startsWith("'"))],
@@ -84,7 +84,7 @@ export function withGenerics(declaration: SyntaxNode, outer: Scope): Scope {
 
 /** Every bound and default, one by one, so that it is the same whether it stands inline or after `where`. */
 export function boundsOf(declaration: SyntaxNode, scope: Scope): string[] {
-  const clause = partsOf(declaration).find((part) => part.kind() === 'where_clause');
+  const clause = childOf(declaration, 'where_clause');
   return [...declaredBy(declaration), ...partsOf(clause)].flatMap((entry) => {
     const bounded = entry.kind() === 'optional_type_parameter' ? (entry.field('name') ?? entry) : entry;
     const subject = spellType(bounded.field('left') ?? bounded.field('name') ?? bounded, scope);
@@ -101,7 +101,7 @@ export function boundsOf(declaration: SyntaxNode, scope: Scope): string[] {
 
 /** How many parameters a declaration has in scope. Lifetimes count only where users have to supply them. */
 export function arityOf(declaration: SyntaxNode, { parameters }: Scope): string {
-  const takesLifetimes = /^(struct|enum|union|trait|type)_item$/.test(String(declaration.kind()));
+  const takesLifetimes = /^(struct|enum|union|trait|type)_item$/.test(kindOf(declaration));
   const lifetimes = declaredBy(declaration).filter((parameter) => parameter.text().startsWith("'"));
   return `<${takesLifetimes ? lifetimes.length : 0}, ${parameters.length}>`;
 }

@@ -1,5 +1,6 @@
+import { kindOf, partsOf, textOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
-import { ALWAYS, type Dialect, helperNameOf, type Mark, namedChildren, textOf } from './outline.ts';
+import { ALWAYS, type Dialect, helperNameOf, type Mark } from './outline.ts';
 
 const TEST_NAME = /^(Test|Fuzz|Example)(?![a-z]|Main$)/;
 const TESTING = /^(t|tt|tb|b|f|c|\w+\.[tT](\(\))?)$/;
@@ -46,9 +47,9 @@ function readCall(call: SyntaxNode): Mark | undefined {
   const isMethod = callee?.kind() === 'selector_expression';
   const receiver = isMethod ? textOf(callee.field('operand')) : '';
   const name = textOf(isMethod ? callee.field('field') : callee);
-  const values = namedChildren(call.field('arguments'));
+  const values = partsOf(call.field('arguments'));
   const [first] = values;
-  if (name === 'Run' && values.length === 2 && /string_literal/.test(String(first?.kind())) && receiver === 't')
+  if (name === 'Run' && values.length === 2 && /string_literal/.test(kindOf(first)) && receiver === 't')
     return { opens: { kind: 'test', title: textOf(first).slice(1, -1) } };
   if (TESTING.test(receiver) && /^Skip(f|Now)?$/.test(name)) return { skip: ALWAYS };
   // `c.Error(err)` is far more often a web framework's context than a test's.

@@ -1,14 +1,6 @@
+import { childOf, partsOf, textOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
-import {
-  ALWAYS,
-  type Dialect,
-  helperNameOf,
-  type Mark,
-  namedChildren,
-  ON_ERROR,
-  textOf,
-  withoutLayout,
-} from './outline.ts';
+import { ALWAYS, type Dialect, helperNameOf, type Mark, ON_ERROR, withoutLayout } from './outline.ts';
 
 const TEST_ANNOTATION = /^@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory)\b/;
 const SET_UP = /^@(Before(Each|All|Class|Method)?)\b/;
@@ -26,7 +18,7 @@ export const java: Dialect = (node, kind) => {
     case 'method_invocation':
       return readCall(node);
     case 'assert_statement':
-      return { assertion: { code: textOf(node), operands: [textOf(namedChildren(node)[0])] } };
+      return { assertion: { code: textOf(node), operands: [textOf(partsOf(node)[0])] } };
     case 'if_statement':
       return { guard: textOf(node.field('condition')) };
     case 'catch_clause':
@@ -34,7 +26,7 @@ export const java: Dialect = (node, kind) => {
     case 'return_statement':
       return { isExit: textOf(node) === 'return;' };
     case 'try_statement':
-      return { muted: (namedChildren(node).some(swallowsFailure) && node.field('body')) || undefined };
+      return { muted: (partsOf(node).some(swallowsFailure) && node.field('body')) || undefined };
     default:
       return undefined;
   }
@@ -46,7 +38,7 @@ function swallowsFailure(clause: SyntaxNode): boolean {
 }
 
 function modifiersOf(declaration: SyntaxNode): string[] {
-  const modifiers = declaration.children().find((child) => child.kind() === 'modifiers');
+  const modifiers = childOf(declaration, 'modifiers');
   return modifiers?.children().map((modifier) => withoutLayout(textOf(modifier))) ?? [];
 }
 
@@ -71,7 +63,7 @@ function readMethod(node: SyntaxNode): Mark {
 }
 
 function argumentsOf(call: SyntaxNode | null): string[] {
-  return call?.kind() === 'method_invocation' ? namedChildren(call.field('arguments')).map(textOf) : [];
+  return call?.kind() === 'method_invocation' ? partsOf(call.field('arguments')).map(textOf) : [];
 }
 
 function readCall(call: SyntaxNode): Mark | undefined {

@@ -1,14 +1,6 @@
+import { kindOf, partsOf, textOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
-import {
-  ALWAYS,
-  type Dialect,
-  helperNameOf,
-  type Mark,
-  namedChildren,
-  ON_ERROR,
-  textOf,
-  withoutLayout,
-} from './outline.ts';
+import { ALWAYS, type Dialect, helperNameOf, type Mark, ON_ERROR, withoutLayout } from './outline.ts';
 
 const FUNCTIONS = new Set(['arrow_function', 'function_expression', 'function', 'generator_function']);
 const DECLARATIONS = new Set(['function_declaration', 'generator_function_declaration', 'method_definition']);
@@ -79,14 +71,14 @@ function calleeOf(call: SyntaxNode): { names: string[]; condition: string } {
 function chainAround(node: SyntaxNode): SyntaxNode[] {
   const chain = [node];
   for (let outer = node.parent(); outer && chain.length < LONGEST_CHAIN; outer = outer.parent()) {
-    if (!/^(member|call|subscript)_expression$/.test(String(outer.kind()))) break;
+    if (!/^(member|call|subscript)_expression$/.test(kindOf(outer))) break;
     chain.push(outer);
   }
   return chain;
 }
 
 function argumentsOf(node: SyntaxNode): SyntaxNode[] {
-  return node.kind() === 'call_expression' ? namedChildren(node.field('arguments')) : [];
+  return node.kind() === 'call_expression' ? partsOf(node.field('arguments')) : [];
 }
 
 function readCall(call: SyntaxNode): Mark | undefined {
@@ -120,7 +112,7 @@ function readCall(call: SyntaxNode): Mark | undefined {
 }
 
 function isText(node: SyntaxNode): boolean {
-  return /string/.test(String(node.kind()));
+  return /string/.test(kindOf(node));
 }
 
 function readDeclaration(call: SyntaxNode, names: string[], condition: string, values: SyntaxNode[]): Mark | undefined {
@@ -132,7 +124,7 @@ function readDeclaration(call: SyntaxNode, names: string[], condition: string, v
     return undefined;
   // The inner call of `test.each(rows)(…)` declares nothing, and nor does Playwright's `test.skip(when, why)`.
   if (call.parent()?.kind() === 'call_expression') return undefined;
-  const isUntitled = FUNCTIONS.has(String(first.kind()));
+  const isUntitled = FUNCTIONS.has(kindOf(first));
   const hasBody = isUntitled || rest.some((value) => !isText(value) && value.kind() !== 'object');
   if (!hasBody && !isText(first)) return undefined;
 
@@ -166,7 +158,7 @@ function readDeclaration(call: SyntaxNode, names: string[], condition: string, v
 }
 
 function optionsOf(object: SyntaxNode): [string, string][] {
-  return namedChildren(object).map((pair) =>
+  return partsOf(object).map((pair) =>
     pair.kind() === 'pair'
       ? [textOf(pair.field('key')).replace(/["']/g, ''), textOf(pair.field('value'))]
       : [textOf(pair), textOf(pair)],

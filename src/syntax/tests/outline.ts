@@ -32,7 +32,7 @@ export interface Block {
   isPlanned: boolean;
 }
 
-export type Opening = Pick<Block, 'kind' | 'title'> & Partial<Block>;
+type Opening = Pick<Block, 'kind' | 'title'> & Partial<Block>;
 
 export function openBlock(opening: Opening): Block {
   return { code: '', assertions: [], calls: [], skips: [], isFocused: false, isPlanned: false, ...opening };
@@ -58,17 +58,6 @@ export interface Mark {
 
 /** Reads one language. `block` is the innermost one around the node. */
 export type Dialect = (node: SyntaxNode, kind: string, block: Block, path: string) => Mark | undefined;
-
-const LONGEST_EXCERPT = 2000;
-
-/** A node's text, cut so that no later step can be slow on it. */
-export function textOf(node: SyntaxNode | null | undefined): string {
-  return node?.text().slice(0, LONGEST_EXCERPT) ?? '';
-}
-
-export function namedChildren(node: SyntaxNode | null | undefined): SyntaxNode[] {
-  return node?.children().filter((child) => child.isNamed() && !String(child.kind()).includes('comment')) ?? [];
-}
 
 export function withoutLayout(code: string): string {
   return code.replace(/[\s;,]/g, '').replace(/['`]/g, '"');

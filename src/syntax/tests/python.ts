@@ -1,15 +1,6 @@
+import { partsOf, textOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
-import {
-  ALWAYS,
-  type Block,
-  type Dialect,
-  helperNameOf,
-  type Mark,
-  namedChildren,
-  ON_ERROR,
-  textOf,
-  withoutLayout,
-} from './outline.ts';
+import { ALWAYS, type Block, type Dialect, helperNameOf, type Mark, ON_ERROR, withoutLayout } from './outline.ts';
 
 const COLLECTED_FILE = /(^|\/)(test[^/]*|[^/]*_tests?)\.py$/;
 const SET_UP = /^(setUp(Class|Module)?|setup(_method|_class|_module|_function)?)$/;
@@ -24,7 +15,7 @@ export const python: Dialect = (node, kind, block, path) => {
     case 'class_definition':
       return block.kind === 'file' || block.kind === 'suite' ? readClass(node) : undefined;
     case 'assert_statement':
-      return { assertion: { code: textOf(node), operands: [textOf(namedChildren(node)[0])] } };
+      return { assertion: { code: textOf(node), operands: [textOf(partsOf(node)[0])] } };
     case 'call':
       return readCall(node);
     case 'assignment':
@@ -36,7 +27,7 @@ export const python: Dialect = (node, kind, block, path) => {
     case 'return_statement':
       return { isExit: textOf(node) === 'return' || (block.kind === 'test' && !textOf(node).includes('(')) };
     case 'try_statement':
-      return { muted: (namedChildren(node).some(swallowsFailure) && node.field('body')) || undefined };
+      return { muted: (partsOf(node).some(swallowsFailure) && node.field('body')) || undefined };
     case 'with_statement': {
       const isSuppressed = /^with [\w.]*suppress\((Assertion|Exception|BaseException)/.test(textOf(node));
       return { muted: (isSuppressed && node.field('body')) || undefined };
@@ -53,12 +44,12 @@ function swallowsFailure(clause: SyntaxNode): boolean {
 
 function decoratorsOf(definition: SyntaxNode): SyntaxNode[] {
   const parent = definition.parent();
-  return parent?.kind() === 'decorated_definition' ? namedChildren(parent).slice(0, -1) : [];
+  return parent?.kind() === 'decorated_definition' ? partsOf(parent).slice(0, -1) : [];
 }
 
 function skipsOf(definition: SyntaxNode): string[] {
   return decoratorsOf(definition).flatMap((decorator) => [
-    ...markerSkip(namedChildren(decorator)[0]),
+    ...markerSkip(partsOf(decorator)[0]),
     ...rowSkips(decorator),
   ]);
 }
@@ -74,7 +65,7 @@ function markerSkip(marker: SyntaxNode | undefined): string[] {
   const isCall = marker?.kind() === 'call';
   const name = SKIP_MARKER.exec(textOf(isCall ? marker.field('function') : marker))?.[1];
   if (!name) return [];
-  const values = isCall && name !== 'skip' ? namedChildren(marker.field('arguments')).map(textOf) : [];
+  const values = isCall && name !== 'skip' ? partsOf(marker.field('arguments')).map(textOf) : [];
   const condition = values.find((value) => !/^(?!condition)\w+=(?!=)/.test(value)) ?? 'True';
   return [condition === 'True' ? ALWAYS : withoutLayout(condition)];
 }
@@ -103,14 +94,14 @@ function readAssignment(node: SyntaxNode): Mark | undefined {
   const [name, value] = [textOf(node.field('left')), node.field('right')];
   if (name === '__test__' && textOf(value) === 'False') return { skip: ALWAYS };
   if (name !== 'pytestmark' || !value) return undefined;
-  return { skip: (value.kind() === 'list' ? namedChildren(value) : [value]).flatMap(markerSkip)[0] };
+  return { skip: (value.kind() === 'list' ? partsOf(value) : [value]).flatMap(markerSkip)[0] };
 }
 
 function readCall(call: SyntaxNode): Mark | undefined {
   const callee = textOf(call.field('function'));
   const dot = callee.lastIndexOf('.');
   const [receiver, name] = [callee.slice(0, Math.max(dot, 0)), callee.slice(dot + 1)];
-  const values = namedChildren(call.field('arguments')).map(textOf);
+  const values = partsOf(call.field('arguments')).map(textOf);
   if (SKIP_CALL.test(callee) && call.parent()?.kind() !== 'decorator')
     return { skip: name === 'importorskip' ? `no ${values[0]}` : ALWAYS };
   if (/^(sys\.)?exit$/.test(callee)) return { isExit: /^0?$/.test(values.join()) };

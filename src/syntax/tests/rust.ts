@@ -1,15 +1,7 @@
 import { isTestPath } from '../../model/path-kinds.ts';
+import { kindOf, partsOf, textOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
-import {
-  ALWAYS,
-  type Block,
-  type Dialect,
-  helperNameOf,
-  type Mark,
-  namedChildren,
-  textOf,
-  withoutLayout,
-} from './outline.ts';
+import { ALWAYS, type Block, type Dialect, helperNameOf, type Mark, withoutLayout } from './outline.ts';
 
 const TEST_ATTRIBUTE = /^#\[(\w+::)*(\w*test|test_case|quickcheck)[\](]/;
 const ASSERTING_MACRO = /assert|^eq|^(panic|unreachable)$/;
@@ -41,7 +33,7 @@ export const rust: Dialect = (node, kind, block, path) => {
 
 function attributesOf(item: SyntaxNode): string[] {
   const attributes: string[] = [];
-  for (let node = item.prev(); node && /^attribute_item$|comment/.test(String(node.kind())); node = node.prev())
+  for (let node = item.prev(); node && /^attribute_item$|comment/.test(kindOf(node)); node = node.prev())
     if (node.kind() === 'attribute_item') attributes.push(withoutLayout(textOf(node)));
   return attributes;
 }
@@ -71,7 +63,7 @@ function readMacro(node: SyntaxNode, block: Block): Mark | undefined {
   const tree = node.children().at(-1);
   // Projects declare tests with macros of their own, as in `parse_test!(empty, "")`.
   if ((block.kind === 'file' || block.kind === 'suite') && (/test/.test(name) || /test/.test(block.title))) {
-    const [first] = namedChildren(tree);
+    const [first] = partsOf(tree);
     const skips = skipsOf(
       attributesOf(node.parent()?.kind() === 'expression_statement' ? (node.parent() ?? node) : node),
     );

@@ -1,3 +1,4 @@
+import { kindOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import {
   ALWAYS,
@@ -34,7 +35,7 @@ export function outlineTree(root: SyntaxNode, path: string, dialect: Dialect): B
   const pending: [SyntaxNode, Place][] = [[root, { block: file, closures: 1, isMuted: false }]];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [node, outer] = next;
-    const mark = dialect(node, String(node.kind()), outer.block, path);
+    const mark = dialect(node, kindOf(node), outer.block, path);
     const place = mark ? enter(node, mark, outer) : outer;
     const state = progress.get(place.block) ?? { exits: [] };
     progress.set(place.block, state);

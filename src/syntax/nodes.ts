@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../parse.ts';
+import type { SyntaxNode } from './parse.ts';
 
 export function kindOf(node: SyntaxNode | null | undefined): string {
   return node ? String(node.kind()) : '';
@@ -8,12 +8,27 @@ export function fieldOf(node: SyntaxNode | null | undefined, name: string): Synt
   return node?.field(name) ?? undefined;
 }
 
-/** The children that are neither punctuation, keywords nor comments. */
-export function partsOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
-  return node?.namedChildren().filter((child) => kindOf(child) !== 'comment') ?? [];
+export function isComment(node: SyntaxNode): boolean {
+  return kindOf(node).includes('comment');
 }
 
-export function childOf(node: SyntaxNode | undefined, kind: string): SyntaxNode | undefined {
+export function nameOf(node: SyntaxNode): string {
+  return node.field('name')?.text() ?? '';
+}
+
+const LONGEST_EXCERPT = 2000;
+
+/** A node's text, cut so that no later step can be slow on it. */
+export function textOf(node: SyntaxNode | null | undefined): string {
+  return node?.text().slice(0, LONGEST_EXCERPT) ?? '';
+}
+
+/** The children that are neither punctuation, keywords nor comments. */
+export function partsOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
+  return node?.namedChildren().filter((child) => !isComment(child)) ?? [];
+}
+
+export function childOf(node: SyntaxNode | null | undefined, kind: string): SyntaxNode | undefined {
   return node?.children().find((child) => kindOf(child) === kind);
 }
 
@@ -41,4 +56,16 @@ export function flatten(nodes: readonly SyntaxNode[], containers: ReadonlySet<st
 
 export function errorsIn(root: SyntaxNode): SyntaxNode[] {
   return root.findAll({ rule: { kind: 'ERROR' } });
+}
+
+/**
+ * Whether the parser lost its way in a list of declarations: it skipped text that matches `declares`, or a brace left
+ * open swallowed what follows. Any other error stays within one declaration, and the rest can be trusted.
+ */
+export function hidesDeclarations(list: SyntaxNode, declares: RegExp): boolean {
+  return [list, ...list.children()].some((part) => {
+    if (part.is('ERROR')) return declares.test(part.text());
+    const closer = part.field('body')?.children().at(-1);
+    return closer?.kind() === '}' && closer.text() === '';
+  });
 }
