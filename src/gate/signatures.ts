@@ -93,8 +93,13 @@ function isOnlyAnnotated(lost: readonly Signature[], gained: readonly Signature[
 }
 
 function missingFrom(others: Signature[] = [], signatures: Signature[] = []): Signature[] {
-  const shapes = new Set(others.map(({ shape }) => shape));
-  return signatures.filter(({ shape }) => !shapes.has(shape));
+  const byShape = groupBy(others, ({ shape }) => shape);
+  return signatures.filter((own) => (byShape.get(own.shape) ?? []).every((other) => movesParameter(own, other)));
+}
+
+/** Callers cannot see a new name, but a name at another position means that their arguments have changed places. */
+function movesParameter({ parameters: first = [] }: Signature, { parameters: second = [] }: Signature): boolean {
+  return first.some((name, position) => !/^_?$/.test(name) && second[position] !== name && second.includes(name));
 }
 
 /** Overloads and twins for other platforms share a key, and neither their order nor a repeat means anything. */

@@ -13,6 +13,8 @@ export interface Signature {
   path: string;
   /** What callers rely on, without bodies, comments or layout. */
   shape: string;
+  /** The names of a function's parameters, where the shape leaves them out. Empty for one that has no name. */
+  parameters?: readonly string[];
   /** The key of the type that it is a member of. */
   owner?: string;
   /** Users have it even where it is not written out, as with an override. So only a new shape is a change. */

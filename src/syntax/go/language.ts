@@ -41,12 +41,13 @@ function signaturesOfPackage(packageKey: string, declarations: Declaration[]): S
 
   const signatures: Signature[] = [];
   const reached = new Set([...topLevel.keys()].filter(isExported));
-  const publish = (name: string, { path, shape }: Declaration, owner?: string): void => {
+  const publish = (name: string, { path, shape, parameters }: Declaration, owner?: string): void => {
     signatures.push({
       key: `${packageKey}.${name}`,
       name,
       path,
       shape,
+      parameters,
       ...(owner && { owner: `${packageKey}.${owner}` }),
     });
     // Users can hold a value of an unexported type that a signature names, and call its methods.

@@ -1,10 +1,11 @@
 import { childOf, hidesDeclarations, nameOf, partsOf } from '../nodes.ts';
 import { parseSource, type SyntaxNode } from '../parse.ts';
-import { importsOf, namesOf, type Scope, spellFunction, spellType } from './types.ts';
+import { importsOf, namesOf, parameterNamesOf, type Scope, spellFunction, spellType } from './types.ts';
 
 export interface Declaration {
   name: string;
   shape: string;
+  parameters?: string[];
   path: string;
   /** For a field or a method: the name of its type. */
   owner?: string;
@@ -51,6 +52,7 @@ function declarationsOf(node: SyntaxNode, scope: Scope): Found[] {
         {
           name: nameOf(node),
           shape: `${spellType(node.field('type_parameters'), inner)} ${spellFunction(node, inner)}`,
+          parameters: parameterNamesOf(node),
         },
       ];
     }
@@ -77,7 +79,8 @@ function methodOf(method: SyntaxNode, scope: Scope): Found {
   const [owner = '', ...typeParameters] = names.map((name) => name.text());
   // A method on the pointer is not in the value's method set.
   const pointer = receiver?.is('pointer_type') ? '* ' : '';
-  return { name: nameOf(method), owner, shape: pointer + spellFunction(method, { ...scope, typeParameters }) };
+  const shape = pointer + spellFunction(method, { ...scope, typeParameters });
+  return { name: nameOf(method), owner, shape, parameters: parameterNamesOf(method) };
 }
 
 function typeWithMembers(spec: SyntaxNode, scope: Scope): Found[] {
@@ -85,7 +88,7 @@ function typeWithMembers(spec: SyntaxNode, scope: Scope): Found[] {
   const type = spec.field('type');
   const head = `type ${spellType(spec.field('type_parameters'), scope)} ${spec.is('type_alias') ? '=' : ''}`;
   const declare = (shape: string, members: Found[] = []): Found[] => [
-    { name, shape: `${head} ${shape}` },
+    { name, shape: `${head} ${shape}`, parameters: parameterNamesOf(type) },
     ...members.map((member) => ({ ...member, owner: name })),
   ];
   if (type?.is('struct_type')) {
@@ -99,7 +102,11 @@ function typeWithMembers(spec: SyntaxNode, scope: Scope): Found[] {
   for (const element of partsOf(type)) {
     const [first, ...others] = partsOf(element);
     if (element.is('method_elem')) {
-      members.push({ name: nameOf(element), shape: spellFunction(element, scope) });
+      members.push({
+        name: nameOf(element),
+        shape: spellFunction(element, scope),
+        parameters: parameterNamesOf(element),
+      });
       // No other package can implement an interface with an unexported method.
       if (!isExported(nameOf(element))) traits.add('sealed');
     } else if (first && others.length === 0 && embeddedNameOf(first) && !PREDECLARED.test(first.text())) {
@@ -122,8 +129,10 @@ function fieldsOf(field: SyntaxNode, scope: Scope): Found[] {
   const type = field.field('type');
   const names = namesOf(field);
   if (!type) return [];
-  if (names.length > 0)
-    return names.map((name) => ({ name, shape: `field ${spellType(type, scope)} ${wireNamesOf(field)}` }));
+  if (names.length > 0) {
+    const shape = `field ${spellType(type, scope)} ${wireNamesOf(field)}`;
+    return names.map((name) => ({ name, shape, parameters: parameterNamesOf(type) }));
+  }
   const pointer = childOf(field, '*') ? '* ' : '';
   // An embedded `error` has no exported name, but it gives the struct this method.
   if (type.text() === 'error') return [{ name: 'Error', shape: 'func ( ) ( string )' }];
@@ -158,6 +167,7 @@ function variablesOf(spec: SyntaxNode, scope: Scope): Found[] {
   return namesOf(spec).map((name, index) => ({
     name,
     shape: `var ${spellType(spec.field('type'), scope) || evidentTypeOf(name, values[index], scope)}`,
+    parameters: parameterNamesOf(spec.field('type') ?? values[index]),
   }));
 }
 

@@ -89,3 +89,8 @@ function typesOf(list: SyntaxNode | null): Part[] {
 export function namesOf(declaration: SyntaxNode): string[] {
   return declaration.fieldChildren('name').flatMap((name) => (name.isNamed() ? name.text() : []));
 }
+
+/** For a function, a method or a function type. */
+export function parameterNamesOf(node: SyntaxNode | null | undefined): string[] {
+  return partsOf(node?.field('parameters')).flatMap(namesOf);
+}

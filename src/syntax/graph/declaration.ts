@@ -5,6 +5,7 @@ export interface Declaration {
   path: string;
   /** Absent when it only passes on something else, as an import does. */
   shape?: string;
+  parameters?: Signature['parameters'];
   /** The name it was declared under, which can differ from the one users reach it by. */
   title?: string;
   /** `foreign` comes from outside the repository. `computed` is a type that works out another, as a function would. */

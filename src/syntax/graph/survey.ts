@@ -67,5 +67,6 @@ export class Survey {
 
 /** Two branches or builds that declare the same thing are not overloads. */
 function withoutRepeats(signatures: readonly Signature[]): Signature[] {
-  return [...new Map(signatures.map((signature) => [`${signature.key}\0${signature.shape}`, signature])).values()];
+  const identityOf = ({ key, shape, parameters }: Signature): string => [key, shape, parameters].join('\0');
+  return [...new Map(signatures.map((signature) => [identityOf(signature), signature])).values()];
 }

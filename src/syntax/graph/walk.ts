@@ -98,7 +98,7 @@ function signaturesAt({ key, name, declarations, parent, isEntry, isUnnamed }: R
   const overlooked = isUnnamed ? overlookedInUnnamed(shown) : declarations[0]?.overlooked;
   const common = { key, name: (isEntry && titleOf(telling)) || name, owner: parent?.key, overlooked };
   if (shown.length === 0) return [{ ...common, path, shape: 'unresolved' }];
-  return unique(shown).map((declaration) => ({ ...common, path: declaration.path, shape: declaration.shape ?? VALUE }));
+  return unique(shown).map(({ path, shape = VALUE, parameters }) => ({ ...common, path, shape, parameters }));
 }
 
 /** A type without a public name comes and goes with what mentions it, and a computed one is a private helper. */

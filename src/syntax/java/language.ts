@@ -74,7 +74,7 @@ function signaturesOfType(type: JavaType, place: Omit<Signature, 'shape'>, hidde
   const declared = new Map<string, Signature>();
   const sources = new Set([type]);
   for (const source of sources) {
-    for (const { name, identity, shape, isInherited = false } of source.members) {
+    for (const { name, identity, shape, parameters, isInherited = false } of source.members) {
       const override = declared.get(identity);
       if (source !== type && (override || identity === CONSTRUCTOR)) {
         if (override) override.isInherited &&= isInherited;
@@ -85,6 +85,7 @@ function signaturesOfType(type: JavaType, place: Omit<Signature, 'shape'>, hidde
         name: `${place.name}.${name}`,
         path: source.path,
         shape,
+        parameters,
         owner: place.key,
         isInherited,
       };

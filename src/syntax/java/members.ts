@@ -1,10 +1,18 @@
 import { childOf, nameOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
-import { type Scope, spellDeclaredType, spellParameters, spellType, withTypeParameters } from './types.ts';
+import {
+  parameterNamesOf,
+  type Scope,
+  spellDeclaredType,
+  spellParameters,
+  spellType,
+  withTypeParameters,
+} from './types.ts';
 
 export interface Member {
   name: string;
   shape: string;
+  parameters?: string[];
   /** What an override or a hiding field has in common with it. */
   identity: string;
   isInherited?: boolean;
@@ -48,7 +56,7 @@ export function membersOf(node: SyntaxNode, container: Container): Member[] {
     case 'constant_declaration':
       return fieldsOf(node, access, modifiers, container);
     case 'constructor_declaration':
-      return [constructorOf(spellCall(node, container.scope), access, container)];
+      return [constructorOf(node, access, container)];
     case 'method_declaration':
       return [methodOf(node, access, modifiers, container)];
     case 'annotation_type_element_declaration': {
@@ -69,9 +77,13 @@ function fieldsOf(node: SyntaxNode, access: Access, modifiers: Set<string>, cont
   }));
 }
 
-export function constructorOf(call: string, access: Access, { name, isAbstract }: Container): Member {
+/** `node` is the constructor, or for one that the compiler supplies, the type. */
+export function constructorOf(node: SyntaxNode, access: Access, { name, isAbstract, scope }: Container): Member {
+  const isWritten = node.is('constructor_declaration');
+  const call = isWritten ? spellCall(node, scope) : spellParameters(node.field('parameters'), scope);
   // Only a subclass can call an abstract class's constructor, whichever way it is marked.
-  return { name, identity: CONSTRUCTOR, shape: `${isAbstract ? 'protected' : access} new ${call}` };
+  const shape = `${isAbstract ? 'protected' : access} new ${call}`;
+  return { name, identity: CONSTRUCTOR, shape, parameters: parameterNamesOf(node) };
 }
 
 export const CONSTRUCTOR = 'new';
@@ -92,6 +104,7 @@ function methodOf(node: SyntaxNode, access: Access, modifiers: Set<string>, cont
     name,
     identity,
     shape: [access, ...kept, spellDeclaredType(node, node, scope), spellCall(node, container.scope)].join(' '),
+    parameters: parameterNamesOf(node),
     isInherited: modifiers.has('@Override') || METHODS_OF_OBJECT.has(identity) || isAccessor,
   };
 }

@@ -132,5 +132,5 @@ function implicitConstructors(
 ): Member[] {
   const hasDefault = node.kind() === 'class_declaration' && !parts.some((part) => part.is('constructor_declaration'));
   if (!access || !(hasDefault || node.kind() === 'record_declaration')) return [];
-  return [constructorOf(spellParameters(node.field('parameters'), container.scope), access, container)];
+  return [constructorOf(node, access, container)];
 }

@@ -1,4 +1,4 @@
-import { childOf, kindOf, partsOf } from '../nodes.ts';
+import { childOf, kindOf, nameOf, partsOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { shapeOf } from '../tokens.ts';
 
@@ -65,9 +65,18 @@ function spellName(written: string, { packageName, imports, typeParameters }: Sc
   return isForeign || NAMESAKES.has(name) ? name : simpleNameOf(name);
 }
 
+function parametersIn(list: SyntaxNode | null): SyntaxNode[] {
+  return partsOf(list).filter((parameter) => !parameter.is('receiver_parameter'));
+}
+
+export function parameterNamesOf(declaration: SyntaxNode): string[] {
+  return parametersIn(declaration.field('parameters')).map(nameOf);
+}
+
 export function spellParameters(list: SyntaxNode | null, scope: Scope): string {
-  const parameters = partsOf(list).filter((parameter) => !parameter.is('receiver_parameter'));
-  return `(${parameters.map((parameter) => spellParameter(parameter, scope)).join(', ')})`;
+  return `(${parametersIn(list)
+    .map((parameter) => spellParameter(parameter, scope))
+    .join(', ')})`;
 }
 
 function spellParameter(parameter: SyntaxNode, scope: Scope): string {

@@ -44,17 +44,15 @@ export function readTyped(annotation: SyntaxNode | undefined, scope: Scope): Dec
   const typed = declare(scope, { shape: VALUE });
   const type = kindOf(annotation) === 'type_annotation' ? partsOf(annotation)[0] : annotation;
   if (type) typed.shape = `: ${typeShape(type, scope, typed)}`;
+  typed.parameters = parameterNamesOf(type);
   return typed;
 }
 
 /** Any function, method or call signature. All the ways to write one give the same shape. */
 export function readFunction(node: SyntaxNode, scope: Scope): Declaration {
-  const callable = declare(scope, { kind: 'callable' });
+  const callable = declare(scope, { kind: 'callable', parameters: parameterNamesOf(node) });
   const generics = typeShape(fieldOf(node, 'type_parameters'), scope, callable);
-  const single = fieldOf(node, 'parameter');
-  const parameters = (single ? [single] : partsOf(fieldOf(node, 'parameters'))).map((parameter) =>
-    parameterShape(parameter, scope, callable),
-  );
+  const parameters = parametersOf(node).map((parameter) => parameterShape(parameter, scope, callable));
   if (parameters.length === 0 && readsArguments(node)) parameters.push('...');
   // A written return type already says whether callers get a promise or an iterator.
   const result =
@@ -62,6 +60,20 @@ export function readFunction(node: SyntaxNode, scope: Scope): Declaration {
     ['async', '*'].filter((mark) => childOf(node, mark)).join(' ');
   callable.shape = `function${generics}(${parameters.join(', ')})${result}`;
   return callable;
+}
+
+function parametersOf(node: SyntaxNode | undefined): SyntaxNode[] {
+  const single = fieldOf(node, 'parameter');
+  return single ? [single] : partsOf(fieldOf(node, 'parameters'));
+}
+
+function patternOf(parameter: SyntaxNode): SyntaxNode {
+  return fieldOf(parameter, 'pattern') ?? fieldOf(parameter, 'left') ?? parameter;
+}
+
+/** For a function or a function type. A parameter that is taken apart goes by its pattern. */
+export function parameterNamesOf(node: SyntaxNode | undefined): string[] {
+  return parametersOf(node).map((parameter) => shapeOf(patternOf(parameter)));
 }
 
 /** `function () { return f(...arguments) }` takes what `function (...all)` does. */
@@ -79,7 +91,7 @@ function readsArguments(node: SyntaxNode): boolean {
 }
 
 function parameterShape(parameter: SyntaxNode, scope: Scope, user: Declaration): string {
-  const pattern = fieldOf(parameter, 'pattern') ?? fieldOf(parameter, 'left') ?? parameter;
+  const pattern = patternOf(parameter);
   const fallback = fieldOf(parameter, 'value') ?? fieldOf(parameter, 'right');
   const type = typeShape(fieldOf(parameter, 'type'), scope, user);
   const isOptional = fallback !== undefined || kindOf(parameter) === 'optional_parameter';

@@ -5,7 +5,7 @@ import { VALUE } from '../surface.ts';
 import { shapeOf } from '../tokens.ts';
 import { readMemberType } from './classes.ts';
 import { isMarkedInternal, propertyName, withModifiers } from './members.ts';
-import { readTyped, typeShape } from './shapes.ts';
+import { parameterNamesOf, readTyped, typeShape } from './shapes.ts';
 
 const NAMELESS_MEMBERS = new Map([
   ['call_signature', '()'],
@@ -30,6 +30,7 @@ export function readTypeAlias(node: SyntaxNode, scope: Scope): Declaration {
   const alias = declare(scope, { kind: kindOf(value) === 'conditional_type' ? 'computed' : undefined });
   const choices = flatten(value ? [value] : [], new Set(['union_type'])).map((part) => typeShape(part, scope, alias));
   alias.shape = `type${typeShape(fieldOf(node, 'type_parameters'), scope, alias)} = ${choices.sort().join(' | ')}`;
+  alias.parameters = parameterNamesOf(value);
   return alias;
 }
 

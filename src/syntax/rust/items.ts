@@ -8,6 +8,7 @@ export interface Member {
   name: string;
   /** Statements about it, in no order. */
   shape: string[];
+  parameters?: string[];
 }
 
 export interface Implementation {
@@ -23,7 +24,8 @@ export function describeItem({ node, attributes }: Attributed, outer: Scope = MO
   const scope = withGenerics(node, outer);
   const generics = [arityOf(node, scope), ...boundsOf(node, scope)];
   const layout = attributes.filter((attribute) => /^repr\((C|transparent|packed|[iu]\d+)\b/.test(attribute));
-  return { name: nameOf(node), shape: [headOf(node, attributes, scope), ...generics, ...layout] };
+  const parameters = attributedIn(node.field('parameters')).map((each) => each.node.field('pattern')?.text() ?? '');
+  return { name: nameOf(node), shape: [headOf(node, attributes, scope), ...generics, ...layout], parameters };
 }
 
 function headOf(node: SyntaxNode, attributes: string[], scope: Scope): string {
@@ -112,10 +114,10 @@ function variantOf({ node, attributes }: Attributed, scope: Scope): Member {
 
 function traitItemOf(item: Attributed, scope: Scope): Member[] {
   const isProvided = Boolean(item.node.field('body') ?? item.node.field('value'));
-  const { name, shape } = describeItem(item, scope);
+  const { name, shape, parameters } = describeItem(item, scope);
   // Hidden or not, whoever implements the trait has to write a required item.
   if (!name || (isProvided && isHidden(item.attributes))) return [];
-  return [{ name, shape: [...shape, isProvided ? 'provided' : 'required'] }];
+  return [{ name, shape: [...shape, isProvided ? 'provided' : 'required'], parameters }];
 }
 
 export async function describeImplementation(node: SyntaxNode): Promise<Implementation> {

@@ -69,17 +69,18 @@ export class Reach {
 
   #addItem(path: string, { module, binding }: ItemTarget, parent?: string): void {
     this.#reached.set(binding, [...(this.#reached.get(binding) ?? []), path]);
-    this.#add(path, module, this.#spell(module, binding.shape), parent);
+    this.#add(path, module, this.#spell(module, binding.shape), parent, binding.parameters);
     this.#addMembers(path, module, binding.members, []);
   }
 
   #addMembers(owner: string, module: Module, members: Member[], context: string[]): void {
-    for (const { name, shape } of members) {
+    for (const { name, shape, parameters } of members) {
       this.#signatures.push({
         key: this.#keyOf(`${owner}::${name}`),
         name: `${owner.split('::').at(-1)}::${name}`,
         path: module.path,
         shape: this.#spell(module, [...shape, ...context]),
+        parameters,
         owner: this.#keyOf(owner),
       });
     }
@@ -116,8 +117,15 @@ export class Reach {
     return true;
   }
 
-  #add(name: string, { path }: Module, shape: string, owner?: string): void {
-    this.#signatures.push({ key: this.#keyOf(name), name, path, shape, ...(owner && { owner: this.#keyOf(owner) }) });
+  #add(name: string, { path }: Module, shape: string, owner?: string, parameters?: string[]): void {
+    this.#signatures.push({
+      key: this.#keyOf(name),
+      name,
+      path,
+      shape,
+      parameters,
+      ...(owner && { owner: this.#keyOf(owner) }),
+    });
   }
 
   #keyOf(name: string): string {
