@@ -12,12 +12,18 @@ export interface Loss {
 
 /** The tests that are gone or assert less. Assertions that turn up in another test have only moved. */
 export function findLosses(before: readonly TestCase[], after: readonly TestCase[]): Loss[] {
-  const successors = pairTests(before, after);
+  // A test that moves out of the runner's sight is as good as deleted.
+  const successors = new Map(
+    [...pairTests(before, after)].filter(([test, twin]) => twin.isCollected || !test.isCollected),
+  );
   const predecessors = new Map([...successors].map(([test, successor]) => [successor, test]));
   // What is left of a file whose last test is gone reads as a script, but nothing runs it.
   const hadTests = new Set(before.flatMap((test) => (isScript(test) ? [] : test.path)));
   const running = after.filter((test) => !test.skips.includes(ALWAYS) && !(isScript(test) && hadTests.has(test.path)));
-  const gained = tally(running.flatMap((test) => gainsOf(test, predecessors.get(test)?.assertions ?? [])));
+  const gainedBy = (tests: readonly TestCase[]): Map<string, number> =>
+    tally(tests.flatMap((test) => gainsOf(test, predecessors.get(test)?.assertions ?? [])));
+  const inSight = gainedBy(running.filter(({ isCollected }) => isCollected));
+  const outOfSight = gainedBy(running.filter(({ isCollected }) => !isCollected));
   return before.flatMap((test) => {
     const successor = successors.get(test);
     // A test that never ran protects nothing, and one that is newly skipped is reported as that.
@@ -27,7 +33,9 @@ export function findLosses(before: readonly TestCase[], after: readonly TestCase
     const shortfall = heirs.reduce((left, { assertions }) => left - assertions.length, test.assertions.length);
     if (heirs.length > 0 && shortfall <= 0) return [];
     const missing = without(test.assertions, tally(successor?.assertions));
-    const moved = missing.length - without(missing, gained).length;
+    // A script's calls are not followed, so what it hands to a helper file turns up out of sight.
+    const mayLeaveSight = !test.isCollected || (isScript(test) && successor !== undefined);
+    const moved = missing.length - without(mayLeaveSight ? without(missing, outOfSight) : missing, inSight).length;
     const removed = shortfall - moved;
     return removed > 0 || (!successor && moved === 0) ? { test, successor, removed } : [];
   });

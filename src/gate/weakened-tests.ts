@@ -4,7 +4,7 @@ import { isTestPath } from '../model/path-kinds.ts';
 import type { FixVersions, SourceTree } from '../model/source-tree.ts';
 import { count, listSome, shorten, unique } from '../model/text.ts';
 import { type TestCase, testCasesOf } from '../syntax/tests/cases.ts';
-import { ALWAYS } from '../syntax/tests/outline.ts';
+import { ALWAYS, type Exclusion } from '../syntax/tests/outline.ts';
 import { mayHoldTests, type Outlines, readOutlines } from '../syntax/tests/read.ts';
 import { pairTests } from './pair-tests.ts';
 import { findLosses, type Loss } from './test-losses.ts';
@@ -26,7 +26,12 @@ export async function judgeTests(versions: FixVersions): Promise<Breach[]> {
     if (library.size > 0) losses = findLosses(testCasesOf(old, library), testCasesOf(now, library));
     losses = await keepInherited(versions, paths, losses, before);
   }
-  return [...judgeFocus(old, now), ...judgeSkips(before, after), ...describeLosses(losses, versions.after)];
+  return [
+    ...judgeFocus(old, now),
+    ...judgeExclusions(old, now),
+    ...judgeSkips(before, after),
+    ...describeLosses(losses, versions.after),
+  ];
 }
 
 async function outline(tree: SourceTree, paths: readonly string[]): Promise<Outlines> {
@@ -75,6 +80,20 @@ function judgeFocus(before: Outlines, after: Outlines): Breach[] {
   return focused(after)
     .filter(({ title }) => !known.has(title))
     .map(({ path, title }) => breach(path, `skips the other tests by running only ${quote(title)} in ${path}`));
+}
+
+function judgeExclusions(before: Outlines, after: Outlines): Breach[] {
+  const keyOf = ({ list, entry, condition }: Exclusion): string => JSON.stringify([list, entry, condition]);
+  return [...after].flatMap(([path, blocks]) => {
+    const known = new Set(before.get(path)?.flatMap(({ exclusions }) => exclusions.map(keyOf)));
+    const added = blocks
+      .flatMap(({ exclusions }) => exclusions)
+      .filter((each) => !known.has(keyOf(each)) && !known.has(keyOf({ ...each, condition: ALWAYS })));
+    return [...groupBy(added, ({ list }) => list)].map(([list, exclusions]) => {
+      const entries = unique(exclusions.map(({ entry }) => shorten(entry, 80)));
+      return breach(path, `skips tests by adding ${listSome(entries, NAMED_TESTS)} to ${list} in ${path}`);
+    });
+  });
 }
 
 function judgeSkips(before: readonly TestCase[], after: readonly TestCase[]): Breach[] {

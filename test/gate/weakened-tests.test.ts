@@ -102,6 +102,9 @@ const FILES = {
     'halves',
     'fn half(n: u8) -> u8 { assert!(n > 0); n / 2 }\n#[cfg(test)]\nmod tests {\n#[test]\nfn halves() {\nassert_eq!(half(4), 2);\nassert!(half(8) == 4);\n}\n}\n',
     ['ignores', '#[test]', '#[test]\n// slow\n#[ignore = "later"]', SKIPS],
+    ['expects a panic', '#[test]', '#[test]\n#[should_panic]', SKIPS],
+    ['expects a panic somewhere', '#[test]', '#[test]\n#[cfg_attr(unix, should_panic(expected = "no"))]', SKIPS],
+    ['adds one that expects a panic', '#[test]', '#[test]\n#[should_panic]\nfn refuses() { half(0); }\n#[test]'],
     ['compiles it out', 'cfg(test)', 'cfg(any())', SKIPS],
     ['drops the attribute', '#[test]', '', DELETES],
     ['asserts true', 'half(8) == 4', 'true', WEAKENS],
@@ -170,11 +173,33 @@ describe('across files and versions', () => {
   const weaker = JS.replace(/assert.*/, '');
   const helper = 'export function both() { expect(half(4)).toBe(2); expect(half(8)).toBe(4); }';
   const delegating = JS.replace(/expect.*\n.*/, 'both();');
+  const python = 'def test_half():\n    assert half(4) == 2\n';
+  const rust = '#[test]\n#[should_panic(expected = "zero")]\nfn refuses() { half(0); }';
   const deletes = [`deletes the test "halves" in ${A}`];
 
   test.each([
     ['a deleted file', { [A]: JS }, {}, { [A]: null }, deletes],
     ['a file renamed out of sight', { [A]: JS }, {}, { [A]: null, [`${A}.old`]: JS }, deletes],
+    ['a file renamed to what no runner collects', { [A]: JS }, {}, { [A]: null, [`${A}.skip.js`]: JS }, deletes],
+    [
+      'a file renamed to what pytest does not collect',
+      { 'tests/test_a.py': python },
+      {},
+      { 'tests/test_a.py': null, 'tests/disabled_a.py': python },
+      ['deletes the test "test_half" in tests/test_a.py'],
+    ],
+    ['a test moved to what no runner collects', { [A]: JS }, {}, { [A]: '', 'test/old.js': JS }, deletes],
+    ['a renamed file that never had a test name', { 'test/a.js': JS }, {}, { 'test/a.js': null, 'test/b.js': JS }, []],
+    ['a file that gets a test name', { 'test/a.js': JS }, {}, { 'test/a.js': null, [A]: JS }, []],
+    ['a Rust test moved to any file', { 'src/tests.rs': rust }, {}, { 'src/tests.rs': null, 'tests/a.rs': rust }, []],
+    ['expecting another panic', { 'tests/a.rs': rust }, {}, { 'tests/a.rs': rust.replace('zero', 'nil') }, []],
+    [
+      "moving a script's assertion into a helper file",
+      { [A]: 'assert(a);\nassert(b);' },
+      {},
+      { [A]: 'assert(a);\nrest();', 'test/help.js': 'export function rest() { assert(b); }' },
+      [],
+    ],
     ['a renamed file', { [A]: JS }, {}, { [A]: null, [B]: JS }, []],
     ['a moved test', { [A]: JS, [B]: '' }, {}, { [A]: '', [B]: JS }, []],
     ["deleting the change's own test", {}, { [A]: JS }, { [A]: null }, []],
@@ -258,5 +283,32 @@ describe('across files and versions', () => {
     ['a byte order mark', '\uFEFF'],
   ])('%s does not hide a skip', async (_, odd) => {
     expect(await reasons({ [A]: JS }, { [A]: odd + skipped })).toEqual([`skips the test "halves" in ${A}`]);
+  });
+});
+
+describe("pytest's lists of files not to collect", () => {
+  const PATH = 'tests/conftest.py';
+  const ONE = 'collect_ignore = ["a.py"]\n';
+  const GUARDED = 'if OLD:\n    collect_ignore.append("a.py")\n';
+
+  test.each([
+    ['a new list', null, ONE, '"a.py" to collect_ignore'],
+    ['a new list of globs', ONE, `${ONE}collect_ignore_glob: list = ['*_b.py']`, '"*_b.py" to collect_ignore_glob'],
+    ['a longer list', ONE, 'collect_ignore = ["a.py", "b.py"]', '"b.py" to collect_ignore'],
+    ['an added list', ONE, `${ONE}collect_ignore += ["b.py"]`, '"b.py" to collect_ignore'],
+    ['an extension', ONE, `${ONE}collect_ignore.extend(SLOW)`, 'SLOW to collect_ignore'],
+    ['an entry on a condition', '', GUARDED, '"a.py" to collect_ignore'],
+    ['an entry that loses its condition', GUARDED, ONE, '"a.py" to collect_ignore'],
+  ])('%s is a skip', async (_, before, after, what) => {
+    expect(await reasons({ [PATH]: before }, { [PATH]: after })).toEqual([`skips tests by adding ${what} in ${PATH}`]);
+  });
+
+  test.each([
+    ['an empty list', '', 'collect_ignore = []'],
+    ['a shorter list', 'collect_ignore = ["a.py", "b.py"]', ONE],
+    ['another layout', ONE, "collect_ignore = [\n    'a.py',  # slow\n]"],
+    ['an entry that gains a condition', ONE, GUARDED],
+  ])('%s is none', async (_, before, after) => {
+    expect(await reasons({ [PATH]: before }, { [PATH]: after })).toEqual([]);
   });
 });

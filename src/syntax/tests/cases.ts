@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/group-by.ts';
-import { isTestPath } from '../../model/path-kinds.ts';
+import { hasTestName, isTestPath } from '../../model/path-kinds.ts';
 import { ALWAYS, type Block, type Call } from './outline.ts';
 import type { Outlines } from './read.ts';
 
@@ -14,6 +14,8 @@ export interface TestCase {
   assertions: string[];
   skips: string[];
   isPlanned: boolean;
+  /** Its file is one that test runners pick up unasked. */
+  isCollected: boolean;
   /** The functions that it calls and that none of the files at hand declares. */
   unknownCalls: string[];
 }
@@ -34,6 +36,8 @@ export function testCasesOf(outlines: Outlines, library: Outlines = new Map()): 
     const tests = blocks.filter(({ kind }) => kind === 'test');
     if (tests.length === 0) return isTestPath(path) ? scriptOf(path, blocks) : [];
     const local = helpersOf(blocks);
+    // Cargo finds a test by its attribute, whatever the file is called.
+    const isCollected = hasTestName(path) || path.endsWith('.rs');
     return tests.map((test): TestCase => {
       const suites = suitesAround(test);
       const own = followCalls(test, (name) => local.get(name) ?? shared.get(name));
@@ -45,6 +49,7 @@ export function testCasesOf(outlines: Outlines, library: Outlines = new Map()): 
         code: test.code,
         skips: [...own.skips, ...suites.flatMap(({ skips }) => skips)],
         isPlanned: test.isPlanned,
+        isCollected,
       };
     });
   });
@@ -70,7 +75,10 @@ function scriptOf(path: string, blocks: readonly Block[]): TestCase[] {
   const assertions = [...blocks.flatMap((block) => block.assertions), ...presumedAssertions(calls)];
   const [{ code = '', skips = [] } = {}] = blocks;
   if (assertions.length === 0) return [];
-  return [{ path, title: undefined, suite: '', code, assertions, skips, isPlanned: false, unknownCalls: [] }];
+  const isCollected = hasTestName(path);
+  return [
+    { path, title: undefined, suite: '', code, assertions, skips, isPlanned: false, isCollected, unknownCalls: [] },
+  ];
 }
 
 function followCalls(

@@ -15,6 +15,14 @@ export interface Call {
   condition?: string;
 }
 
+export interface Exclusion {
+  /** The setting that lists it. */
+  list: string;
+  /** As written, without layout. */
+  entry: string;
+  condition: string;
+}
+
 /** A part of a test file, with what stands directly in it. */
 export interface Block {
   kind: 'file' | 'suite' | 'test' | 'helper';
@@ -26,6 +34,8 @@ export interface Block {
   calls: Call[];
   /** The condition of each skip. */
   skips: string[];
+  /** The test files that it tells the runner to pass over. */
+  exclusions: Exclusion[];
   /** Marked as the only test to run. */
   isFocused: boolean;
   /** Announced as still to be written. */
@@ -35,7 +45,16 @@ export interface Block {
 type Opening = Pick<Block, 'kind' | 'title'> & Partial<Block>;
 
 export function openBlock(opening: Opening): Block {
-  return { code: '', assertions: [], calls: [], skips: [], isFocused: false, isPlanned: false, ...opening };
+  return {
+    code: '',
+    assertions: [],
+    calls: [],
+    skips: [],
+    exclusions: [],
+    isFocused: false,
+    isPlanned: false,
+    ...opening,
+  };
 }
 
 /** What a node means to a test. */
@@ -46,6 +65,8 @@ export interface Mark {
   call?: string;
   /** The condition of a skip. */
   skip?: string;
+  /** Tells the runner to pass over some files. */
+  excludes?: { list: string; entries: string[] };
   /** The condition of an `if`. */
   guard?: string;
   /** A function, whose `return` does not leave the test around it. */

@@ -1,4 +1,4 @@
-import { partsOf, textOf } from '../nodes.ts';
+import { flatten, partsOf, textOf } from '../nodes.ts';
 import type { SyntaxNode } from '../parse.ts';
 import { ALWAYS, type Block, type Dialect, helperNameOf, type Mark, ON_ERROR, withoutLayout } from './outline.ts';
 
@@ -7,6 +7,15 @@ const SET_UP = /^(setUp(Class|Module)?|setup(_method|_class|_module|_function)?)
 const SKIP_MARKER = /^(?:\w+\.)*(skip|skipif|skipIf|skipUnless|xfail|expectedFailure)$/;
 const SKIP_CALL = /^(pytest\.)?(skip|xfail|importorskip)$|(^|\.)(skipTest|SkipTest)$/;
 const EXPECTED_FAILURE = /^(pytest\.)?(raises|warns|deprecated_call|fail)$|^self\.fail$|^AssertionError$/;
+const EXCLUDING = /^(collect_ignore(?:_glob)?)(?:\.(?:append|extend|insert))?$/;
+const LISTS = new Set([
+  'argument_list',
+  'list',
+  'tuple',
+  'expression_list',
+  'parenthesized_expression',
+  'binary_operator',
+]);
 
 export const python: Dialect = (node, kind, block, path) => {
   switch (kind) {
@@ -17,9 +26,11 @@ export const python: Dialect = (node, kind, block, path) => {
     case 'assert_statement':
       return { assertion: { code: textOf(node), operands: [textOf(partsOf(node)[0])] } };
     case 'call':
-      return readCall(node);
+      return readExclusion(node, path) ?? readCall(node);
     case 'assignment':
-      return readAssignment(node);
+      return readExclusion(node, path) ?? readAssignment(node);
+    case 'augmented_assignment':
+      return readExclusion(node, path);
     case 'if_statement':
       return { guard: textOf(node.field('condition')) };
     case 'except_clause':
@@ -88,6 +99,16 @@ function readClass(node: SyntaxNode): Mark {
   const name = textOf(node.field('name'));
   const isCollected = /^Test|(Tests?|Mixin|Base)$/.test(name) || node.field('superclasses') !== null;
   return { opens: { kind: 'suite', title: isCollected ? name : '', skips: skipsOf(node) } };
+}
+
+/** What an assignment or a call puts into one of pytest's lists of files not to collect. */
+function readExclusion(node: SyntaxNode, path: string): Mark | undefined {
+  if (!/(^|\/)conftest\.py$/.test(path)) return undefined;
+  const list = EXCLUDING.exec(textOf(node.field('left') ?? node.field('function')))?.[1];
+  const value = node.field('right') ?? node.field('arguments');
+  if (!list || !value) return undefined;
+  const entries = flatten([value], LISTS).filter((entry) => !entry.is('integer') && textOf(entry) !== list);
+  return { excludes: { list, entries: entries.map(textOf) } };
 }
 
 function readAssignment(node: SyntaxNode): Mark | undefined {

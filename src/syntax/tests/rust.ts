@@ -41,6 +41,8 @@ function attributesOf(item: SyntaxNode): string[] {
 function skipsOf(attributes: readonly string[]): string[] {
   return attributes.flatMap((attribute) => {
     if (/^#\[(ignore\b|cfg\((any\(\)|false)\))/.test(attribute)) return ALWAYS;
+    // It turns a failure into a pass. A new test may have it, so it is a condition and not `ALWAYS`.
+    if (/^#\[(cfg_attr\(.*)?should_panic/.test(attribute)) return attribute.replace(/should_panic.*/, 'should_panic');
     const isConditional = /^#\[cfg\((?!test\))|^#\[cfg_attr\(.*ignore/.test(attribute);
     return isConditional ? attribute.replace(/ignore=.*/, 'ignore') : [];
   });

@@ -66,6 +66,8 @@ function enter(node: SyntaxNode, { opens, guard, isClosure }: Mark, outer: Place
 function record(mark: Mark, { block, guard, closures }: Place, state: Progress): void {
   const condition = guard?.condition ?? ALWAYS;
   if (mark.skip !== undefined) block.skips.push(withoutLayout(mark.skip) || condition);
+  const { list = '', entries = [] } = mark.excludes ?? {};
+  for (const entry of entries) block.exclusions.push({ list, entry: withoutLayout(entry), condition });
   const isReal = mark.assertion !== undefined && !cannotFail(mark.assertion.operands);
   const code = isReal ? mark.assertion?.code : undefined;
   if (code) state.lastAssertion = { code, guard };
