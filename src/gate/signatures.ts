@@ -1,9 +1,10 @@
 import type { Breach } from '../model/breach.ts';
 import { groupBy } from '../model/group-by.ts';
-import { isSourcePath, isTestPath } from '../model/path-kinds.ts';
+import { isTestPath } from '../model/path-kinds.ts';
 import type { FixVersions } from '../model/source-tree.ts';
 import { unique } from '../model/text.ts';
 import { LANGUAGES } from '../syntax/languages.ts';
+import { isProgramPath } from '../syntax/programs.ts';
 import type { Language, Signature, Surface } from '../syntax/surface.ts';
 import { VALUE } from '../syntax/surface.ts';
 
@@ -16,7 +17,7 @@ interface SignatureRuling {
 /** The public signatures that a fix changes, apart from those that the user's change had touched already. */
 export async function judgeSignatures(versions: FixVersions): Promise<SignatureRuling> {
   const paths = versions.paths.filter((path) => !isTestPath(path));
-  const unchecked = paths.filter((path) => isSourcePath(path) && !LANGUAGES.some(({ owns }) => owns(path)));
+  const unchecked = paths.filter((path) => isProgramPath(path) && !LANGUAGES.some(({ owns }) => owns(path)));
   const breaches: Breach[] = [];
   for (const language of LANGUAGES) {
     const owned = paths.filter(language.owns);

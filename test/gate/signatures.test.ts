@@ -51,3 +51,25 @@ test('a swap shows beside a twin for another platform', async () => {
   const base = { 'a_linux.go': taking('a, b'), 'a_windows.go': taking('a, b') };
   expect(await signatureChanges(base, { 'a_linux.go': taking('b, a') })).toEqual(['changes Add']);
 });
+
+test.each('scala vue svelte dart ex lua hs zig kt rb cxx R ml clj sol'.split(' '))(
+  '.%s source is unchecked',
+  async (ending) => {
+    expect(await signatureChangesIn(`lib/a.${ending}`, 'a', 'b')).toEqual([`unchecked lib/a.${ending}`]);
+  },
+);
+
+test.each([
+  'README.md',
+  'LICENSE',
+  'rows.csv',
+  'ci.yml',
+  'logo.svg',
+  'go.mod',
+  'mix.exs',
+  'build.gradle.kts',
+  'Package.swift',
+  'test/a_test.dart',
+])('%s has no signatures to leave unchecked', async (path) => {
+  expect(await signatureChangesIn(path, 'a', 'b')).toEqual([]);
+});
