@@ -25,6 +25,8 @@ const FORMAT_PATTERNS: Readonly<Record<string, readonly string[]>> = {
   migration: [
     `migrations/**/*.${MIGRATION}`,
     `{db,database}/{migrate,migration,changelog}/**/*.${MIGRATION}`,
+    // TypeORM numbers its files, unlike code that is merely about migration.
+    `migration/**/[0-9]*.${MIGRATION}`,
     '{migrate,migration,drizzle}/**/*.sql',
     'alembic/versions/**/*.py',
     `{flyway,liquibase}/**/*.{sql,xml,yml,yaml,json}`,
@@ -85,10 +87,9 @@ export function judgeFormats(paths: readonly string[], { touched, guarded }: For
 function builtInKindOf(path: string): string | undefined {
   if (PROSE.test(path) || isTestDataPath(path) || isLockPath(path) || ecosystemOf(path)) return undefined;
   const kind = KINDS.find(({ matches }) => matches(path))?.kind;
-  // A workflow named test.yml is no test, and an API's description often lives in `spec/` or `docs/`.
+  // A folder such as `.github/actions/test/` holds a job, and no tests.
   if (kind === 'CI workflow' && path.startsWith('.')) return kind;
-  if (kind === 'schema') return isTestPath(path.replace(/(^|\/)specs?\//, '$1')) ? undefined : kind;
-  // `config/test.yml` and `application-test.yml` configure an environment, so only the folder tells of a test.
-  const isTest = isTestPath(kind === 'config format' ? path.slice(0, path.lastIndexOf('/') + 1) : path);
-  return isTest || /^(docs?|\.github|\.vscode)\//.test(path) ? undefined : kind;
+  if (isTestPath(path)) return undefined;
+  // An API's description often lives in `docs/`.
+  return kind === 'schema' || !/^(docs?|\.github|\.vscode)\//.test(path) ? kind : undefined;
 }
