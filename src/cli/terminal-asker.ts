@@ -66,7 +66,10 @@ export class TerminalAsker implements Asker {
     for (const finding of findings) {
       const { choice, why } = recommend(finding);
       this.showFixes([{ findings: [finding], patch: finding.standing.parked?.preview ?? '' }]);
-      log.warn(`${plainLine(`Outside the contract: ${describeStretch(finding)}`)}\nRecommended: ${choice} (${why})`, this.common);
+      log.warn(
+        `${plainLine(`Outside the contract: ${describeStretch(finding)}`)}\nRecommended: ${choice} (${why})`,
+        this.common,
+      );
     }
     if (findings.length > 1) {
       const hint = listSome(

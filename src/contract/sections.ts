@@ -60,11 +60,21 @@ export function splitSections(markdown: string): Record<Section, string[]> {
   const sections: Record<Section, string[]> = { goal: [], inScope: [], nonGoals: [], doneWhen: [] };
   let first: Title | undefined;
   let current: Title | undefined;
+  /** The section that a label in its list has interrupted, and how far that label is indented. */
+  let outer: { title: Title; indent: number } | undefined;
   let isFenced = false;
   // Comments are dropped, except in a quoted line, which is how a rendered goal keeps its own text.
   for (const line of markdown.replace(/^(>.*)|<!--[\s\S]*?-->/gm, '$1').split(/\r\n?|\n/)) {
     if (FENCE.test(line)) isFenced = !isFenced;
-    const title = isFenced ? undefined : titleIn(line);
+    const indent = line.search(/\S/);
+    if (outer && indent >= 0 && indent <= outer.indent) [current, outer] = [outer.title, undefined];
+    let title = isFenced ? undefined : titleIn(line);
+    if (title?.level === LISTED_LEVEL && current && current.level < LISTED_LEVEL) {
+      // An item under Non-goals or Done when must never let a path in.
+      const isDemand = current.section === 'nonGoals' || current.section === 'doneWhen';
+      if (isDemand && (title.section === 'inScope' || title.section === 'goal')) title = undefined;
+      else outer = { title: current, indent };
+    }
     if (title?.section) {
       // "# Scope" above "## Goal" and "## In scope" was the document's title.
       if (first?.section === title.section && first.level === 1 && title.level > 1) sections[title.section] = [];

@@ -5,8 +5,12 @@ import { titleIn } from './sections.ts';
 
 const PATH_LIKE = /[/*\\]|\.\w/;
 
+/** "`src/`, except `src/db/`" does not mean all of `src`. */
+const HAS_EXCEPTION = /[`\w/*],? \(?(except|excluding|but not|apart from|other than)\b/i;
+
 /** The paths, folders and globs that a list item names, or none when it is prose. */
 export function pathsInItem(written: string): string[] {
+  if (HAS_EXCEPTION.test(written)) return [];
   // Bold type, quotes and links mark a path as backticks do. `**/a/**` is a glob.
   const item = written.replace(
     /^(?:\*\*`?([^*/`][^*`]*)`?\*\*|"([^"]+)"|\[`?([^\]`]+)`?\]\([^)]*\))(?=$|[\s:,.])/,
@@ -31,8 +35,10 @@ function barePaths(item: string): string[] {
     .replace(/(?<=[^.])[.,;]$/, '')
     .split(/,? and |, /);
   if (words.some((word) => word === '' || /\s|^(none|n\/a|\*\*[\w-]+:?\*\*)$/i.test(word))) return [];
-  // One word is a folder when it stands alone, or in lower case before a remark in brackets.
-  return words.some((word) => word === item || PATH_LIKE.test(word)) || /^[a-z_][\w-]* \(/.test(item) ? words : [];
+  // "Logging and I/O" is prose: among other words, one without a slash must be in lower case.
+  const isPath = (word: string): boolean =>
+    word === item || (words.length === 1 ? PATH_LIKE.test(word) : /^[^A-Z]|\/|\.\w/.test(word));
+  return words.every(isPath) && words.some((word) => word === item || PATH_LIKE.test(word)) ? words : [];
 }
 
 export function pathsIn(items: readonly string[]): string[] {

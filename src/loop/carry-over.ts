@@ -49,7 +49,7 @@ export async function withUserEdits(run: Run, earlier: Frozen, snapshot: Snapsho
 
 /** Under `--fixer me`, what the user edits once findings have been put to them is a fix, and no part of their change. */
 export async function findHandEdits(run: Run, tree: string): Promise<HandEdits | undefined> {
-  const { handEdits, frozen, plan, findings, fixes, rewrittenByChecks } = run.state;
+  const { handEdits, frozen, plan, findings, fixes, checkStandings, rewrittenByChecks } = run.state;
   if (handEdits) return { from: handEdits.from, ids: handEdits.ids };
   if (!frozen || plan.fixer !== BY_HAND) return undefined;
   const isByPerson = (await run.store.changes(frozen.tree, tree)).some(
@@ -58,9 +58,13 @@ export async function findHandEdits(run: Run, tree: string): Promise<HandEdits |
   const shown = findings.filter(
     ({ rule, standing: { status } }) => !rule && (status === 'open' || status === 'stretching'),
   );
-  // With nothing open, the edit mends an earlier one: a check was red.
-  const ids = shown.length > 0 ? shown.map(({ id }) => id) : fixes.flatMap((fix) => fix.ids);
-  return isByPerson && ids.length > 0 ? { from: frozen.tree, ids } : undefined;
+  // With nothing open, the edit mends an earlier one, with which a check was red.
+  const isMending =
+    fixes.some(({ isCommitted }) => !isCommitted) ||
+    (fixes.length > 0 && Object.values(checkStandings).includes('broken'));
+  return isByPerson && (shown.length > 0 || isMending)
+    ? { from: frozen.tree, ids: shown.map(({ id }) => id) }
+    : undefined;
 }
 
 /** `tree` with what the user did between two trees. Where that clashes, the user's version wins. */

@@ -61,7 +61,9 @@ export function landed(state: RunState, { snapshot, sketch, size }: EventOf<'lan
   if (!fix) return always;
   const returned = state.accepted ? undefined : state.returning[0];
   const returning = state.returning.slice(returned ? 1 : 0);
-  const record = returned ? { ...returned, ...fix, writes } : asLanded(state, fix, writes);
+  const record = returned
+    ? { ...returned, ...fix, writes, checkStandingsBefore: state.checkStandings }
+    : asLanded(state, fix, writes);
   // A new fix is one that the user has not seen yet.
   return { ...always, approval: undefined, returning, fixes: [...state.fixes, record] };
 }

@@ -18,12 +18,13 @@ export function isVendorSetupPath(path: string): boolean {
 const TEST_FOLDER =
   /(^|\/)(tests?|__(tests|mocks|snapshots|fixtures)__|fixtures|testdata|e2e|cypress|test[-_]?(utils?|helpers?)|src\/(\w+Test|testFixtures))\//;
 // Elsewhere a "spec" is a specification.
-const SPEC_FOLDER = /(^|\/)specs?\/.*\.(rb|[cm]?[jt]sx?|coffee|lua|cr|exs?|php)$/;
+const SPEC_FOLDER =
+  /(^|\/)specs?\/((support|cassettes|factories|dummy)\/|.*\.(rb|[cm]?[jt]sx?|coffee|lua|cr|exs?|php)$|.*_spec\.\w+$)/;
 const TEST_HELPER = /(^|\/)(conftest\.py|(test[-_]?(utils?|helpers?)|setup-?tests)\.([cm]?[jt]sx?|py|rb|go|rs))$/i;
 const TEST_NAMES = [
-  /(^|[/._-])(test|test-d)\.[cm]?[jt]sx?$|[._-]spec\.[cm]?[jt]sx?$|\.cy\.[cm]?[jt]sx?$/,
+  /((^|[/._])test(-d)?|([._]|e2e-)spec|\.cy)\.([cm]?[jt]sx?|coffee|vue|svelte)$/,
   /(^|\/)(test_[^/]+\.(py|rb|c|cc|cpp|sh)|tests?\.(py|rs))$/,
-  /[._-]test\.(py|go|rs|rb|exs|dart|lua|c|cc|cpp|sh|php)$|_spec\.(rb|lua|cr)$|\.bats$/,
+  /[._]test\.(py|go|rs|rb|exs|dart|lua|c|cc|cpp|cxx|clj[cs]?|zig|ml|sh|php)$|_spec\.(rb|lua|cr)$|\.bats$/,
   /[^/]Tests?\.(java|kt|scala|cs|swift|php)$|Tests?\/[^/]+\.(cs|swift)$/,
 ];
 
@@ -34,7 +35,7 @@ export function hasTestName(path: string): boolean {
 
 /** A test, or a fixture or helper for tests. Such files are always in scope, so shipped code must not pass for one. */
 export function isTestPath(path: string): boolean {
-  const shipped = path.search(/(^|\/)src\/main\//);
+  const shipped = path.search(/(^|\/)src\/main\/(java|kotlin|scala|groovy|resources)\//);
   if (shipped >= 0) return TEST_FOLDER.test(`${path.slice(0, shipped)}/`);
   return TEST_FOLDER.test(path) || SPEC_FOLDER.test(path) || TEST_HELPER.test(path) || hasTestName(path);
 }

@@ -6,8 +6,15 @@ const LONGEST_LINE = 300;
 
 const COMMENT = /^\s*(\/\/|\/?\*|#|--|$)/;
 const CONTROL =
-  /^[\s)}\]]*(if|else|elif|elsif|unless|for|while|do|loop|switch|case|default|match|when|try|catch|except|finally|with|synchronized)\b|^\s*[)}\]]/;
-const OPENS_BODY = /(\{|:|=>)\s*$|\b(function|def|fn|func|fun)\b/;
+  /^[\s)}\]]*(async )?(if|else|elif|elsif|unless|for|foreach|while|do|loop|switch|case|default|match|when|try|catch|except|finally|with|return|await|new|throw)\b|^\s*synchronized\s*\(/;
+const CLOSER = /^\s*[)}\]]/;
+/** Each captures a function's name: after a keyword (with a Go receiver's type), in an assignment, or as a method. */
+const HEADS = [
+  /\b(?:function\*?|def|fn|fun|func) +(?:\([^)]*?(\w+)[^\w)]*\) *)?([\w$.]+)/,
+  /([\w$]+)(?::[^=]+)? *[=:] *(?:async +)?(?:function\b|(?:\(.*\).*|[\w$]+ *)=>)/,
+  /^\s*(?:[\w<>[\],?@*&:]+ +)*(?!func(?:tion)?\b)([\w$]+) *(?:<.*>)?\((?!.*(?:=>|->|\bfunction\b|\bfunc\b)).*\{\s*$/,
+  /^\s*(?:[\w<>[\],?@*&:]+ +)+([\w$]+)\((?:.*[,)])?\s*$/,
+];
 const GUARD =
   /\b(if|elif|elsif|unless|guard|while|assert\w*|require\w*|ensure\w*|validate\w*|check\w*|sanitize\w*|escape\w*)\b|\?\?|\|\|/i;
 const NAME = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
@@ -39,10 +46,9 @@ export class FileLines {
     return [...this.hashes.slice(Math.max(0, start - NEIGHBOURS), start), ...this.hashes.slice(end, end + NEIGHBOURS)];
   }
 
-  /** Stands for the function that a line is in, whatever its parameters. Empty outside any. */
+  /** Stands for the function that a line is in, whatever its parameters and modifiers. */
   ownerOf(position: number): string {
-    const head = this.headAbove(position);
-    return head === undefined ? '' : anchorOf(this.texts[head]?.split(/[({]/)[0] ?? '');
+    return anchorOf(this.headAbove(position).name);
   }
 
   /** The tests above some lines, in their function, that mention a name which they use. */
@@ -53,8 +59,7 @@ export class FileLines {
         .join('\n')
         .match(NAME),
     );
-    const head = this.headAbove(start);
-    if (head === undefined) return [];
+    const head = this.headAbove(start).position;
     return this.hashes.slice(head + 1, start).filter((_, index) => {
       const text = this.texts[head + 1 + index] ?? '';
       return (
@@ -65,16 +70,24 @@ export class FileLines {
     });
   }
 
-  private headAbove(position: number): number | undefined {
+  /** The nearest named function around a line. Failing that, the outermost block, such as a class or a route. */
+  private headAbove(position: number): { position: number; name: string } {
+    let outermost = { position, name: '' };
     let depth = Number.POSITIVE_INFINITY;
     for (let index = position; index >= Math.max(0, position - LINES_SEARCHED); index--) {
       const text = this.texts[index] ?? '';
       const indent = text.search(/\S/);
       if (COMMENT.test(text) || indent >= depth) continue;
-      if (OPENS_BODY.test(text) && !CONTROL.test(text)) return index;
-      // A closing bracket stands level with the line that opened it.
-      depth = /^\s*[)}\]]/.test(text) ? indent + 1 : indent;
+      // A lone bracket stands level with the line that opened its block.
+      const isBracket = CLOSER.test(text) || text.trim() === '{';
+      depth = isBracket ? indent + 1 : indent;
+      if (isBracket) continue;
+      const isControl = CONTROL.test(text);
+      const [, ...names] = (!isControl && HEADS.map((head) => head.exec(text)).find(Boolean)) || [];
+      if (names.length > 0) return { position: index, name: names.join() };
+      if (index < position && /[{:]\s*$|\bdo\b/.test(text))
+        outermost = { position: index, name: isControl ? '' : (text.split(/[,{]/)[0] ?? '') };
     }
-    return undefined;
+    return outermost;
   }
 }

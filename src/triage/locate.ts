@@ -56,7 +56,7 @@ export function relocateAll(findings: readonly Finding[], files: ReadonlyMap<str
 }
 
 function findAgain({ anchor, code, line, standing }: Finding, file: FileLines): number | undefined {
-  if (!code) return undefined;
+  if (!code) return file.hashes[line - 1] === anchor ? line : undefined;
   // "It cannot happen" often rests on a test further up, and falls with it.
   const isExplainedAway = standing.isDoubtful || (standing.status === 'rejected' && !standing.isUsersChoice);
   const copies = file.hashes.flatMap((hash, index) => {

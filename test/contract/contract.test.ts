@@ -81,7 +81,11 @@ test.each([
   ['.', ['.']],
   ['`lib/b.js`, which is legacy', ['lib/b.js']],
   ['`lib/` folder. Frozen.', ['lib/']],
-  ['lib (legacy)', ['lib']],
+  ['retries (up to three)', []],
+  ['Logging and I/O', []],
+  ['Node.js and Deno', []],
+  ['`src/`, except `src/db/`', []],
+  ['src/ (but not the database)', []],
   ['lib/, docs', ['lib/', 'docs']],
   ['`a.js` performance', []],
   ['None', []],
@@ -147,4 +151,19 @@ test('a path stays a path with a remark on the next line, or on a line without a
     'c.md',
   );
   expect([pathsIn(inScope), pathsIn(nonGoals)]).toEqual([['a/', 'b/'], ['legacy/']]);
+});
+
+test('a label in a list governs its own item, and never lets a path in from under Non-goals', () => {
+  const markdown = [
+    '## Goal\nx',
+    "## In scope\n- **Don't touch:** `db/`\n- `src/`",
+    '## Non-goals\n- **Scope:** `old/`\n- `legacy/`',
+    '## Done when\n- Do not change:\n  - the API\n- **Goal:** under 5 ms\n- `$ make`',
+  ].join('\n');
+  expect(parseContract(markdown, 'c.md')).toEqual({
+    goal: 'x',
+    inScope: ['`src/`'],
+    nonGoals: ['`db/`', '**Scope:** `old/`', '`legacy/`', 'the API'],
+    doneWhen: ['**Goal:** under 5 ms', '`$ make`'],
+  });
 });

@@ -19,6 +19,8 @@ test.each([
   'pkg/a_test.go',
   'db/widened.ts',
   'src/a.cy.js',
+  'src/main/ipc.test.ts',
+  'spec/cassettes/a.yml',
   'src/test-utils.js',
   'spec/a_spec.rb',
   'app/src/androidTest/A.kt',
@@ -40,6 +42,7 @@ test.each([
   'src/main/java/spec/K.java',
   'src/main/java/a/LoadTest.java',
   'scripts/test.sh',
+  'src/ab-test.ts',
   '.github/workflows/test.yml',
 ])('%s stretches', (path) => {
   expect(stretching({ [path]: 1, 'lib/a.ts': 1 })).toEqual([path]);

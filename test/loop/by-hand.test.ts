@@ -169,3 +169,17 @@ test('an edit that mends a red check is measured too', async () => {
   expect((await box.lapping(['resume'])).questions).toMatchObject([{ rules: ['outside'] }]);
   expect((await box.lapping(['resume', '--decide', 'F1=widen'])).verdict).toBe('pass');
 });
+
+test('taking your own fix back out opens its finding again', async () => {
+  const box = await handedOver(
+    uncommitted(fixing(), { settings: { checks: ['case "$(cat half.js)" in *"/ 2"*) exit 1;; esac'] } }),
+  );
+  box.write({ 'half.js': FIXED });
+  await box.lapping(['resume']);
+  box.write({ 'half.js': BUGGY });
+  expect(await box.lapping(['resume'])).toMatchObject({
+    verdict: 'findings',
+    findings: [{ outcome: 'open' }],
+    commits: [],
+  });
+});

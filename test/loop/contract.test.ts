@@ -99,3 +99,20 @@ test("an earlier run's contract outlasts its own fixes", async () => {
   await box.lapping([...GOAL, '--no-commit']);
   expect((await box.lapping(['contract'])).contractSource).toBe('earlier-run');
 });
+
+test('a contract and settings as Windows saves them mean the same, and a path that matches nothing is named', async () => {
+  const box = uncommitted();
+  box.write({
+    '../c.md': '\uFEFF**Goal:** Halve\r\n\r\n**Out of scope**\r\n1. .\\hlaf.js\r\n',
+    '.lapping.jsonc': '\uFEFF// mine\r\n{ "private": ["notes\\\\*.txt",], }\r\n',
+    'notes/a.txt': 'mine\n',
+  });
+  expect(await box.lapping(['--contract', '../c.md', '--no-commit'])).toMatchObject({
+    verdict: 'pass',
+    contract: { goal: 'Halve' },
+    skippedFiles: [{ path: 'notes/a.txt', reason: 'private' }],
+    notes: expect.arrayContaining([
+      "The contract's path ./hlaf.js, under Non-goals, matches no file. Did you mean half.js?",
+    ]),
+  });
+});

@@ -124,6 +124,7 @@ test('after a stopgap has broken a check twice, the full fix can still be let in
 test('a new run does not excuse a check for what a stopped run landed and never checked', async () => {
   const box = committed(fixing(breaking), { settings: { checks: [{ run: CHECK, when: 'final' }] } });
   const stopped = await box.lapping(['--max-calls', '3']);
+  await box.lapping(['--fixer', 'me', '--max-calls', '0']);
   expect(await box.lapping()).toMatchObject({
     verdict: 'findings',
     notes: expect.arrayContaining([expect.stringContaining(`lapping resume ${stopped.run}`)]),
@@ -144,6 +145,12 @@ describe('a final check that is red', () => {
     expect(outcomes(await box.lapping(RUN))).toEqual({ bad: 'open', bug: 'fixed' });
     expect([box.status(), box.read('half.js')]).toEqual([' M half.js', FIXED]);
     expect(box.calls('fix').map(({ findings }) => findings[0].claim)).toEqual(['bad', 'bug', 'bad']);
+  });
+
+  test('beside one that was red before leaves that one excused', async () => {
+    const fixes = { bad: fixing().fixes.bug, bug: script.fixes.bad, 'bug (again)': { write: { 'test/a.js': '' } } };
+    const checks = [CHECK, 'exit 1'].map((run) => ({ run, when: 'final' }));
+    expect((await uncommitted({ ...script, fixes }, { settings: { checks } }).lapping(RUN)).verdict).toBe('pass');
   });
 
   test('has a committed fix reverted by a commit of its own', async () => {

@@ -61,10 +61,11 @@ async function standingsAfter(run: Run, results: readonly CheckResult[]): Promis
   return standings;
 }
 
-/** The run just before this one, if it left fixes behind that this check has not cleared. */
+/** The last run that landed a fix or ran this check, if it left fixes behind that this check has not cleared. */
 async function findRunWithUncheckedFixes(run: Run, key: string): Promise<string | undefined> {
   for (const { state } of recentRuns(run.repository.gitDir, RUNS_TO_SEARCH)) {
-    if (state.run >= run.state.run || state.plan.preset !== 'finish' || state.calls === 0) continue;
+    if (state.run >= run.state.run || state.plan.preset !== 'finish') continue;
+    if (state.fixes.length === 0 && state.checkStandings[key] === undefined) continue;
     const isUnchecked =
       plannedChecks(state).some((check) => checkKey(check) === key) && suspectsFor(state, key).length > 0;
     if (state.verdict === 'pass' || !isUnchecked) return undefined;

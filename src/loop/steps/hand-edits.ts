@@ -51,7 +51,7 @@ export async function measureEditsStep(run: Run): Promise<void> {
     ...answered.filter(({ standing }) => standing.approach === 'widen' && isAllowed(breaches, standing.breaches)),
   ];
   if (breaches.length > 0 && widened.length === 0)
-    return raiseQuestion(run, pending, [...answered, ...handed], breaches);
+    return raiseQuestion(run, pending, [...answered, ...handed, ...run.state.findings], breaches);
   widenContract(run, widened, breaches);
 
   const ids = (sorted.edited.length > 0 ? sorted.edited : sorted.unclear).map(({ id }) => id);
