@@ -11,7 +11,7 @@ export interface LineEdit {
 }
 
 /** Each line keeps its line end. */
-export function splitLines(text: string): string[] {
+function splitLines(text: string): string[] {
   return text === '' ? [] : text.split(/(?<=\n)/);
 }
 

@@ -45,9 +45,12 @@ export function unique<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)];
 }
 
-/** Outside text in a fence that nothing inside it can close. */
+/** More backticks than any run of them in the text, so that nothing inside can close them. */
+export function backticksAround(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}
+
 export function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
+  const fence = backticksAround(text, 3);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }

@@ -1,5 +1,5 @@
 import type { FindingReport, FollowUp, Report } from '../model/report.ts';
-import { fenced, plainLine, plainText, shorten } from '../model/text.ts';
+import { backticksAround, fenced, plainLine, plainText, shorten } from '../model/text.ts';
 import { describeSizes } from './sizes.ts';
 import { problemsOf, summarize } from './verdict-words.ts';
 
@@ -11,7 +11,7 @@ const FOLLOW_UP_LABELS: Record<FollowUp['kind'], string> = {
 
 function code(text: string): string {
   const line = plainLine(text);
-  const ticks = '`'.repeat((line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
+  const ticks = backticksAround(line, 1);
   const padding = line.includes('`') ? ' ' : '';
   return `${ticks}${padding}${line}${padding}${ticks}`;
 }
