@@ -1,6 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { z } from 'zod';
+import { parseJson } from '../model/json.ts';
 import { lstatIfPresent, readTextIfPresent } from '../process/files.ts';
+
+const manifestSchema = z.object({ scripts: z.object({ test: z.string() }) });
 
 const PACKAGE_MANAGERS = [
   ['pnpm-lock.yaml', 'pnpm test'],
@@ -31,11 +35,7 @@ export function detectTestCommand(root: string): string | undefined {
 }
 
 function hasTestScript(manifest: string): boolean {
-  try {
-    const script: unknown = JSON.parse(manifest)?.scripts?.test;
-    // `npm init` writes a script that only fails.
-    return typeof script === 'string' && script.trim() !== '' && !script.includes('no test specified');
-  } catch {
-    return false;
-  }
+  const script = parseJson(manifest, manifestSchema)?.scripts.test ?? '';
+  // `npm init` writes a script that only fails.
+  return script.trim() !== '' && !script.includes('no test specified');
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { LappingError } from '../model/error.ts';
+import { parseJson } from '../model/json.ts';
 import { unique } from '../model/text.ts';
 import { readTextIfPresent, writePrivateFile } from '../process/files.ts';
 import { stateDirectory } from './runs.ts';
@@ -39,14 +40,12 @@ export function readMemory(gitDir: string): Memory {
       untrackedDeclined: [],
       privateRenames: [],
     });
-  try {
-    return memorySchema.parse(JSON.parse(text));
-  } catch {
-    throw new LappingError(
-      `${memoryFile(gitDir)} is damaged, or was written by a newer lapping.`,
-      'Upgrade lapping, or delete that file: passed commits are then reviewed again, and untracked files asked about again.',
-    );
-  }
+  const memory = parseJson(text, memorySchema);
+  if (memory) return memory;
+  throw new LappingError(
+    `${memoryFile(gitDir)} is damaged, or was written by a newer lapping.`,
+    'Upgrade lapping, or delete that file: passed commits are then reviewed again, and untracked files asked about again.',
+  );
 }
 
 export function remember(gitDir: string, list: MemoryList, items: readonly string[]): void {

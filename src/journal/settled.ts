@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { LappingError } from '../model/error.ts';
 import { type Finding, findingSchema } from '../model/finding.ts';
+import { parseJson } from '../model/json.ts';
 import { sha256 } from '../model/text.ts';
 import { readTextIfPresent, writePrivateFile } from '../process/files.ts';
 import { stateDirectory } from './runs.ts';
@@ -22,14 +23,13 @@ export function settledFile(
 /** The rejected and deferred findings of earlier runs, oldest first. */
 export function readSettled(file: string): Finding[] {
   const text = readTextIfPresent(file);
-  try {
-    return text === undefined ? [] : settledSchema.parse(JSON.parse(text)).findings;
-  } catch {
-    throw new LappingError(
-      `${file} is damaged, or was written by a newer lapping.`,
-      "Upgrade lapping, or delete that file: this branch's settled findings are then verified and asked about again.",
-    );
-  }
+  if (text === undefined) return [];
+  const stored = parseJson(text, settledSchema);
+  if (stored) return stored.findings;
+  throw new LappingError(
+    `${file} is damaged, or was written by a newer lapping.`,
+    "Upgrade lapping, or delete that file: this branch's settled findings are then verified and asked about again.",
+  );
 }
 
 export function writeSettled(file: string, findings: readonly Finding[]): void {

@@ -1,7 +1,7 @@
 import { pathsIn } from '../contract/terms.ts';
 import { isBinary } from '../diff/content.ts';
 import { sizeOf } from '../diff/size.ts';
-import { type Bounds, type FixFacts, judgeFix } from '../gate/gate.ts';
+import type { Bounds, FixFacts } from '../gate/gate.ts';
 import { resolveLink } from '../gate/links.ts';
 import type { Revision } from '../gate/rework.ts';
 import type { Scope } from '../gate/scope.ts';
@@ -57,6 +57,8 @@ export async function measureFix(run: Run, from: string, to: string): Promise<Me
     earlierSizes: earlier.map((fix) => fix.size),
     earlierLines: linesByPath(earlierDiffs),
   };
+  // The readers of six languages and their manifests are half the program, and a clean run needs none of them.
+  const { judgeFix } = await import('../gate/gate.ts');
   const { breaches, unchecked } = await judgeFix(facts, bounds);
   if (unchecked.length > 0) {
     run.note(

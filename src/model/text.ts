@@ -54,3 +54,7 @@ export function fenced(text: string, language = ''): string {
   const fence = backticksAround(text, 3);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
+
+export function withoutBom(text: string): string {
+  return text.replace(/^\uFEFF/, '');
+}

@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, readFileSync, renameSync, type Stats, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from '../model/error.ts';
+import { withoutBom } from '../model/text.ts';
 
 function unlessMissing<Value>(read: () => Value): Value | undefined {
   try {
@@ -16,7 +17,7 @@ export function lstatIfPresent(path: string): Stats | undefined {
 }
 
 export function readTextIfPresent(path: string): string | undefined {
-  return unlessMissing(() => readFileSync(path, 'utf8').replace(/^\uFEFF/, ''));
+  return unlessMissing(() => withoutBom(readFileSync(path, 'utf8')));
 }
 
 export function makePrivateFolder(path: string): string {

@@ -1,4 +1,5 @@
 import type { SgNode } from '@ast-grep/napi';
+import { withoutBom } from '../model/text.ts';
 
 export type Grammar = 'TypeScript' | 'Tsx' | 'JavaScript' | 'python' | 'go' | 'rust' | 'java';
 export type SyntaxNode = SgNode;
@@ -35,5 +36,5 @@ async function loadParser(): Promise<typeof import('@ast-grep/napi')> {
 /** The root of a file's syntax tree. The native parser is loaded on first use. */
 export async function parseSource(grammar: Grammar, text: string): Promise<SyntaxNode> {
   loading ??= loadParser();
-  return (await loading).parse(grammar, text.replace(/^\uFEFF/, '')).root();
+  return (await loading).parse(grammar, withoutBom(text)).root();
 }

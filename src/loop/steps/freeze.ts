@@ -9,7 +9,7 @@ import type { Mode, SetAside, Snapshot } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import { matchPaths } from '../../model/paths.ts';
 import type { Size } from '../../model/size.ts';
-import { fixedPaths } from '../../model/state.ts';
+import { fixedPaths, type RunState } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import { findHandEdits, judgeAgain, pinnedBase, withEdits, withUserEdits } from '../carry-over.ts';
 import { chooseBase } from '../choose-base.ts';
@@ -41,19 +41,7 @@ export async function freezeStep(run: Run): Promise<void> {
     : handEdits
       ? earlier.unfixedTree
       : await withEdits(run, earlier.unfixedTree, earlier.tree, tree);
-  const isPreCommit = tree !== snapshot.headTree || run.state.plan.selection.source !== 'everything';
-  // A batch whose commit was refused is still a batch. After any other move, what is uncommitted is the user's.
-  const isAsLeft =
-    earlier !== undefined && (!isEdited || handEdits !== undefined) && snapshot.headTree === earlier.snapshot.headTree;
-  // Once the change is committed, a fix that the user asks for afterwards is a commit of its own.
-  const isCommitted = run.state.commits.length > 0 && tree === snapshot.headTree;
-  const mode: Mode = isCommitted
-    ? 'post-commit'
-    : isAsLeft
-      ? earlier.change.mode
-      : isPreCommit
-        ? 'pre-commit'
-        : 'post-commit';
+  const mode = chooseMode(run.state, tree, snapshot, isEdited && !handEdits);
   const change = await describeChange(run, {
     base,
     mode,
@@ -85,6 +73,19 @@ export async function freezeStep(run: Run): Promise<void> {
   });
   const unchosen = frozen.unchosen.filter((path) => !Object.hasOwn(snapshot.looseFixes, path));
   if (unchosen.length > 0) run.note(`Not covered, and left uncommitted: changes to ${listSome(unchosen)}.`);
+}
+
+function chooseMode(
+  { frozen: earlier, commits, plan }: RunState,
+  tree: string,
+  { headTree }: Snapshot,
+  hasOwnEdits: boolean,
+): Mode {
+  // Once the change is committed, a fix that the user asks for afterwards is a commit of its own.
+  if (commits.length > 0 && tree === headTree) return 'post-commit';
+  // A batch whose commit was refused is still a batch. After any other move, what is uncommitted is the user's.
+  if (earlier && !hasOwnEdits && headTree === earlier.snapshot.headTree) return earlier.change.mode;
+  return tree !== headTree || plan.selection.source !== 'everything' ? 'pre-commit' : 'post-commit';
 }
 
 /** Asks about untracked files that the user has not been asked about, and applies their earlier answers. */

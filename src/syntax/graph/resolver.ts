@@ -1,3 +1,4 @@
+import { unique } from '../../model/text.ts';
 import { VALUE } from '../surface.ts';
 import { type Declaration, declare, type Link, type Module, type Reference } from './declaration.ts';
 
@@ -34,7 +35,7 @@ export class Resolver {
 
   /** Every declaration that the links stand for. */
   resolve(links: readonly Link[]): Declaration[] {
-    return [...new Set(links.flatMap((link) => this.#resolveOne(link)))];
+    return unique(links.flatMap((link) => this.#resolveOne(link)));
   }
 
   /** Own and inherited members. The nearest declaration wins, unless it only gives the member a new value. */

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { parentsOf } from '../../model/paths.ts';
 import type { SourceTree } from '../../model/source-tree.ts';
-import { unique } from '../../model/text.ts';
+import { unique, withoutBom } from '../../model/text.ts';
 
 /** What a `package.json` and the TypeScript settings beside it say. Targets are relative to `folder`. */
 export interface Package {
@@ -90,7 +90,7 @@ function subpathsOf(manifest: Fields): Map<string, string[]> {
 
 function readFields(text: string): Fields {
   try {
-    return fieldsOf(parse(text.replace(/^\uFEFF/, '')));
+    return fieldsOf(parse(withoutBom(text)));
   } catch {
     // The parser forgives every mistake but nesting that is deeper than the stack.
     return {};

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { parentsOf } from '../../model/paths.ts';
+import { withoutBom } from '../../model/text.ts';
 import { isTestDataPath } from '../test-data.ts';
 import { readCargoToml } from './cargo.ts';
 import { readGoMod } from './go.ts';
@@ -42,7 +43,7 @@ export function ecosystemOf(path: string): Ecosystem | undefined {
 /** The readers throw on broken text, and the libraries behind them on text that is nested too deeply. */
 function attempt<Result>(text: string, read: (text: string) => Result | undefined): Result | undefined {
   try {
-    return read(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
+    return read(withoutBom(text).replace(/\r\n?/g, '\n'));
   } catch {
     return undefined;
   }

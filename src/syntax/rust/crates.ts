@@ -3,7 +3,7 @@ import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { parentsOf } from '../../model/paths.ts';
 import type { SourceTree } from '../../model/source-tree.ts';
-import { unique } from '../../model/text.ts';
+import { unique, withoutBom } from '../../model/text.ts';
 
 export interface Library {
   /** Its identity: the folder of its manifest. */
@@ -67,7 +67,7 @@ function nearest(tree: SourceTree, path: string, fileName: string): string | und
 
 function parseManifest(text: string): Manifest | undefined {
   try {
-    return manifestSchema.parse(parse(text.replace(/^\uFEFF/, '')));
+    return manifestSchema.parse(parse(withoutBom(text)));
   } catch {
     return undefined;
   }

@@ -1,3 +1,5 @@
+import { groupBy } from '../../model/group-by.ts';
+import { unique } from '../../model/text.ts';
 import type { Module, ModuleTree } from './modules.ts';
 import type { Binding, Import, Item } from './outline.ts';
 
@@ -47,7 +49,7 @@ export class Names {
         if (target.kind === 'module') return this.#step(target.module, segment);
         return target.kind === 'foreign' ? [{ kind: 'foreign', path: [...target.path, segment] }] : [];
       });
-      targets = next.length > 0 ? [...new Set(next)] : [{ kind: 'unknown', path: [segment] }];
+      targets = next.length > 0 ? unique(next) : [{ kind: 'unknown', path: [segment] }];
     }
     return targets;
   }
@@ -116,8 +118,7 @@ export class Names {
       ...module.children.map((child): Entry => ({ binding: child.binding, target: { kind: 'module', ...child } })),
       ...imports.map((binding) => ({ binding })),
     ];
-    const byName = new Map<string, Entry[]>();
-    for (const entry of entries) byName.set(entry.binding.name, [...(byName.get(entry.binding.name) ?? []), entry]);
+    const byName = groupBy(entries, ({ binding }) => binding.name);
     this.#entries.set(module, byName);
     return byName;
   }
