@@ -123,8 +123,13 @@ export class Copy {
     }
   }
 
-  read(entry: TreeEntry): Promise<Buffer> {
-    return this.bound.bytes(['cat-file', 'blob', entry.id]);
+  /** What these changes wrote, by blob. */
+  async readWritten(changes: readonly PathChange[]): Promise<Map<string, Buffer>> {
+    const contents = new Map<string, Buffer>();
+    for (const { after } of changes) {
+      if (after) contents.set(after.id, await this.bound.bytes(['cat-file', 'blob', after.id]));
+    }
+    return contents;
   }
 
   async patch(edits: CopyEdits): Promise<string> {

@@ -1,6 +1,5 @@
 import { isBinary, isEncodingDamaged, keepLineEnds } from '../diff/content.ts';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
-import type { Copy } from './copy.ts';
 import { isRegularFile, type TreeStore } from './tree-store.ts';
 
 /** What a fixer asks for when its tools can only edit text. */
@@ -18,10 +17,10 @@ export interface FixedFile {
   isEncodingDamaged: boolean;
 }
 
-/** Reads a fixer's edits out of the copy, and carries out the operations that it asked for. */
+/** A fixer's edits, with the operations that it asked for carried out. `contents` holds what it wrote, by blob. */
 export async function readFix(
   store: TreeStore,
-  copy: Copy,
+  contents: ReadonlyMap<string, Buffer>,
   { tree, absent }: { tree: string; absent: ReadonlySet<string> },
   changes: readonly PathChange[],
   operations: readonly FileOperation[],
@@ -40,7 +39,7 @@ export async function readFix(
   };
 
   for (const { path, after } of changes) {
-    const written = after && (await copy.read(after));
+    const written = after && contents.get(after.id);
     const old = (await original(path))?.content;
     if (!after || !written) set(path, null);
     else if (!old) set(path, { mode: after.mode, content: written });

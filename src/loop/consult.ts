@@ -15,6 +15,7 @@ import type { Halt } from '../model/event.ts';
 import { isDraftRole, MAX_SHOWN_CHARACTERS } from '../model/event.ts';
 import { count, listSome } from '../model/text.ts';
 import { makePrivateFolder } from '../process/files.ts';
+import { maskWithin } from '../rules/mask.ts';
 import { Halted, type Run } from './run.ts';
 import { Workshop } from './workshop.ts';
 
@@ -156,19 +157,23 @@ export class Consultant {
     ];
     if (role !== 'fix' && changed.length > 0) {
       run.emit({ type: 'call-ended', step, failure: 'it changed its copy' });
-      return { kind: 'mutated', halt: mutationHalt(agent, changed, await workshop.copy.patch(edits)) };
+      return {
+        kind: 'mutated',
+        halt: await maskWithin(mutationHalt(agent, changed, await workshop.copy.patch(edits))),
+      };
     }
     if (isFailure(reply)) {
-      run.emit({ type: 'call-ended', step, failure: reply.reason });
-      return reply;
+      const masked = await maskWithin(reply);
+      run.emit({ type: 'call-ended', step, failure: masked.reason });
+      return masked;
     }
-    for (const note of reply.notes) run.note(`${agent.label} ${note}.`);
-    const parsed = question.parse(reply.text);
+    for (const note of await maskWithin(reply.notes)) run.note(`${agent.label} ${note}.`);
+    const parsed = await maskWithin(question.parse(reply.text));
     const malformed = 'malformed' in parsed ? `the answer is malformed: ${parsed.malformed}` : undefined;
     run.emit({
       type: 'call-ended',
       step,
-      answer: run.journal.save(reply.text),
+      answer: run.journal.save(JSON.stringify(parsed)),
       failure: malformed,
       usage: reply.usage,
     });

@@ -7,6 +7,7 @@ import { LappingError, toProblem } from '../model/error.ts';
 import { type Halt, JOURNAL_VERSION } from '../model/event.ts';
 import type { Plan } from '../model/plan.ts';
 import { hasReviewed, type RunState } from '../model/state.ts';
+import { maskWithin } from '../rules/mask.ts';
 import { Consultant } from './consult.ts';
 import { initialState } from './fold.ts';
 import { next, type Step } from './next.ts';
@@ -65,7 +66,7 @@ export async function drive(run: Run): Promise<RunResult> {
       if (steps.some(({ kind }) => kind === 'verify' || kind === 'decide')) saveSettled(run);
     } catch (error) {
       if (run.state.halt || run.state.verdict) throw error;
-      run.emit({ type: 'halted', halt: haltFor(error, run.host.signal) });
+      run.emit({ type: 'halted', halt: await maskWithin(haltFor(error, run.host.signal)) });
     }
   }
   return { state: run.state, workDirectory: await closeWorkDirectory(run) };

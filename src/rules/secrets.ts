@@ -5,8 +5,6 @@ import { lintForSecrets } from './secretlint.ts';
 export const SECRET_RULE = 'hardcoded-secret';
 export const WAIVER_COMMENT = `lapping-allow ${SECRET_RULE}`;
 
-const MASK = '(a likely secret is left out here)';
-
 export interface ScannedFile {
   path: string;
   /** The whole new file, since a key can span lines. */
@@ -56,15 +54,4 @@ export async function findSecrets(
     }
   }
   return secrets;
-}
-
-/** A program's output, fit for a journal and a model: without private keys, or lines that hold a likely secret. */
-export async function maskSecrets(output: string): Promise<string> {
-  if (output === '') return output;
-  const text = output.replace(/-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(-----END [A-Z ]*-----|$)/g, MASK);
-  const secrets = await findSecrets([{ path: 'output.log', text }], { honourWaivers: false });
-  return text
-    .split('\n')
-    .map((line, index) => (secrets.some((secret) => secret.line === index + 1) ? MASK : line))
-    .join('\n');
 }

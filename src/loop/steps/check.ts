@@ -8,7 +8,7 @@ import { type CheckResult, type CheckStandings, checkKey, type PlannedCheck } fr
 import { isCompanionPath, isSourcePath } from '../../model/path-kinds.ts';
 import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';
-import { maskSecrets } from '../../rules/secrets.ts';
+import { maskSecrets } from '../../rules/mask.ts';
 import { plannedChecks, suspectsFor } from '../check-plan.ts';
 import { recentRuns } from '../past-runs.ts';
 import type { Run } from '../run.ts';

@@ -59,7 +59,8 @@ async function judgeAnswer(
   const declined = batch.filter((finding) => !isClaimed(finding)).map((finding) => decline(finding, answer));
   if (claimed.length === 0) return { moves: declined };
 
-  const files = await readFix(run.store, copy, { tree, absent: run.absentPaths }, edits.changes, operations);
+  const contents = await copy.readWritten(edits.changes);
+  const files = await readFix(run.store, contents, { tree, absent: run.absentPaths }, edits.changes, operations);
   const refusal = await findRefusal(run, files, (path) => consultant.workshop.isWithheld(path));
   const to = refusal ? tree : await storeFix(run.store, tree, files);
   const untouched = refusal
