@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { LappingError } from '../model/error.ts';
 import { packageRoot } from '../process/package-root.ts';
-import { addChangeOptions, addFinishOptions, collect, maxCallsOption } from './options.ts';
+import { addChangeOptions, addFinishOptions, collect, maxCallsOption, wholeNumber } from './options.ts';
+
+const RUNS_KEPT_BY_GC = 10;
 
 const EXAMPLES = `
 Examples:
@@ -58,6 +60,38 @@ export function createProgram(args: readonly string[]): Command {
     });
 
   program
+    .command('undo [run]')
+    .description('put the files, the index and the branch back as they were before a run')
+    .action(async (run: string | undefined, _, command: Command) => {
+      const { undo } = await import('./commands/undo.ts');
+      await undo(command.optsWithGlobals(), run);
+    });
+
+  program
+    .command('status')
+    .description('say where the last run stands, and how to go on')
+    .action(async (_, command: Command) => {
+      const { status } = await import('./commands/status.ts');
+      await status(command.optsWithGlobals());
+    });
+
+  program
+    .command('log')
+    .description("list this worktree's runs")
+    .action(async (_, command: Command) => {
+      const { log } = await import('./commands/log.ts');
+      await log(command.optsWithGlobals());
+    });
+
+  program
+    .command('show [run]')
+    .description("print a run's report again")
+    .action(async (run: string | undefined, _, command: Command) => {
+      const { show } = await import('./commands/show.ts');
+      await show(command.optsWithGlobals(), run);
+    });
+
+  program
     .command('diff [run]')
     .description("show a run's fixes alone")
     .action(async (run: string | undefined, _, command: Command) => {
@@ -72,6 +106,16 @@ export function createProgram(args: readonly string[]): Command {
       const { followUps } = await import('./commands/follow-ups.ts');
       await followUps(command.optsWithGlobals(), run);
     });
+
+  program
+    .command('gc')
+    .description('remove old runs and kept work directories')
+    .option('--keep <n>', 'how many of the latest runs stay', wholeNumber, RUNS_KEPT_BY_GC)
+    .option('--dry-run', 'only say what would be removed')
+    .action(async (_, command: Command) => {
+      const { gc } = await import('./commands/gc.ts');
+      await gc(command.optsWithGlobals());
+    });
   return program;
 }
 
@@ -81,6 +125,6 @@ function afterDashes(paths: string[], args: readonly string[]): string[] {
   if (paths.length <= allowed) return paths;
   throw new LappingError(
     `"${paths[0]}" is not a command.`,
-    'The commands are finish, contract, resume, diff and follow-ups. Paths go after `--`, as in `lapping -- src`.',
+    '`lapping --help` lists the commands. Paths go after `--`, as in `lapping -- src`.',
   );
 }

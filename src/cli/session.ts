@@ -2,9 +2,11 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { INSIDE_AGENT_VARIABLE } from '../agents/launch.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
+import { childrenDirectory } from '../journal/runs.ts';
 import type { Host } from '../loop/run.ts';
 import { LappingError } from '../model/error.ts';
 import { INTERRUPT_EXIT_CODE } from '../model/report.ts';
+import { withChildRecords } from '../process/orphans.ts';
 import type { CommonOptions } from './options.ts';
 import { isTerminal } from './output.ts';
 import { createProgress } from './progress.ts';
@@ -49,7 +51,7 @@ export async function withSession<Result>(
     asker: canAsk ? new TerminalAsker(controller) : undefined,
   };
   try {
-    return await use({ repository, host });
+    return await withChildRecords(childrenDirectory(repository.gitDir), () => use({ repository, host }));
   } catch (error) {
     if (!controller.signal.aborted) throw error;
     process.exitCode = INTERRUPT_EXIT_CODE;

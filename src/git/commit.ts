@@ -1,17 +1,20 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { FILE_MODES, type PathChange } from '../model/change.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FILE_MODES, type IndexEdit, type IndexEntry } from '../model/change.ts';
 import { LappingError } from '../model/error.ts';
 import type { CommitIntent } from '../model/event.ts';
-import { writePrivateFile } from '../process/files.ts';
+import { readTextIfPresent, writePrivateFile } from '../process/files.ts';
+import { isAncestorProcess, processesMentioning } from '../process/process-table.ts';
 import { tailOf } from '../process/run-program.ts';
-import { writeGuardedHooks } from './hook-guard.ts';
-import type { PathFilter } from './path-filter.ts';
-import { headCommit, type Repository } from './repository.ts';
-import { type Git, nulTerminated } from './run-git.ts';
+import { guardFiles, writeGuardedHooks } from './hook-guard.ts';
+import { objectsOf, publishObjects } from './keep-objects.ts';
+import { headCommit } from './repository.ts';
+import type { Git } from './run-git.ts';
 import { listHooks } from './snapshot.ts';
 import { applying, parseRawDiff, reverting, type TreeEdits, type TreeStore } from './tree-store.ts';
-import type { WorktreeListing } from './worktree.ts';
+
+const ORPHAN_POLL_MS = 100;
 
 /** Git, or one of the user's hooks, would not make the commit. */
 export class CommitRefused extends LappingError {
@@ -24,36 +27,13 @@ export class CommitRefused extends LappingError {
   }
 }
 
-export function refuseLockedIndex(repository: Repository): void {
-  const lock = `${repository.indexFile}.lock`;
-  if (!existsSync(lock)) return;
-  throw new CommitRefused(
-    `The index is locked by ${lock}.`,
-    'Wait for the git command that holds it, or delete that file if none is running. Then run `lapping resume`.',
-  );
-}
-
-/** A hook that stashes edits and is then killed does not give them back, so they are saved first. */
-export async function saveDirtyFiles(
-  repository: Repository,
-  listing: WorktreeListing,
-  filter: PathFilter,
-  directory: string,
-): Promise<void> {
-  if ((await listHooks(repository)).size === 0) return;
-  for (const { path, stats, isUntracked } of listing.dirty) {
-    // Untracked files that are part of the change are in the frozen tree; hooks leave the others alone.
-    if (!stats?.isFile() || isUntracked || filter.isPrivate(path)) continue;
-    writePrivateFile(join(directory, path), readFileSync(join(repository.root, path)));
-  }
-}
-
 /** Commits exactly `intent.tree` through the user's own `git commit`, so that hooks and signing apply. */
 export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch: string): Promise<string> {
   const { repository } = store;
   const parentTree = await store.treeOf(intent.parent);
   const changes = await store.changes(parentTree, intent.tree);
-  await publishBlobs(store, changes);
+  // Only now, and only what the commit needs.
+  await publishObjects(store, objectsOf(changes.map(({ after }) => after)));
   const quoted = [
     '-c',
     'core.quotePath=true',
@@ -65,8 +45,10 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
     parentTree,
     intent.tree,
   ];
-  const hooks = join(scratch, 'hooks');
+  const hooks = hooksFolder(scratch);
   rmSync(hooks, { recursive: true, force: true });
+  const messageFile = join(scratch, 'commit-message');
+  writePrivateFile(messageFile, intent.message);
   writeGuardedHooks(hooks, await listHooks(repository), { ...intent, quotedPaths: await store.git.line(quoted) });
 
   const result = await store.withIndex('user', async (git, indexFile) => {
@@ -80,30 +62,58 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
       );
     }
     return repository.porcelain.attempt(
-      ['-c', `core.hooksPath=${hooks}`, 'commit', '--quiet', '--cleanup=whitespace', '--file=-'],
-      { input: intent.message, env: { GIT_INDEX_FILE: indexFile, GIT_REFLOG_ACTION: intent.marker } },
+      ['-c', `core.hooksPath=${hooks}`, 'commit', '--quiet', '--cleanup=whitespace', `--file=${messageFile}`],
+      { env: { GIT_INDEX_FILE: indexFile, GIT_REFLOG_ACTION: intent.marker } },
     );
   });
+  const hookOutput = readTextIfPresent(guardFiles(hooks).output) ?? '';
   const commit = await findCommit(store, intent, result.exitCode === 0);
   if (commit) return commit;
   throw new CommitRefused(
     'git refused the commit. The change and its fixes are in the working tree.',
     'Mend what git or the hook reports, then run `lapping resume`.',
-    tailOf(`${result.stdout.toString('utf8')}\n${result.stderr}`, 30, 4000),
+    tailOf(`${hookOutput}${result.stdout.toString('utf8')}\n${result.stderr}`, 30, 4000),
   );
+}
+
+function hooksFolder(scratch: string): string {
+  return join(scratch, 'hooks');
+}
+
+/** A hook of the last commit was started and did not come to its own end. */
+export function wasHookKilled(scratch: string): boolean {
+  return readTextIfPresent(guardFiles(hooksFolder(scratch)).running) !== undefined;
+}
+
+/** Once the outcome of a commit is journalled. The hooks' output is not masked, so it must not stay. */
+export function clearCommitFiles(scratch: string): void {
+  for (const path of [hooksFolder(scratch), join(scratch, 'commit-message')])
+    rmSync(path, { recursive: true, force: true });
+}
+
+/** The `git commit` of a killed run goes on by itself. Ending it could cost what a hook has set aside, so it is waited for. */
+export async function awaitOrphanedCommit(
+  scratch: string,
+  signal: AbortSignal,
+  onWait: (pid: number) => void,
+): Promise<void> {
+  for (let polls = 0; ; polls++) {
+    const [git] = processesMentioning(hooksFolder(scratch));
+    if (!git) return;
+    if (isAncestorProcess(git.pid)) {
+      throw new LappingError(
+        'lapping was started by a hook of a commit that lapping is making.',
+        'Let that commit end. In a hook, use `lapping review`, which writes nothing.',
+      );
+    }
+    if (polls === 0) onWait(git.pid);
+    await sleep(ORPHAN_POLL_MS, undefined, { signal });
+  }
 }
 
 async function differenceFromIndex(git: Git, tree: string): Promise<TreeEdits> {
   const fields = await git.fields(['diff-index', '--cached', '-z', '--no-renames', '--ignore-submodules=none', tree]);
   return reverting(parseRawDiff(fields));
-}
-
-/** Only now, and only what the commit needs, does anything enter the user's object store. */
-async function publishBlobs(store: TreeStore, changes: readonly PathChange[]): Promise<void> {
-  const ids = changes.flatMap(({ after }) => (after && after.mode !== FILE_MODES.submodule ? after.id : []));
-  if (ids.length === 0) return;
-  const pack = await store.git.bytes(['pack-objects', '--quiet', '--stdout'], { input: `${ids.join('\n')}\n` });
-  await store.repository.git.bytes(['unpack-objects', '-q'], { input: pack });
 }
 
 /** The commit made for this intent, if there is one, also when the run died before it could record it. */
@@ -135,32 +145,17 @@ export async function findCommit(
   return hasSucceeded || marked || tree === intent.tree ? candidate : undefined;
 }
 
-export async function readIndexEntries(
-  repository: Repository,
-  paths: readonly string[],
-): Promise<CommitIntent['indexEntries']> {
-  const rows = await repository.git.fields(['ls-files', '-z', '--stage'], {
-    env: { GIT_INDEX_FILE: repository.indexFile },
+/** What a commit of `tree` does to the user's index: its paths are brought up to that tree, and the rest stays as staged. */
+export async function indexEditsOf(
+  store: TreeStore,
+  { indexEntries }: CommitIntent,
+  tree: string,
+): Promise<IndexEdit[]> {
+  const entries = await store.entries(tree);
+  return indexEntries.map(({ path, id, mode, ...marks }) => {
+    const entry = entries.get(path);
+    const before: IndexEntry | null =
+      id === null ? null : { ...marks, id, mode: mode ?? entry?.mode ?? FILE_MODES.file };
+    return { path, before, after: entry ? { ...entry, isAssumedUnchanged: marks.isAssumedUnchanged } : null };
   });
-  const ids = new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.split(' ')[1]]));
-  return paths.map((path) => ({ path, id: ids.get(path) ?? null }));
-}
-
-/** Brings the user's index up to HEAD for the committed paths, and leaves the rest as staged. */
-export async function settleIndex(store: TreeStore, { indexEntries, assumedUnchanged }: CommitIntent): Promise<void> {
-  const { repository } = store;
-  refuseLockedIndex(repository);
-  const git = repository.git.with({ GIT_INDEX_FILE: repository.indexFile });
-  const entries = await store.entries(await store.treeOf(await headCommit(repository)));
-  // After a crash the user may have staged something new at one of these paths.
-  const now = await readIndexEntries(
-    repository,
-    indexEntries.map(({ path }) => path),
-  );
-  const paths = now.filter(({ id }, position) => id === indexEntries[position]?.id).map(({ path }) => path);
-  await store.editIndex(git, new Map(paths.map((path) => [path, entries.get(path) ?? null])));
-  await git.attempt(['update-index', '-q', '--refresh']);
-  const marked = assumedUnchanged.filter((path) => entries.has(path));
-  if (marked.length > 0)
-    await git.bytes(['update-index', '--assume-unchanged', '-z', '--stdin'], { input: nulTerminated(marked) });
 }

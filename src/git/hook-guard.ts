@@ -14,6 +14,11 @@ export interface Guard {
   quotedPaths: string;
 }
 
+/** Where the wrappers put the hooks' output, and the mark that stays when a hook is killed. */
+export function guardFiles(directory: string): { output: string; running: string } {
+  return { output: join(directory, 'output.log'), running: join(directory, 'running.mark') };
+}
+
 function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
@@ -23,17 +28,31 @@ function shellQuote(text: string): string {
  * if HEAD has moved, or if a path or an unstaged hunk that nobody reviewed has joined the index.
  */
 export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, string>, guard: Guard): void {
+  const { output, running } = guardFiles(directory);
+  writePrivateFile(output, '');
   for (const name of new Set([...hooks.keys(), ...GUARDED_HOOKS])) {
     const hook = hooks.get(name);
     const script = [
       '#!/bin/sh',
+      // Were lapping killed, a pipe to it would kill the hook too. The wrapper alone holds it, so that lapping waits.
+      `exec 9>&2 >> ${shellQuote(output)} 2>&1`,
+      'trap : INT TERM HUP',
       ...['GIT_CONFIG_PARAMETERS', 'GIT_REFLOG_ACTION'].map(restoreVariable),
       ...(GUARDED_HOOKS.includes(name) ? [`unstaged_before=$(${LIST_UNSTAGED}) || exit 1`] : []),
-      ...(hook && isExecutableFile(hook) ? [`${shellQuote(hook)} "$@" || exit $?`] : []),
+      ...(hook && isExecutableFile(hook) ? hookLines(hook, running) : []),
       ...(GUARDED_HOOKS.includes(name) ? guardLines(guard) : []),
     ];
     writePrivateFile(join(directory, name), `${script.join('\n')}\n`, 0o700);
   }
+}
+
+function hookLines(hook: string, running: string): string[] {
+  return [
+    `(umask 077; : > ${shellQuote(running)})`,
+    `${shellQuote(hook)} "$@" 9>&-; status=$?`,
+    `[ "$status" -gt 128 ] || rm -f ${shellQuote(running)}`,
+    '[ "$status" -eq 0 ] || exit "$status"',
+  ];
 }
 
 /** Handed on, our hooksPath would confuse hook managers, and our reflog marker would claim a hook's own commit. */

@@ -1,21 +1,8 @@
-import {
-  chmodSync,
-  lchownSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import type { FileWrite } from '../model/change.ts';
-import { parentsOf } from '../model/paths.ts';
-import { sha256 } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
+import { Swap, stateOf, stateOnDisk } from './swap.ts';
 
 /** Lasting storage for raw bytes, by their SHA-256. */
 export interface ByteStore {
@@ -28,7 +15,15 @@ export function inWritingOrder(writes: readonly FileWrite[]): FileWrite[] {
   return writes.toSorted((first, second) => Number(first.after !== null) - Number(second.after !== null));
 }
 
-function inverted({ path, before, after, permissions, permissionsBefore, wasLink, isLink }: FileWrite): FileWrite {
+export function inverted({
+  path,
+  before,
+  after,
+  permissions,
+  permissionsBefore,
+  wasLink,
+  isLink,
+}: FileWrite): FileWrite {
   return {
     path,
     before: after,
@@ -40,19 +35,43 @@ function inverted({ path, before, after, permissions, permissionsBefore, wasLink
   };
 }
 
+/** One write for two that follow each other. Undefined when the file was edited between them. */
+export function joined(first: FileWrite, second: FileWrite): FileWrite | undefined {
+  if (stateOf(first.after, first.isLink) !== stateOf(second.before, second.wasLink)) return undefined;
+  return { ...second, before: first.before, permissionsBefore: first.permissionsBefore, wasLink: first.wasLink };
+}
+
+export function changesNothing({ before, after, wasLink, isLink, permissions, permissionsBefore }: FileWrite): boolean {
+  const isSameContent = stateOf(before, wasLink) === stateOf(after, isLink);
+  return isSameContent && (after === null || isLink === true || permissions === permissionsBefore);
+}
+
 /** The writes that put back, byte for byte, what these landings replaced. Undefined when a file was edited between two. */
 export function invertLandings(landings: readonly (readonly FileWrite[])[]): FileWrite[] | undefined {
   const whole = new Map<string, FileWrite>();
   for (const write of landings.flat()) {
-    const { before, permissionsBefore, wasLink, after } = whole.get(write.path) ?? { ...write, after: write.before };
-    if (after !== write.before) return undefined;
-    whole.set(write.path, { ...write, before, permissionsBefore, wasLink });
+    const earlier = whole.get(write.path);
+    const both = earlier ? joined(earlier, write) : write;
+    if (!both) return undefined;
+    whole.set(write.path, both);
   }
   return inWritingOrder([...whole.values()].map(inverted));
 }
 
 export function holdsExpectedBytes(root: string, writes: readonly FileWrite[]): boolean {
-  return writes.every(({ path, before, wasLink }) => stateOnDisk(join(root, path)) === stateOf(before, wasLink));
+  return writes.every(({ path, before, wasLink }) => stateOnDisk(root, path) === stateOf(before, wasLink));
+}
+
+/** A write that leaves a path as it is now, with its bytes saved. Undefined for what is neither a file nor a link. */
+export function asOnDisk(root: string, saved: ByteStore, path: string): FileWrite | undefined {
+  const file = join(root, path);
+  if (stateOnDisk(root, path) === null) return { path, before: null, after: null, permissions: 0 };
+  const stats = lstatIfPresent(file);
+  const isLink = stats?.isSymbolicLink() || undefined;
+  if (!stats || !(isLink || stats.isFile())) return undefined;
+  const hash = saved.save(isLink ? readlinkSync(file, 'buffer') : readFileSync(file));
+  const permissions = stats.mode & 0o7777;
+  return { path, before: hash, after: hash, permissionsBefore: permissions, permissions, wasLink: isLink, isLink };
 }
 
 /**
@@ -60,66 +79,34 @@ export function holdsExpectedBytes(root: string, writes: readonly FileWrite[]): 
  * bytes is passed over. Returns the path that held something unexpected, if one did.
  */
 export function applyWrites(root: string, saved: ByteStore, writes: readonly FileWrite[]): string | undefined {
+  const swaps = writes.map((write) => new Swap(root, saved, write));
   let isDone = false;
   try {
-    const clash = writes.find((write) => !replace(root, saved, write));
+    tidyWrites(root, saved, writes);
+    // All that takes room is written before any file is replaced, so a full disk leaves the tree as it was.
+    const clash = swaps.find((swap) => !swap.prepare()) ?? swaps.find((swap) => !swap.complete());
     isDone = clash === undefined;
     return clash?.path;
   } finally {
-    for (const write of isDone ? [] : writes.toReversed()) replace(root, saved, inverted(write));
+    tidyWrites(root, saved, writes);
+    if (!isDone) takeBackWrites(root, saved, writes);
   }
 }
 
-/** A link is never taken for a file that holds its target's name. */
-function stateOf(hash: string | null, isLink = false): string | null {
-  return hash !== null && isLink ? `link ${hash}` : hash;
+/** Removes the temporary files of these writes, also those that a killed run left. */
+export function tidyWrites(root: string, saved: ByteStore, writes: readonly FileWrite[]): void {
+  for (const write of writes) new Swap(root, saved, write).tidy();
 }
 
-function stateOnDisk(file: string): string | null {
-  const stats = lstatIfPresent(file);
-  if (!stats || stats.isDirectory()) return null;
-  if (stats.isSymbolicLink()) return stateOf(sha256(readlinkSync(file, 'buffer')), true);
-  return stats.isFile() ? sha256(readFileSync(file)) : 'not a file';
-}
-
-function replace(root: string, saved: ByteStore, write: FileWrite): boolean {
-  const { path, after, permissions, isLink } = write;
-  const [from, to] = [stateOf(write.before, write.wasLink), stateOf(after, isLink)];
-  // Nothing is read or written through a link, which may be one that this very landing has made.
-  if (parentsOf(path).some((parent) => lstatIfPresent(join(root, parent))?.isSymbolicLink())) return to === null;
-  const file = join(root, path);
-  const partial = join(dirname(file), `.lapping-${sha256(path).slice(0, 12)}.partial`);
-  if (lstatIfPresent(partial)) rmSync(partial);
-  const current = stateOnDisk(file);
-  if (current !== from && current !== to) return false;
-  if (after === null) {
-    if (current !== null) removeWithEmptyParents(root, path);
-    return true;
-  }
-  if (current === to) {
-    if (from === to && !isLink) chmodSync(file, permissions);
-    return true;
-  }
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    if (isLink) symlinkSync(saved.load(after), partial);
-    else writeFileSync(partial, saved.load(after), { flag: 'wx', mode: 0o600, flush: true });
-    const owner = lstatIfPresent(file) ?? lstatIfPresent(dirname(file));
-    if (owner && process.getuid?.() === 0) lchownSync(partial, owner.uid, owner.gid);
-    if (!isLink) chmodSync(partial, permissions);
-    // Looked at once more, to leave the smallest window for an editor's save.
-    if (stateOnDisk(file) !== from) return false;
-    renameSync(partial, file);
-    return true;
-  } finally {
-    if (lstatIfPresent(partial)) rmSync(partial);
-  }
-}
-
-function removeWithEmptyParents(root: string, path: string): void {
-  rmSync(join(root, path));
-  for (const parent of parentsOf(path).reverse()) {
-    if (readdirSync(join(root, parent)).length > 0) return;
-    rmdirSync(join(root, parent));
+/** Puts back every path that holds what these writes gave it, and leaves the others alone. */
+export function takeBackWrites(root: string, saved: ByteStore, writes: readonly FileWrite[]): void {
+  for (const write of writes.toReversed()) {
+    const swap = new Swap(root, saved, inverted(write));
+    try {
+      swap.tidy();
+      if (swap.prepare()) swap.complete();
+    } finally {
+      swap.tidy();
+    }
   }
 }

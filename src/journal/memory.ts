@@ -48,6 +48,14 @@ export function readMemory(gitDir: string): Memory {
   );
 }
 
+export function forget(gitDir: string, list: MemoryList, items: readonly string[]): void {
+  const memory = readMemory(gitDir);
+  const forgotten = new Set(items);
+  const kept = memory[list].filter((item) => !forgotten.has(item));
+  if (kept.length < memory[list].length)
+    writePrivateFile(memoryFile(gitDir), JSON.stringify({ ...memory, [list]: kept }));
+}
+
 export function remember(gitDir: string, list: MemoryList, items: readonly string[]): void {
   if (items.length === 0) return;
   const memory = readMemory(gitDir);

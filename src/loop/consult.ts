@@ -6,6 +6,7 @@ import {
   type FailureCause,
   failure,
   type ModelChoice,
+  type Reply,
 } from '../agents/agent.ts';
 import type { Parsed } from '../agents/answers.ts';
 import { isFailure } from '../agents/launch.ts';
@@ -16,6 +17,7 @@ import { isDraftRole, MAX_SHOWN_CHARACTERS } from '../model/event.ts';
 import { count, listSome } from '../model/text.ts';
 import { makePrivateFolder } from '../process/files.ts';
 import { maskWithin } from '../rules/mask.ts';
+import { keepReply, keptReplies } from './kept-replies.ts';
 import { Halted, type Run } from './run.ts';
 import { Workshop } from './workshop.ts';
 
@@ -35,9 +37,11 @@ export interface Question<Value> {
   session?: string;
 }
 
-export interface Answered<Value> extends Answer {
+export interface Answered<Value> extends Omit<Answer, 'text' | 'notes' | 'usage'> {
   value: Value;
   edits: CopyEdits;
+  /** What a fixer wrote, by blob. */
+  contents: ReadonlyMap<string, Buffer>;
 }
 
 export type Consultation<Value> = { choice?: ModelChoice } & (
@@ -68,11 +72,18 @@ export class Consultant {
   }
 
   async consult<Value>(question: Question<Value>): Promise<Consultation<Value>> {
+    const kept = keptReplies(this.run, question);
+    const last = kept.at(-1);
+    const isRetryDue = last?.kind === 'failure' && kept.length === 1 && !isDraftRole(question.assignment.role);
+    if (last && !isRetryDue) return last;
+
     const agent = this.run.agent(question.agent);
     if (!this.started.has(agent)) this.run.emit({ type: 'agent-starting', agent: agent.name });
     this.started.add(agent);
     const models = await agent.models(question.assignment.role);
     if (isFailure(models)) return models;
+    if (isRetryDue && last.choice)
+      return { ...(await this.ask(agent, last.choice, question, question.session, last.reason)), choice: last.choice };
     const willing = models.filter(({ id }) => !this.refusing.has(`${agent.name} ${id}`));
     const choices = question.model ? [question.model] : willing.length > 0 ? willing : models;
 
@@ -149,35 +160,43 @@ export class Consultant {
       timeoutSeconds: run.state.plan.timeoutSeconds,
     });
 
-    const edits = await workshop.inspect();
+    const result = await this.read(agent, question, reply);
+    run.emit({
+      type: 'call-ended',
+      step,
+      reply: keepReply(run, question, model, result),
+      failure:
+        result.kind === 'mutated' ? 'it changed its copy' : result.kind === 'failure' ? result.reason : undefined,
+      usage: reply.kind === 'answer' ? reply.usage : undefined,
+    });
+    if (reply.kind === 'answer' && result.kind !== 'mutated')
+      for (const note of await maskWithin(reply.notes)) run.note(`${agent.label} ${note}.`);
+    return result;
+  }
+
+  /** Takes the snapshot after a call, and only then reads the reply. */
+  private async read<Value>(agent: Agent, question: Question<Value>, reply: Reply): Promise<Consultation<Value>> {
+    const { run, workshop } = this;
+    const { materialsChanged, ...edits } = await workshop.inspect();
+    // Ctrl-C reaches git too, and a copy that could not be measured for that reason has not been tampered with.
+    if (!edits.isMeasured) run.host.signal.throwIfAborted();
     const changed = [
       ...edits.changes.map(({ path }) => path),
       ...edits.oddities,
-      ...edits.materialsChanged.map((name) => `../materials/${name}`),
+      ...materialsChanged.map((name) => `../materials/${name}`),
     ];
-    if (role !== 'fix' && changed.length > 0) {
-      run.emit({ type: 'call-ended', step, failure: 'it changed its copy' });
+    if (question.assignment.role !== 'fix' && changed.length > 0)
       return {
         kind: 'mutated',
         halt: await maskWithin(mutationHalt(agent, changed, await workshop.copy.patch(edits))),
       };
-    }
-    if (isFailure(reply)) {
-      const masked = await maskWithin(reply);
-      run.emit({ type: 'call-ended', step, failure: masked.reason });
-      return masked;
-    }
-    for (const note of await maskWithin(reply.notes)) run.note(`${agent.label} ${note}.`);
+    if (isFailure(reply)) return maskWithin(reply);
     const parsed = await maskWithin(question.parse(reply.text));
-    const malformed = 'malformed' in parsed ? `the answer is malformed: ${parsed.malformed}` : undefined;
-    run.emit({
-      type: 'call-ended',
-      step,
-      answer: run.journal.save(JSON.stringify(parsed)),
-      failure: malformed,
-      usage: reply.usage,
-    });
-    return 'value' in parsed ? { ...reply, value: parsed.value, edits } : failure('malformed', malformed ?? '');
+    if ('malformed' in parsed) return failure('malformed', `the answer is malformed: ${parsed.malformed}`);
+    const { model, session } = reply;
+    const deniedReads = await maskWithin(reply.deniedReads);
+    const contents = await workshop.readWritten(edits);
+    return { kind: 'answer', value: parsed.value, model, session, deniedReads, edits, contents };
   }
 }
 

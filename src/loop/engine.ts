@@ -1,5 +1,7 @@
 import { CommitRefused } from '../git/commit.ts';
 import type { Repository } from '../git/repository.ts';
+import { IndexLocked } from '../git/user-index.ts';
+import { Driver } from '../journal/driver.ts';
 import { remember } from '../journal/memory.ts';
 import { createJournal } from '../journal/runs.ts';
 import { createWorkDirectory, isOwnDirectory, removeWorkDirectory } from '../journal/work-directory.ts';
@@ -11,7 +13,9 @@ import { maskWithin } from '../rules/mask.ts';
 import { Consultant } from './consult.ts';
 import { initialState } from './fold.ts';
 import { next, type Step } from './next.ts';
-import { repairLastRun, returnCommittedFixes } from './repair.ts';
+import type { PastEntry } from './past-runs.ts';
+import { pruneAfterRun } from './prune.ts';
+import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
 import { Halted, type Host, Run } from './run.ts';
 import { recallStep, saveSettled } from './settled.ts';
 import { approveStep } from './steps/approve.ts';
@@ -41,20 +45,32 @@ export interface RunResult {
 }
 
 export async function startRun(repository: Repository, plan: Plan, host: Host): Promise<RunResult> {
-  if (plan.preset === 'finish') await repairLastRun(repository, host);
+  const result = await (plan.preset === 'finish'
+    ? asOnlyWriter(repository, host, (repaired) => begin(repository, plan, host, repaired))
+    : begin(repository, plan, host));
+  await pruneAfterRun(repository.gitDir);
+  return result;
+}
+
+async function begin(repository: Repository, plan: Plan, host: Host, repaired?: PastEntry): Promise<RunResult> {
   const directory = await createWorkDirectory(repository.root);
   const journal = createJournal(repository.gitDir);
+  new Driver(journal.directory).take(directory);
   const started = { type: 'run-started', formatVersion: JOURNAL_VERSION, run: journal.run, plan } as const;
   journal.append(started);
   const run = new Run(repository, journal, initialState(started), host);
   run.emit({ type: 'work-opened', directory });
+  if (repaired)
+    run.note(`Run ${repaired.journal.run} was stopped halfway through a step, which was put in order first.`);
   return drive(run);
 }
 
 /** Takes whatever step is due until none is. A fresh run and a resumed one differ only in their state. */
 export async function drive(run: Run): Promise<RunResult> {
-  if (!isOwnDirectory(run.workDirectory))
+  if (!isOwnDirectory(run.state.workDirectory ?? ''))
     run.emit({ type: 'work-opened', directory: await createWorkDirectory(run.repository.root) });
+  const driver = new Driver(run.journal.directory);
+  driver.take(run.workDirectory);
   run.writeContract();
   const consultant = new Consultant(run);
   for (let steps = next(run.state); steps.length > 0; steps = next(run.state)) {
@@ -69,7 +85,9 @@ export async function drive(run: Run): Promise<RunResult> {
       run.emit({ type: 'halted', halt: await maskWithin(haltFor(error, run.host.signal)) });
     }
   }
-  return { state: run.state, workDirectory: await closeWorkDirectory(run) };
+  const workDirectory = await closeWorkDirectory(run);
+  driver.release(workDirectory);
+  return { state: run.state, workDirectory };
 }
 
 async function perform(run: Run, consultant: Consultant, step: Step): Promise<void> {
@@ -148,6 +166,12 @@ function haltFor(error: unknown, signal: AbortSignal): Halt {
     };
   if (error instanceof Halted) return error.halt;
   if (error instanceof CommitRefused) return { kind: 'commit-refused', ...toProblem(error), detail: error.output };
+  if (error instanceof IndexLocked)
+    return {
+      kind: 'commit-refused',
+      message: error.message,
+      suggestion: `${error.suggestion} Then run \`lapping resume\`.`,
+    };
   const isDebugging = process.env.LAPPING_DEBUG && error instanceof Error && !(error instanceof LappingError);
   return { kind: 'error', ...toProblem(error), detail: isDebugging ? error.stack : undefined };
 }

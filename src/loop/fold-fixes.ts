@@ -86,6 +86,7 @@ export function checked(state: RunState, event: EventOf<'checked'>): Partial<Run
     leftOut: [...state.frozen.setAside.leftOut, ...leftOut],
   };
   return {
+    checking: undefined,
     checks: { ...state.checks, [tree]: [...(state.checks[tree] ?? []), ...results] },
     frozen: setAside && withFrozen(state, { setAside, snapshot }),
     checkStandings: { ...state.checkStandings, ...standings },

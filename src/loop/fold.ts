@@ -1,6 +1,6 @@
 import type { Snapshot } from '../model/change.ts';
 import { checkKey } from '../model/check.ts';
-import type { EventOf, RunEvent } from '../model/event.ts';
+import type { EventOf, KeptReply, Role, RunEvent } from '../model/event.ts';
 import type { Finding, Move } from '../model/finding.ts';
 import { isUsable, type RunState, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
@@ -31,6 +31,7 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
     findings: [],
     helpers: [],
     calls: 0,
+    replies: [],
     fixes: [],
     checks: {},
     checkStandings: {},
@@ -53,7 +54,7 @@ export function replay(events: readonly RunEvent[]): RunState | undefined {
 
 /** Applies what an event records. It decides nothing, so newer code reads an old run the same way. */
 export function fold(state: RunState, event: RunEvent): RunState {
-  const next = { ...state, ...changesFrom(state, event) };
+  const next = { ...state, ...changesFrom(state, event), replies: repliesAfter(state.replies, event) };
   if ('halt' in event && event.halt) next.halt = event.halt;
   if ('helper' in event && event.helper) next.helpers = [...next.helpers, event.helper];
   const moves = 'moves' in event ? event.moves : event.type === 'landed' ? (state.landing?.moves ?? []) : [];
@@ -102,6 +103,8 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
       return landingRefused(state, event);
     case 'landed':
       return landed(state, event);
+    case 'checks-started':
+      return { checking: event.before };
     case 'checked':
       return checked(state, event);
     case 'red-checks-judged':
@@ -129,10 +132,10 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
       return {
         ...settled(state, event.snapshot),
         commitIntent: undefined,
-        commits: [...state.commits, { id: event.commit, subject: event.subject }],
+        commits: [...state.commits, { id: event.commit, subject: event.subject, unreviewed: event.unreviewed }],
       };
     case 'nothing-to-commit':
-      return settled(state, event.snapshot);
+      return { ...settled(state, event.snapshot), commitIntent: undefined };
     case 'noted':
       return { notes: unique([...state.notes, event.note]) };
     case 'run-stopped':
@@ -142,10 +145,26 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'call-ended':
     case 'verified':
     case 'decided':
-    case 'checks-started':
     case 'halted':
       return {};
   }
+}
+
+const ROLE_ENDED_BY: Partial<Record<RunEvent['type'], Role>> = {
+  verified: 'verify',
+  'fix-measured': 'fix',
+  'contract-settled': 'contract',
+  'message-written': 'message',
+};
+
+/** A reply is kept until the step that asked for it has recorded what it made of it. */
+function repliesAfter(replies: KeptReply[], event: RunEvent): KeptReply[] {
+  if (event.type === 'call-ended') return event.reply ? [...replies, event.reply] : replies;
+  if (event.type === 'reviewed') return replies.filter(({ role, stage }) => role !== 'review' || stage !== event.stage);
+  // Whoever resumes after being told of a bad reply wants another.
+  if (event.type === 'halted' && event.halt.kind !== 'interrupted' && event.halt.kind !== 'budget')
+    return replies.filter(({ kind }) => kind === 'answer');
+  return replies.filter(({ role }) => role !== ROLE_ENDED_BY[event.type]);
 }
 
 function moved(findings: readonly Finding[], moves: readonly Move[]): Finding[] {

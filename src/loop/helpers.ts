@@ -6,6 +6,7 @@ import { isVendor } from '../model/plan.ts';
 import { lastRound, type RunState } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
 import { type Answered, type Consultant, limitHalt, statusOf } from './consult.ts';
+import { hasKeptAnswer } from './kept-replies.ts';
 import { Halted, type Run } from './run.ts';
 
 const TITLES = { verify: 'verifier', fix: 'fixer' } as const;
@@ -40,8 +41,11 @@ export async function consultHelper<Value>(
 
   let limit: Halt | undefined;
   const reasons: string[] = [];
-  for (const agent of helperCandidates(run.state, role, stage)) {
-    const result = await consultant.consult({ step, agent, stage, round, assignment: { role, findings }, parse });
+  const assignment = { role, findings };
+  const candidates = helperCandidates(run.state, role, stage);
+  const answered = candidates.filter((agent) => hasKeptAnswer(run, { step, agent, assignment }));
+  for (const agent of answered.length > 0 ? answered : candidates) {
+    const result = await consultant.consult({ step, agent, stage, round, assignment, parse });
     if (result.kind === 'mutated') return { moves: stranded('changed its copy'), halt: result.halt };
     if (result.kind === 'answer') {
       if (result.deniedReads.length > 0)

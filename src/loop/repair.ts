@@ -1,28 +1,40 @@
 import { headCommit, type Repository } from '../git/repository.ts';
-import type { RunState } from '../model/state.ts';
-import { recentRuns } from './past-runs.ts';
+import { withLock } from '../journal/lock.ts';
+import { listJournals } from '../journal/runs.ts';
+import { hasCommittedFixesOut } from '../model/state.ts';
+import { isHalfDone, isRun, isWriting, type PastEntry, readableEntries } from './past-runs.ts';
 import { Halted, type Host, Run } from './run.ts';
+import { recordKilledChecks } from './steps/check.ts';
 import { finishCommitStep } from './steps/commit.ts';
-import { finishLandingStep, planFix } from './steps/land.ts';
+import { finishLandingStep, planFix, recoverLanding } from './steps/land.ts';
+import { recoverUndo } from './undo/apply.ts';
 
-const RUNS_TO_SEARCH = 20;
+/**
+ * The way in for whatever writes to the repository: it takes the lock, and first completes what a killed run had begun.
+ * A half-landed fix, or a stale index, would otherwise be taken for the user's own change. `use` is told what was repaired.
+ */
+export function asOnlyWriter<Result>(
+  repository: Repository,
+  host: Host,
+  use: (repaired?: PastEntry) => Promise<Result>,
+): Promise<Result> {
+  return withLock(repository.gitDir, async () => use(await repairLastWriter(repository, host)));
+}
 
-/** Completes what a killed run had begun. A new run would take a half-landed fix, or a stale index, for the user's own change. */
-export async function repairLastRun(repository: Repository, host: Host): Promise<void> {
-  for (const { journal, state } of recentRuns(repository.gitDir, RUNS_TO_SEARCH)) {
-    if (state.plan.preset !== 'finish') continue;
-    if (!state.landing && !state.commitIntent && !hasCommittedFixesOut(state)) return;
-    const run = new Run(repository, journal, state, host);
-    try {
-      if (state.commitIntent) await finishCommitStep(run);
-      await finishLandingStep(run);
-      await returnCommittedFixes(run);
-    } catch (error) {
-      // The user has edited since, so the landing was taken back whole.
-      if (!(error instanceof Halted)) throw error;
-    }
-    return;
+/** Every writer repairs before it writes, so only the last one can have left something half done. */
+async function repairLastWriter(repository: Repository, host: Host): Promise<PastEntry | undefined> {
+  for (const entry of readableEntries(listJournals(repository.gitDir))) {
+    if (!isWriting(entry)) continue;
+    if (!isHalfDone(entry)) return undefined;
+    if (!isRun(entry)) return { ...entry, undo: await recoverUndo(repository, entry) };
+    const run = new Run(repository, entry.journal, entry.state, host);
+    await finishCommitStep(run);
+    await recoverLanding(run);
+    await recordKilledChecks(run);
+    await returnCommittedFixes(run);
+    return { ...entry, state: run.state };
   }
+  return undefined;
 }
 
 /**
@@ -41,8 +53,4 @@ export async function returnCommittedFixes(run: Run): Promise<void> {
   } catch (error) {
     if (!(error instanceof Halted)) throw error;
   }
-}
-
-function hasCommittedFixesOut({ trial, returning }: RunState): boolean {
-  return [...(trial?.fixes ?? []), ...returning].some(({ isCommitted }) => isCommitted);
 }

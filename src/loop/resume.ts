@@ -9,8 +9,8 @@ import { currentChecks, hasReviewed, isUsable, lastRound, type RunState, type St
 import { listSome } from '../model/text.ts';
 import { answerTo, parseDecision } from '../triage/decisions.ts';
 import { drive, type RunResult } from './engine.ts';
-import { findRun } from './past-runs.ts';
-import { returnCommittedFixes } from './repair.ts';
+import { findRun, latestUndos, type PastRun, undoneBy } from './past-runs.ts';
+import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
 import { type Host, Run } from './run.ts';
 import { isInTheWay } from './verdict.ts';
 
@@ -23,7 +23,24 @@ export interface ResumeRequest {
 }
 
 export async function resumeRun(repository: Repository, request: ResumeRequest, host: Host): Promise<RunResult> {
-  const { journal, state } = findRun(repository.gitDir, request.run);
+  return asOnlyWriter(repository, host, () =>
+    resume(repository, findRun(repository.gitDir, request.run), request, host),
+  );
+}
+
+async function resume(
+  repository: Repository,
+  { journal, state }: PastRun,
+  request: ResumeRequest,
+  host: Host,
+): Promise<RunResult> {
+  const undo = undoneBy(latestUndos(repository.gitDir), state.run);
+  if (undo) {
+    throw new LappingError(
+      `Run ${state.run} has been undone.`,
+      `Start a new run with \`lapping\`, or bring this one's work back first with \`lapping undo ${undo}\`.`,
+    );
+  }
   // A decision can be changed after a pass: what is settled would otherwise be out of reach for good.
   if (state.verdict === 'empty' || (state.verdict === 'pass' && request.decisions.length === 0)) {
     throw new LappingError(

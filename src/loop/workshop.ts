@@ -5,6 +5,7 @@ import { Templates } from '../agents/templates.ts';
 import { renderContract } from '../contract/render.ts';
 import { Copy, type CopyEdits } from '../git/copy.ts';
 import { findReviewable, type Reviewable } from '../git/reviewable.ts';
+import type { PathMatcher } from '../model/paths.ts';
 import { readProjectRules } from './project-rules.ts';
 import type { Run } from './run.ts';
 import { unchosenWithSecrets } from './steps/scan-secrets.ts';
@@ -34,11 +35,8 @@ export class Workshop {
     const { tree, change } = run.frozen;
     const filter = run.reviewFilter();
     const reviewable = await run.reviewable();
-    this.withheld ??= await unchosenWithSecrets(
-      run,
-      reviewable.unchosen.filter((path) => !run.absentPaths.has(path)),
-    );
-    await this.copy.give(tree, (path) => filter.isPrivate(path) || this.isWithheld(path));
+    const isWithheld = await this.findWithheld();
+    await this.copy.give(tree, (path) => filter.isPrivate(path) || isWithheld(path));
     this.lasting ??= await this.writeLasting(reviewable);
     await this.writeBases(reviewable);
 
@@ -61,8 +59,21 @@ export class Workshop {
   }
 
   /** Tracked, but not in the copy: not on disk, or unchosen and holding a secret. */
-  isWithheld(path: string): boolean {
-    return this.run.absentPaths.has(path) || this.withheld?.has(path) === true;
+  async findWithheld(): Promise<PathMatcher> {
+    const { run } = this;
+    this.withheld ??= await unchosenWithSecrets(
+      run,
+      (await run.reviewable()).unchosen.filter((path) => !run.absentPaths.has(path)),
+    );
+    const { withheld } = this;
+    return (path) => run.absentPaths.has(path) || withheld.has(path);
+  }
+
+  /** What a fixer wrote, by blob. The gate refuses a private path whatever it holds, so that is not even read. */
+  async readWritten({ changes }: CopyEdits): Promise<Map<string, Buffer>> {
+    const { isPrivate } = this.run.filter();
+    const unread = changes.flatMap(({ after }) => (after ? [[after.id, Buffer.alloc(0)] as const] : []));
+    return new Map([...unread, ...(await this.copy.readWritten(changes.filter(({ path }) => !isPrivate(path))))]);
   }
 
   /** The snapshot after a call: what differs from what `prepare` laid out. */

@@ -2,8 +2,23 @@ import { z } from 'zod';
 
 export const FILE_MODES = { file: '100644', executable: '100755', symlink: '120000', submodule: '160000' } as const;
 
-const treeEntrySchema = z.object({ mode: z.string(), id: z.string() });
+export const treeEntrySchema = z.object({ mode: z.string(), id: z.string() });
 export type TreeEntry = z.infer<typeof treeEntrySchema>;
+
+/** What the user's index holds for a path, with the marks that git keeps beside it. */
+export const indexEntrySchema = treeEntrySchema.extend({
+  isIntentToAdd: z.boolean().optional(),
+  isAssumedUnchanged: z.boolean().optional(),
+  isSkipped: z.boolean().optional(),
+});
+export type IndexEntry = z.infer<typeof indexEntrySchema>;
+
+export const indexEditSchema = z.object({
+  path: z.string(),
+  before: indexEntrySchema.nullable(),
+  after: indexEntrySchema.nullable(),
+});
+export type IndexEdit = z.infer<typeof indexEditSchema>;
 
 /** One path that differs between two trees. A side is null where the path does not exist. */
 export interface PathChange {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { changeSetSchema, fileWriteSchema, setAsideSchema, snapshotSchema } from './change.ts';
+import { changeSetSchema, fileWriteSchema, indexEntrySchema, setAsideSchema, snapshotSchema } from './change.ts';
 import { checkResultSchema, checkStandingsSchema } from './check.ts';
 import { contractSchema, contractSourceSchema } from './contract.ts';
 import { creditSchema, findingSchema, moveSchema, STRETCH_CHOICES, standingSchema } from './finding.ts';
@@ -43,7 +43,7 @@ export type Round = z.infer<typeof roundSchema>;
 const problemSchema = z.object({ message: z.string(), suggestion: z.string() });
 
 /** Why a run stopped before its end. */
-const haltSchema = problemSchema.extend({
+export const haltSchema = problemSchema.extend({
   kind: z.enum([
     'question',
     'fixer',
@@ -115,13 +115,32 @@ const commitIntentSchema = z.object({
   parent: z.string().nullable(),
   tree: z.string(),
   /** The entries of the user's index to reset after the commit, with the blob that each had; null for none. */
-  indexEntries: z.array(z.object({ path: z.string(), id: z.string().nullable() })),
-  assumedUnchanged: z.array(z.string()),
+  indexEntries: z.array(indexEntrySchema.partial().extend({ path: z.string(), id: z.string().nullable() })),
+  /** The files as they were before any hook ran: the folder beside the journal that holds them, and the state of each. */
+  beforeHooks: z.object({ folder: z.string(), files: z.array(fileWriteSchema) }).optional(),
+  /** The fixes undo all that was uncommitted, so only the index is brought up to HEAD. */
+  isEmpty: z.boolean().optional(),
   message: z.string(),
   /** Written to the reflog, by which a resumed run knows its own commit. */
   marker: z.string(),
 });
 export type CommitIntent = z.infer<typeof commitIntentSchema>;
+
+/** What a commit holds and no reviewer saw, because a hook changed it. */
+const unreviewedSchema = z.object({ paths: z.array(z.string()), patch: z.string() });
+export type Unreviewed = z.infer<typeof unreviewedSchema>;
+
+/** A call that has ended, and whose step has not. A resumed run takes its reply in place of asking again. */
+const keptReplySchema = z.object({
+  /** The hash of what was asked, and of whom. */
+  question: z.string(),
+  role: roleSchema,
+  stage: z.string(),
+  kind: z.enum(['answer', 'malformed', 'mutated']),
+  /** The hash under which it is stored. */
+  stored: z.string(),
+});
+export type KeptReply = z.infer<typeof keptReplySchema>;
 
 const approvalSchema = z.object({
   choice: z.enum(['commit', 'pick', 'leave', 'discard']),
@@ -192,8 +211,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
   event('call-ended', {
     step: z.string(),
-    /** The hash under which the answer is stored. */
-    answer: z.string().optional(),
+    reply: keptReplySchema.optional(),
     failure: z.string().optional(),
     usage: usageSchema.optional(),
   }),
@@ -217,7 +235,11 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('landing-intended', { landing: landingSchema }),
   event('landing-refused', { moves }),
   event('landed', { snapshot: snapshotSchema, sketch: z.array(z.string()), size: sizeSchema.default(NO_SIZE) }),
-  event('checks-started', { commands: z.array(z.string()) }),
+  event('checks-started', {
+    commands: z.array(z.string()),
+    /** The untracked files at that time, by which a resumed run tells what a killed check left behind. */
+    before: z.object({ untracked: z.array(z.string()), time: z.number() }).optional(),
+  }),
   event('checked', {
     tree: z.string(),
     results: z.array(checkResultSchema),
@@ -242,7 +264,14 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('commit-intended', { intent: commitIntentSchema }),
   event('commit-abandoned', {}),
   event('nothing-to-commit', { snapshot: snapshotSchema }),
-  event('committed', { commit: z.string(), subject: z.string(), snapshot: snapshotSchema }),
+  event('committed', {
+    commit: z.string(),
+    subject: z.string(),
+    snapshot: snapshotSchema,
+    unreviewed: unreviewedSchema.optional(),
+    /** What the hooks did to those files on disk, for `undo`. */
+    hookWrites: z.array(fileWriteSchema).optional(),
+  }),
   event('noted', { note: z.string() }),
   event('halted', { halt: haltSchema }),
   event('run-stopped', { verdict: verdictSchema, obstacles: z.array(problemSchema) }),

@@ -10,8 +10,10 @@ import type {
   Halt,
   HandEdits,
   Helper,
+  KeptReply,
   Landing,
   Round,
+  Unreviewed,
   Verdict,
 } from './event.ts';
 import type { Finding, Move, Standing, StretchChoice } from './finding.ts';
@@ -73,10 +75,13 @@ export interface RunState {
   findings: Finding[];
   helpers: Helper[];
   calls: number;
+  replies: KeptReply[];
   /** A fix that passed the gate and has not landed yet. */
   accepted?: Fix;
   landing?: Landing;
   fixes: LandedFix[];
+  /** Checks have begun and not ended. */
+  checking?: { untracked: string[]; time: number };
   /** Results by tree. */
   checks: Record<string, CheckResult[]>;
   checkStandings: CheckStandings;
@@ -96,7 +101,7 @@ export interface RunState {
   /** Fixes that the user turned down and that are still in the tree. */
   takingBack?: Approval;
   commitIntent?: CommitIntent;
-  commits: { id: string; subject: string }[];
+  commits: { id: string; subject: string; unreviewed?: Unreviewed }[];
   notes: string[];
   halt?: Halt;
   verdict?: Verdict;
@@ -139,6 +144,10 @@ export function hasLanded(state: RunState, stage: StageState): boolean {
 /** The fix that lands next. */
 export function fixToLand(state: RunState): Fix | undefined {
   return state.accepted ?? state.returning[0];
+}
+
+export function hasCommittedFixesOut({ trial, returning }: RunState): boolean {
+  return [...(trial?.fixes ?? []), ...returning].some(({ isCommitted }) => isCommitted);
 }
 
 /** The results for the tree as it is now. */

@@ -7,20 +7,22 @@ const POLL_MS = 25;
 
 export interface ProcessTree {
   /** The child, which leads a process group of its own. */
-  leader: number;
-  started: string | undefined;
+  leader: number | undefined;
+  started?: string;
+  /** Processes that are known to belong to it, wherever they are. */
+  members?: readonly ProcessInfo[];
   /** A folder that only this child has reason to work in. It gives away daemons that left the group. */
   privateFolder?: string;
 }
 
 /** Ends a child and all that it started: politely, then by force. */
 export async function endProcessTree(tree: ProcessTree): Promise<void> {
-  const known = new Map<number, string>();
+  const known = new Map(tree.members?.map(({ pid, started }) => [pid, started]));
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     // Members are listed before the signal, while their parents still link them to the leader.
     const members = findMembers(tree, known);
     if (members.length === 0) return;
-    for (const pid of [-tree.leader, ...members]) sendSignal(pid, signal);
+    for (const pid of tree.leader === undefined ? members : [-tree.leader, ...members]) sendSignal(pid, signal);
     for (let waited = 0; waited < GRACE_MS && findMembers(tree, known).length > 0; waited += POLL_MS) {
       await sleep(POLL_MS);
     }

@@ -1,5 +1,15 @@
-import { lstatSync, mkdirSync, readFileSync, renameSync, type Stats, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import {
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
 import { errorCode } from '../model/error.ts';
 import { withoutBom } from '../model/text.ts';
 
@@ -20,6 +30,48 @@ export function readTextIfPresent(path: string): string | undefined {
   return unlessMissing(() => withoutBom(readFileSync(path, 'utf8')));
 }
 
+export function readBytesIfPresent(path: string): Buffer | undefined {
+  return unlessMissing(() => readFileSync(path));
+}
+
+export function listIfPresent(folder: string): string[] {
+  return unlessMissing(() => readdirSync(folder)) ?? [];
+}
+
+/** The room that a file or folder takes on disk. */
+export function diskUse(path: string): number {
+  const stats = lstatIfPresent(path);
+  const inside = stats?.isDirectory() ? listIfPresent(path) : [];
+  return inside.reduce((sum, name) => sum + diskUse(join(path, name)), (stats?.blocks ?? 0) * 512);
+}
+
+const NO_HARD_LINKS = ['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EXDEV', 'EMLINK'];
+
+/** Gives a file a second name, unless that name is taken. Some file systems cannot. */
+export function hardLink(file: string, name: string): 'linked' | 'taken' | 'unsupported' {
+  try {
+    linkSync(file, name);
+    return 'linked';
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return 'taken';
+    if (NO_HARD_LINKS.includes(errorCode(error) ?? '')) return 'unsupported';
+    throw error;
+  }
+}
+
+/** Makes `name` hold what `file` does, unless it exists. Where there are hard links, it appears whole. */
+export function claimName(file: string, name: string): boolean {
+  const result = hardLink(file, name);
+  if (result !== 'unsupported') return result === 'linked';
+  try {
+    writeFileSync(name, readFileSync(file), { flag: 'wx', mode: lstatSync(file).mode });
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
+
 export function makePrivateFolder(path: string): string {
   mkdirSync(path, { recursive: true, mode: 0o700 });
   return path;
@@ -27,8 +79,22 @@ export function makePrivateFolder(path: string): string {
 
 /** Writes a file that only the user can read. A reader sees the old content or the new, never a part. */
 export function writePrivateFile(path: string, content: string | Uint8Array, mode = 0o600): void {
+  writeWhole(path, content, { mode, flush: false });
+}
+
+/** As `writePrivateFile`, for the only copy of something: it outlasts a loss of power. */
+export function writeLastingFile(path: string, content: string | Uint8Array): void {
+  writeWhole(path, content, { mode: 0o600, flush: true });
+}
+
+function writeWhole(path: string, content: string | Uint8Array, options: { mode: number; flush: boolean }): void {
   makePrivateFolder(dirname(path));
   const partial = `${dirname(path)}/.partial-${process.pid}`;
-  writeFileSync(partial, content, { mode });
-  renameSync(partial, path);
+  try {
+    writeFileSync(partial, content, options);
+    renameSync(partial, path);
+  } catch (error) {
+    rmSync(partial, { force: true });
+    throw error;
+  }
 }

@@ -31,6 +31,34 @@ export function workingDirectoryOf(pid: number): string | undefined {
   }
 }
 
+/** The processes whose environment has this entry. Known on Linux only. */
+export function processesWithVariable(name: string, value: string): ProcessInfo[] {
+  return hasProcFiles ? listProcesses().filter(({ pid }) => readList(pid, 'environ').includes(`${name}=${value}`)) : [];
+}
+
+/** The processes whose command line has this text in it. */
+export function processesMentioning(text: string): ProcessInfo[] {
+  if (hasProcFiles) return listProcesses().filter(({ pid }) => readList(pid, 'cmdline').join(' ').includes(text));
+  const { stdout } = execaSync('/bin/ps', ['-A', '-ww', '-o', 'pid=', '-o', 'args='], { reject: false });
+  const rows = (stdout ?? '').split('\n').filter((row) => row.includes(text));
+  return rows.flatMap((row) => describeProcess(Number.parseInt(row, 10)) ?? []);
+}
+
+export function isAncestorProcess(pid: number): boolean {
+  for (let info = describeProcess(process.pid); info && info.parent > 0; info = describeProcess(info.parent)) {
+    if (info.parent === pid) return true;
+  }
+  return false;
+}
+
+function readList(pid: number, file: 'environ' | 'cmdline'): string[] {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8').split('\0');
+  } catch {
+    return [];
+  }
+}
+
 function readFromProc(pid: number): ProcessInfo | undefined {
   let stat: string;
   try {

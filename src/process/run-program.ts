@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs
 import { execa, type Options } from 'execa';
 import { endProcessTree } from './end-tree.ts';
 import type { Environment } from './environment.ts';
+import { type ChildRecord, recordChild } from './orphans.ts';
 import { describeProcess } from './process-table.ts';
 
 export const OUTPUT_LIMIT_BYTES = 64 * 1024 * 1024;
@@ -39,22 +40,33 @@ export async function runProgram(request: ProgramRequest): Promise<ProgramResult
   const stdin = openSync(`${request.logPrefix}.stdin`, 'r');
   const stdout = openSync(`${request.logPrefix}.stdout`, 'w+', 0o600);
   const stderr = openSync(`${request.logPrefix}.stderr`, 'w+', 0o600);
+  const record = recordChild();
   try {
-    const { ending, exitCode, startError } = await supervise(request, [stdin, stdout, stderr]);
-    request.signal.throwIfAborted();
+    const { ending, exitCode, startError } = await supervise(request, [stdin, stdout, stderr], record);
+    // An answer that was whole before the interrupt has been paid for, and is kept.
+    if (ending === 'interrupted') throw request.signal.reason;
     return { ending, exitCode, stdout: readOutput(stdout), stderr: startError ?? readOutput(stderr) };
   } finally {
+    record.ended();
     for (const descriptor of [stdin, stdout, stderr]) closeSync(descriptor);
   }
 }
 
-type Ending = Pick<ProgramResult, 'ending' | 'exitCode'> & { startError?: string };
+interface Ending {
+  ending: ProgramResult['ending'] | 'interrupted';
+  exitCode: number | undefined;
+  startError?: string;
+}
 
-async function supervise(request: ProgramRequest, stdio: [number, number, number]): Promise<Ending> {
+async function supervise(
+  request: ProgramRequest,
+  stdio: [number, number, number],
+  record: ChildRecord,
+): Promise<Ending> {
   const [program = '', ...args] = request.command;
   const child = execa(program, args, {
     cwd: request.cwd,
-    env: { ...request.env, PWD: request.cwd },
+    env: { ...request.env, ...record.env, PWD: request.cwd },
     extendEnv: false,
     // execa takes any descriptor, but its types list only the first few.
     stdio: stdio as Options['stdio'],
@@ -74,15 +86,23 @@ async function supervise(request: ProgramRequest, stdio: [number, number, number
   });
   const deadline = setTimeout(stop, request.timeoutSeconds * 1000, 'timed-out');
   const floodWatch = setInterval(() => isFlooding() && stop('flooded'), FLOOD_POLL_MS);
-  const onAbort = (): void => stop('exited');
+  const onAbort = (): void => stop('interrupted');
   request.signal.addEventListener('abort', onAbort);
 
-  const ending = await Promise.race([stopped, child.then(() => 'exited' as const)]);
-  clearTimeout(deadline);
-  clearInterval(floodWatch);
-  request.signal.removeEventListener('abort', onAbort);
-  await endProcessTree({ leader: child.pid, started, privateFolder: request.ownsFolder ? request.cwd : undefined });
-  return { ending: isFlooding() ? 'flooded' : ending, exitCode: (await child).exitCode };
+  let ending: Ending['ending'];
+  try {
+    record.started(child.pid);
+    ending = await Promise.race([stopped, child.then(() => 'exited' as const)]);
+  } finally {
+    clearTimeout(deadline);
+    clearInterval(floodWatch);
+    request.signal.removeEventListener('abort', onAbort);
+    await endProcessTree({ leader: child.pid, started, privateFolder: request.ownsFolder ? request.cwd : undefined });
+  }
+  const { exitCode } = await child;
+  // A shutdown signals every process, so a failure at that moment says nothing about the program.
+  if (request.signal.aborted && (ending !== 'exited' || exitCode !== 0)) return { ending: 'interrupted', exitCode };
+  return { ending: isFlooding() ? 'flooded' : ending, exitCode };
 }
 
 /** All of the output, or only its end when there is too much. */

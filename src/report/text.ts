@@ -9,7 +9,7 @@ const MAX_LISTED_FILES = 20;
 const MAX_OUTPUT_LINES = 20;
 const MAX_PATCH_LINES = 60;
 
-const VERDICT_COLOURS: Record<Verdict, Colour> = {
+export const VERDICT_COLOURS: Record<Verdict, Colour> = {
   pass: 'green',
   empty: 'dim',
   error: 'red',

@@ -88,12 +88,17 @@ test('what a hook rewrites is committed, and reported as unreviewed', async () =
   expect(box.status()).toBe('');
 });
 
-test('edits that a dying hook had set aside are saved, and the report says where', async () => {
-  const box = uncommitted({}, { files: { 'other.js': 'a\n' } });
-  box.write({ 'other.js': 'unstaged work\n' });
-  box.hook('pre-commit', 'git checkout -- other.js; kill -9 $$');
+test('edits that a dying hook had set aside are put back, or else kept where the report says', async () => {
+  const box = uncommitted({}, { files: { 'other.js': 'a\n', 'third.js': 'b\n', 'gone.js': 'c\n' } });
+  box.write({ 'other.js': 'unstaged work\n', 'third.js': 'more work\n', 'gone.js': null });
+  box.hook('pre-commit', 'git checkout -- other.js gone.js; echo mangled > third.js; kill -9 $$');
   const { notes } = await box.lapping([...RUN, '--', 'half.js']);
-  expect(box.filesUnder(/kept in (.*)\.$/m.exec(notes.join('\n'))[1])['other.js']).toBe('unstaged work\n');
+  expect([box.read('other.js'), box.has('gone.js'), box.read('third.js')]).toEqual([
+    'unstaged work\n',
+    false,
+    'mangled\n',
+  ]);
+  expect(box.filesUnder(/kept in (.*)\.$/m.exec(notes.join('\n'))[1])['third.js']).toBe('more work\n');
 });
 
 test('an interrupt lets a running hook finish', async () => {

@@ -1,4 +1,3 @@
-import { withLock } from '../../journal/lock.ts';
 import { startRun } from '../../loop/engine.ts';
 import { buildReport } from '../../report/build-report.ts';
 import type { ChangeOptions } from '../options.ts';
@@ -9,7 +8,7 @@ import { withSession } from '../session.ts';
 export async function finish(options: ChangeOptions, paths: string[]): Promise<void> {
   const result = await withSession(options, async (session) => {
     const plan = await createPlan('finish', options, paths, session);
-    return withLock(session.repository.gitDir, () => startRun(session.repository, plan, session.host));
+    return startRun(session.repository, plan, session.host);
   });
   if (result) printReport(buildReport(result.state, result.workDirectory), options.format);
 }

@@ -1,4 +1,3 @@
-import { withLock } from '../../journal/lock.ts';
 import { type ResumeRequest, resumeRun } from '../../loop/resume.ts';
 import { buildReport } from '../../report/build-report.ts';
 import type { ResumeOptions } from '../options.ts';
@@ -8,8 +7,6 @@ import { withSession } from '../session.ts';
 export async function resume(options: ResumeOptions, run: string | undefined): Promise<void> {
   const { decide: decisions = [], skip = [], maxCalls, yes } = options;
   const request: ResumeRequest = { run, decisions, skip, maxCalls, onStretch: yes ? 'defer' : undefined };
-  const result = await withSession(options, ({ repository, host }) =>
-    withLock(repository.gitDir, () => resumeRun(repository, request, host)),
-  );
+  const result = await withSession(options, ({ repository, host }) => resumeRun(repository, request, host));
   if (result) printReport(buildReport(result.state, result.workDirectory), options.format);
 }

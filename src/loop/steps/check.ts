@@ -2,12 +2,13 @@ import { join } from 'node:path';
 import { runCheck } from '../../checks/run-check.ts';
 import { containing } from '../../contract/sketch.ts';
 import { freeze, listUntracked } from '../../git/freeze.ts';
+import { headCommit } from '../../git/repository.ts';
 import { applying, pathsOf } from '../../git/tree-store.ts';
 import { remember } from '../../journal/memory.ts';
 import { type CheckResult, type CheckStandings, checkKey, type PlannedCheck } from '../../model/check.ts';
 import { isCompanionPath, isSourcePath } from '../../model/path-kinds.ts';
 import { listSome } from '../../model/text.ts';
-import { makePrivateFolder } from '../../process/files.ts';
+import { lstatIfPresent, makePrivateFolder } from '../../process/files.ts';
 import { maskSecrets } from '../../rules/mask.ts';
 import { plannedChecks, suspectsFor } from '../check-plan.ts';
 import { recentRuns } from '../past-runs.ts';
@@ -15,10 +16,13 @@ import type { Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
 
 const RUNS_TO_SEARCH = 20;
+// When a killed run's check came to an end is not known. What was written this long after it began is the user's.
+const KILLED_CHECK_MS = 60 * 60 * 1000;
 
 export async function checkStep(run: Run, checks: readonly PlannedCheck[]): Promise<void> {
   const untracked = new Set((await requireUnchanged(run)).untracked);
-  run.emit({ type: 'checks-started', commands: checks.map((check) => check.run) });
+  const before = { untracked: [...untracked], time: Date.now() };
+  run.emit({ type: 'checks-started', commands: checks.map((check) => check.run), before });
   const logs = makePrivateFolder(join(run.workDirectory, 'checks', run.frozen.tree));
   const results: CheckResult[] = [];
   try {
@@ -74,18 +78,37 @@ async function findRunWithUncheckedFixes(run: Run, key: string): Promise<string 
   return undefined;
 }
 
+/** After a kill during the checks: what they wrote must not be taken for the user's change. */
+export async function recordKilledChecks(run: Run): Promise<void> {
+  const { checking } = run.state;
+  if (!checking) return;
+  const { tree, snapshot } = run.frozen;
+  const writtenAt = (path: string): number => lstatIfPresent(join(run.repository.root, path))?.ctimeMs ?? 0;
+  const appeared = await findAppeared(run, await headCommit(run.repository), new Set(checking.untracked));
+  const leftOut = appeared.filter((path) => writtenAt(path) < checking.time + KILLED_CHECK_MS);
+  leaveOutForGood(run, leftOut);
+  run.emit({ type: 'checked', tree, results: [], standings: {}, leftOut, rewritten: [], snapshot });
+  if (leftOut.length > 0) {
+    run.note(
+      `These files appeared after the killed run began its checks, and are left out: ${listSome(leftOut)}. \`git add\` those that are yours.`,
+    );
+  }
+}
+
+async function findAppeared(run: Run, head: string | null, before: ReadonlySet<string>): Promise<string[]> {
+  return (await listUntracked(run.store, head, run.filter())).filter((path) => !before.has(path));
+}
+
+/** New source or prose may be the user's, written meanwhile, so the next run considers it afresh. */
+function leaveOutForGood(run: Run, paths: readonly string[]): void {
+  const output = paths.filter((path) => !isSourcePath(path) && !isCompanionPath(path));
+  remember(run.repository.gitDir, 'untrackedDeclined', output);
+}
+
 async function recordChecks(run: Run, results: CheckResult[], untrackedBefore: ReadonlySet<string>): Promise<void> {
   const { tree, snapshot, setAside } = run.frozen;
-  const leftOut = (await listUntracked(run.store, snapshot.head, run.filter())).filter(
-    (path) => !untrackedBefore.has(path),
-  );
-  // New source or prose may be the user's, written meanwhile, so the next run considers it afresh.
-  remember(
-    run.repository.gitDir,
-    'untrackedDeclined',
-    leftOut.filter((path) => !isSourcePath(path) && !isCompanionPath(path)),
-  );
-
+  const leftOut = await findAppeared(run, snapshot.head, untrackedBefore);
+  leaveOutForGood(run, leftOut);
   const now = await freeze(
     run.store,
     snapshot.head,

@@ -1,23 +1,24 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import {
+  awaitOrphanedCommit,
   CommitRefused,
+  clearCommitFiles,
   findCommit,
+  indexEditsOf,
   makeCommit,
-  readIndexEntries,
-  refuseLockedIndex,
-  saveDirtyFiles,
-  settleIndex,
+  wasHookKilled,
 } from '../../git/commit.ts';
-import { refuseDuringOperation } from '../../git/repository.ts';
+import { keepObjects, objectsAddedBy, objectsOf } from '../../git/keep-objects.ts';
+import { currentBranch, headCommit, refuseDuringOperation } from '../../git/repository.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
+import { editUserIndex, readIndex, refuseLockedIndex } from '../../git/user-index.ts';
+import type { IndexEntry } from '../../model/change.ts';
 import type { CommitIntent } from '../../model/event.ts';
 import { findingsWithIds, uncommittedFindings } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
-import { lstatIfPresent, writePrivateFile } from '../../process/files.ts';
 import { composeFixMessage, composeWithdrawalMessage } from '../../report/commit-message.ts';
 import { pendingTrailers, withTrailers } from '../../report/trailers.ts';
+import { dropSavedFiles, findHookEdits, restoreAfterHooks, saveBeforeHooks } from '../around-hooks.ts';
 import { listFixParts } from '../fix-parts.ts';
 import type { Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
@@ -48,30 +49,40 @@ export async function commitStep(run: Run): Promise<void> {
   refuseLockedIndex(repository);
 
   const attempt = randomUUID().slice(0, 8);
-  const marker = `commit (lapping ${attempt})`;
-  const saved = join(run.journal.directory, 'before-commit', attempt);
-  await saveDirtyFiles(repository, listing, run.filter(), join(saved, 'files'));
-  if (lstatIfPresent(repository.indexFile)) writePrivateFile(join(saved, 'index'), readFileSync(repository.indexFile));
+  const isEmpty = paths.length === 0;
+  const index = await readIndex(store);
+  const settled = unique([...paths, ...(await uncommittedFixPaths(run))]);
+  await keepForUndo(run, new Map(settled.map((path) => [path, index.get(path)])));
+  clearCommitFiles(run.journal.directory);
   const intent: CommitIntent = {
     parent: snapshot.head,
     tree,
-    indexEntries: await readIndexEntries(repository, unique([...paths, ...(await uncommittedFixPaths(run))])),
-    assumedUnchanged: listing.assumedUnchanged,
+    indexEntries: settled.map((path) => ({ path, id: null, ...index.get(path) })),
+    beforeHooks: isEmpty ? undefined : await saveBeforeHooks(run, listing, paths, attempt),
+    isEmpty: isEmpty || undefined,
     message,
-    marker,
+    marker: `commit (lapping ${attempt})`,
   };
-  if (paths.length === 0) return settleWithoutCommit(run, intent);
   run.emit({ type: 'commit-intended', intent });
+  if (isEmpty) return settleWithoutCommit(run, intent);
   let commit: string;
   try {
     commit = await makeCommit(store, intent, run.journal.directory);
   } catch (error) {
-    if (error instanceof CommitRefused) run.emit({ type: 'commit-abandoned' });
-    if (lstatIfPresent(join(saved, 'files')))
-      run.note(`Your edited files, as they were before the hooks ran, are kept in ${join(saved, 'files')}.`);
+    if (error instanceof CommitRefused) await abandonCommit(run, intent);
     throw error;
   }
   await recordCommit(run, intent, commit);
+}
+
+/** Once their entries are replaced, nothing in the repository refers to the blobs that the user had staged. */
+async function keepForUndo(run: Run, replaced: ReadonlyMap<string, IndexEntry | undefined>): Promise<void> {
+  const { snapshot, tree } = run.frozen;
+  const inHead = await run.store.entries(snapshot.headTree);
+  const staged = [...replaced].flatMap(([path, entry]) =>
+    entry && !entry.isIntentToAdd && entry.id !== inHead.get(path)?.id ? entry : [],
+  );
+  await keepObjects(run.store, [...objectsOf(staged), ...(await objectsAddedBy(run.store, snapshot.headTree, tree))]);
 }
 
 /** A fix that puts a file back as HEAD has it is in no commit, yet the bug must not stay staged. */
@@ -80,8 +91,12 @@ async function uncommittedFixPaths(run: Run): Promise<string[]> {
   return (await run.store.changedPaths(run.frozen.unfixedTree, run.frozen.tree)).filter((path) => touched.has(path));
 }
 
+async function settleIndex(run: Run, intent: CommitIntent, tree: string): Promise<void> {
+  await editUserIndex(run.store, await indexEditsOf(run.store, intent, tree), run.journal.directory);
+}
+
 async function settleWithoutCommit(run: Run, intent: CommitIntent): Promise<void> {
-  await settleIndex(run.store, intent);
+  await settleIndex(run, intent, intent.tree);
   run.note('The fixes undo all that was uncommitted, so there is nothing to commit.');
   const { snapshot } = await takeSnapshot(run.store, run.filter());
   run.emit({ type: 'nothing-to-commit', snapshot: { ...snapshot, tree: intent.tree } });
@@ -90,19 +105,43 @@ async function settleWithoutCommit(run: Run, intent: CommitIntent): Promise<void
 /** After a crash around a commit: adopt it if it was made, so that it is never made twice. */
 export async function finishCommitStep(run: Run): Promise<void> {
   const intent = run.state.commitIntent;
-  const commit = intent && (await findCommit(run.store, intent));
-  if (intent && commit) await recordCommit(run, intent, commit);
-  else run.emit({ type: 'commit-abandoned' });
+  if (!intent) return;
+  await awaitOrphanedCommit(run.journal.directory, run.host.signal, (pid) =>
+    run.note(`Waiting for the commit that the killed run began (process ${pid}), since a hook must not be cut short.`),
+  );
+  if (intent.isEmpty && (await isAtParent(run, intent))) return settleWithoutCommit(run, intent);
+  const commit = intent.isEmpty ? undefined : await findCommit(run.store, intent);
+  return commit ? recordCommit(run, intent, commit) : abandonCommit(run, intent);
+}
+
+async function isAtParent({ repository, frozen }: Run, { parent }: CommitIntent): Promise<boolean> {
+  return (await headCommit(repository)) === parent && (await currentBranch(repository)) === frozen.snapshot.branch;
+}
+
+async function abandonCommit(run: Run, intent: CommitIntent): Promise<void> {
+  await restoreAfterHooks(run, intent, wasHookKilled(run.journal.directory) && (await isAtParent(run, intent)));
+  run.emit({ type: 'commit-abandoned' });
+  tidy(run, intent);
 }
 
 async function recordCommit(run: Run, intent: CommitIntent, commit: string): Promise<void> {
-  const tree = await run.store.treeOf(commit);
-  const rewritten = await run.store.changedPaths(intent.tree, tree);
-  await settleIndex(run.store, intent);
-  if (rewritten.length > 0)
-    run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);
-  const { snapshot } = await takeSnapshot(run.store, run.filter());
+  const { store } = run;
+  const tree = await store.treeOf(commit);
+  await keepObjects(store, await objectsAddedBy(store, intent.tree, tree));
+  const hookEdits = await findHookEdits(run, intent, tree);
+  // After a crash the user may have moved on, and the index must agree with HEAD as it is now.
+  await settleIndex(run, intent, await store.treeOf(await headCommit(run.repository)));
+  const rewritten = hookEdits.unreviewed?.paths;
+  if (rewritten) run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);
+  const { snapshot } = await takeSnapshot(store, run.filter());
   // Whatever else happened during the commit must still show as a difference afterwards.
   const expected = { ...snapshot, branch: run.frozen.snapshot.branch, head: commit, headTree: tree, tree };
-  run.emit({ type: 'committed', commit, subject: intent.message.split('\n')[0] ?? '', snapshot: expected });
+  const subject = intent.message.split('\n')[0] ?? '';
+  run.emit({ type: 'committed', commit, subject, snapshot: expected, ...hookEdits });
+  tidy(run, intent);
+}
+
+function tidy(run: Run, intent: CommitIntent): void {
+  clearCommitFiles(run.journal.directory);
+  dropSavedFiles(run, intent);
 }

@@ -39,7 +39,7 @@ async function judgeAnswer(
   run: Run,
   consultant: Consultant,
   batch: Finding[],
-  { value: answer, edits }: Answered<FixAnswer>,
+  { value: answer, edits, contents }: Answered<FixAnswer>,
 ): Promise<Ruling> {
   if (!edits.isMeasured) return { moves: strand(batch, 'fix', edits.oddities.join(', ')) };
   const { tree } = run.frozen;
@@ -59,9 +59,8 @@ async function judgeAnswer(
   const declined = batch.filter((finding) => !isClaimed(finding)).map((finding) => decline(finding, answer));
   if (claimed.length === 0) return { moves: declined };
 
-  const contents = await copy.readWritten(edits.changes);
   const files = await readFix(run.store, contents, { tree, absent: run.absentPaths }, edits.changes, operations);
-  const refusal = await findRefusal(run, files, (path) => consultant.workshop.isWithheld(path));
+  const refusal = await findRefusal(run, files, await consultant.workshop.findWithheld());
   const to = refusal ? tree : await storeFix(run.store, tree, files);
   const untouched = refusal
     ? []

@@ -1,6 +1,7 @@
 import { sizeOf } from '../../diff/size.ts';
 import { type Base, BaseLookupError } from '../../git/base.ts';
 import { type Freeze, listUntracked } from '../../git/freeze.ts';
+import { keepObjects, objectsAddedBy } from '../../git/keep-objects.ts';
 import { headCommit, refuseDuringOperation } from '../../git/repository.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
 import { readStatus } from '../../git/worktree.ts';
@@ -59,6 +60,10 @@ export async function freezeStep(run: Run): Promise<void> {
     sizeOf((await run.reviewable(base.commit, version, setAside)).files);
   const sizes = { after: await measure(tree), before: await measure(unfixedTree) };
   const judged = isEdited ? await judgeAgain(run, tree) : [];
+  const added = await Promise.all(
+    unique([tree, unfixedTree, snapshot.tree]).map((version) => objectsAddedBy(run.store, snapshot.headTree, version)),
+  );
+  await keepObjects(run.store, added.flat());
   run.emit({
     type: 'frozen',
     change,

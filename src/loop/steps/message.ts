@@ -2,6 +2,7 @@ import { type MessageAnswer, parseMessage } from '../../agents/answers.ts';
 import { hasReviewed } from '../../model/state.ts';
 import { composeMessage, describeFiles, type MessageContext } from '../../report/commit-message.ts';
 import type { Consultant } from '../consult.ts';
+import { hasKeptAnswer } from '../kept-replies.ts';
 import { Halted, type Run } from '../run.ts';
 
 const SUBJECTS_TO_LEARN_FROM = 40;
@@ -32,8 +33,9 @@ export async function writeMessageStep(run: Run, consultant: Consultant, step: s
   const fallback = { subject: goal?.split('\n')[0] ?? describeFiles(paths) };
 
   const stage = run.state.stages.find(hasReviewed)?.name;
-  if (stage === undefined || paths.length === 0 || consultant.isOverBudget) return write(fallback);
+  if (stage === undefined || paths.length === 0) return write(fallback);
   const assignment = { role: 'message', subjects: context.subjects.slice(0, 15), paths } as const;
+  if (consultant.isOverBudget && !hasKeptAnswer(run, { step, agent: stage, assignment })) return write(fallback);
   const result = await consultant.consult({ step, agent: stage, stage, round: 1, assignment, parse: parseMessage });
   write(result.kind === 'answer' ? result.value : fallback);
   if (result.kind === 'mutated') throw new Halted(result.halt);

@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { FILE_MODES, type TreeEntry } from '../model/change.ts';
+import { unique } from '../model/text.ts';
+import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
+import { parseRawDiff, type TreeStore } from './tree-store.ts';
+
+// A store borrows what the repository has already, such as a staged blob. With no ref to it, `git gc` may prune that.
+
+/** Gives `target` a copy of its own of these objects. */
+export async function keepObjects(source: TreeStore, ids: readonly string[], target = source): Promise<void> {
+  const borrowed = unique(ids).filter((id) => !lstatIfPresent(join(target.objectsDir, id.slice(0, 2), id.slice(2))));
+  if (borrowed.length === 0) return;
+  const pack = join(makePrivateFolder(join(target.objectsDir, 'pack')), 'pack');
+  await source.git.bytes(['pack-objects', '--quiet', pack], { input: `${borrowed.join('\n')}\n` });
+}
+
+/** The trees and blobs that `tree` has and `base` has not. */
+export async function objectsAddedBy(store: TreeStore, base: string, tree: string): Promise<string[]> {
+  if (base === tree) return [];
+  const changes = parseRawDiff(await store.git.fields(['diff-tree', '-r', '-t', '-z', '--no-renames', base, tree]));
+  return [...(tree === store.emptyTree ? [] : [tree]), ...objectsOf(changes.map(({ after }) => after))];
+}
+
+/** The commits of base..head with all that they brought. */
+export async function objectsOfCommits(store: TreeStore, base: string | null, head: string): Promise<string[]> {
+  const range = base === null ? [head] : [head, `^${base}`];
+  const args = ['rev-list', '--objects', '--no-object-names', '--missing=allow-promisor', ...range, '--'];
+  return (await store.git.line(args)).split('\n').filter(Boolean);
+}
+
+export function objectsOf(entries: readonly (TreeEntry | null)[]): string[] {
+  return entries.flatMap((entry) => (entry && entry.mode !== FILE_MODES.submodule ? entry.id : []));
+}
+
+/** The one way in which anything enters the user's object store. */
+export async function publishObjects(store: TreeStore, ids: readonly string[]): Promise<void> {
+  if (ids.length === 0) return;
+  const pack = await store.git.bytes(['pack-objects', '--quiet', '--stdout'], { input: `${unique(ids).join('\n')}\n` });
+  await store.repository.git.bytes(['unpack-objects', '-q'], { input: pack });
+}

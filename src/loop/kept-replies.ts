@@ -1,0 +1,106 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { z } from 'zod';
+import { failure, type ModelChoice } from '../agents/agent.ts';
+import { forAgent } from '../agents/prompts.ts';
+import { treeEntrySchema } from '../model/change.ts';
+import { haltSchema, type KeptReply, type Role } from '../model/event.ts';
+import { parseJson } from '../model/json.ts';
+import { sha256 } from '../model/text.ts';
+import type { Consultation, Question } from './consult.ts';
+import type { Run } from './run.ts';
+
+// What an agent replied is stored before anything is made of it, so that no crash has it paid for twice.
+
+const choiceSchema = z.object({ id: z.string().optional(), source: z.string() });
+const sideSchema = treeEntrySchema.nullable();
+
+const storedSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('malformed'), choice: choiceSchema, reason: z.string() }),
+  z.object({ kind: z.literal('mutated'), choice: choiceSchema, halt: haltSchema }),
+  z.object({
+    kind: z.literal('answer'),
+    choice: choiceSchema,
+    /** Masked, and in the form that agents answer in, which later versions read too. */
+    text: z.string(),
+    model: z.string().optional(),
+    session: z.string().optional(),
+    workDirectory: z.string(),
+    deniedReads: z.array(z.string()),
+    edits: z.object({
+      changes: z.array(z.object({ path: z.string(), before: sideSchema, after: sideSchema })),
+      oddities: z.array(z.string()),
+      isMeasured: z.boolean(),
+      tree: z.string(),
+    }),
+    /** The hash under which a fixer's files are stored. */
+    written: z.string().optional(),
+  }),
+]);
+type Stored = z.infer<typeof storedSchema>;
+
+const LIST_KEYS: Partial<Record<Role, string>> = { review: 'findings', verify: 'verdicts' };
+
+type Asked = Pick<Question<unknown>, 'step' | 'agent' | 'assignment'>;
+
+function keyOf(run: Run, { step, agent, assignment }: Asked): string {
+  const findings = 'findings' in assignment ? assignment.findings.map(forAgent) : [];
+  return sha256(JSON.stringify([step, agent, run.frozen.tree, findings]));
+}
+
+export function hasKeptAnswer(run: Run, question: Asked): boolean {
+  const key = keyOf(run, question);
+  return run.state.replies.some((reply) => reply.question === key && reply.kind === 'answer');
+}
+
+/** Undefined for a call that gave nothing, which is worth making again. */
+export function keepReply<Value>(
+  run: Run,
+  question: Question<Value>,
+  choice: ModelChoice,
+  reply: Consultation<Value>,
+): KeptReply | undefined {
+  const { role } = question.assignment;
+  const keep = (stored: Stored): KeptReply => ({
+    ...{ question: keyOf(run, question), role, stage: question.stage },
+    ...{ kind: stored.kind, stored: run.journal.save(JSON.stringify(stored)) },
+  });
+  if (reply.kind === 'mutated') return keep({ kind: 'mutated', choice, halt: reply.halt });
+  if (reply.kind === 'failure')
+    return reply.cause === 'malformed' ? keep({ kind: 'malformed', choice, reason: reply.reason }) : undefined;
+  const { value, model, session, deniedReads, edits, contents } = reply;
+  const listKey = LIST_KEYS[role];
+  const files = [...contents].map(([id, content]) => [id, content.toString('base64')]);
+  return keep({
+    ...{ kind: 'answer', choice, model, session, deniedReads, edits, workDirectory: run.workDirectory },
+    text: JSON.stringify(listKey ? { [listKey]: value } : value),
+    written: files.length > 0 ? run.journal.save(gzipSync(JSON.stringify(files))) : undefined,
+  });
+}
+
+/** What this very question has been answered with already, oldest first. */
+export function keptReplies<Value>(run: Run, question: Question<Value>): Consultation<Value>[] {
+  const key = keyOf(run, question);
+  return run.state.replies
+    .filter((reply) => reply.question === key)
+    .flatMap((reply) => parseJson(run.journal.load(reply.stored).toString('utf8'), storedSchema) ?? [])
+    .flatMap((stored) => restore(run, question, stored) ?? []);
+}
+
+function restore<Value>(run: Run, question: Question<Value>, stored: Stored): Consultation<Value> | undefined {
+  const choice = { id: stored.choice.id, source: stored.choice.source };
+  if (stored.kind === 'mutated') return { ...stored, choice };
+  if (stored.kind === 'malformed') return { ...failure('malformed', stored.reason), choice };
+  const inJson = (path: string): string => JSON.stringify(path).slice(1, -1);
+  // Paths into the copy name the work directory of that time, which may have been wiped since.
+  const parsed = question.parse(stored.text.replaceAll(inJson(stored.workDirectory), () => inJson(run.workDirectory)));
+  if ('malformed' in parsed) return undefined;
+  const files: [string, string][] = stored.written
+    ? JSON.parse(gunzipSync(run.journal.load(stored.written)).toString())
+    : [];
+  return {
+    ...{ kind: 'answer', choice, value: parsed.value, model: stored.model, deniedReads: stored.deniedReads },
+    session: stored.workDirectory === run.workDirectory ? stored.session : undefined,
+    edits: stored.edits,
+    contents: new Map(files.map(([id, content]) => [id, Buffer.from(content, 'base64')])),
+  };
+}

@@ -1,0 +1,101 @@
+import { keepObjects, objectsOfCommits } from '../../git/keep-objects.ts';
+import { type Repository, refuseDuringOperation } from '../../git/repository.ts';
+import { TreeStore } from '../../git/tree-store.ts';
+import { IndexLocked, refuseLockedIndex } from '../../git/user-index.ts';
+import { Driver } from '../../journal/driver.ts';
+import { createUndoJournal } from '../../journal/runs.ts';
+import { LappingError } from '../../model/error.ts';
+import { JOURNAL_VERSION } from '../../model/event.ts';
+import { hasEffects, type UndoIntent, type UndoState } from '../../model/undo.ts';
+import { findEntry, hadWork, isRun, isWriting, latestUndos, noRunYet, type PastEntry, undoneBy } from '../past-runs.ts';
+import { pruneAfterRun } from '../prune.ts';
+import { asOnlyWriter } from '../repair.ts';
+import type { Host } from '../run.ts';
+import { blobsOf, finishUndo } from './apply.ts';
+import { effectsOf } from './effects.ts';
+import { planUndo } from './plan.ts';
+
+/** Without `undo` when the run had changed nothing. */
+export interface UndoResult {
+  target: string;
+  undo?: UndoState;
+}
+
+export async function undoRun(repository: Repository, id: string | undefined, host: Host): Promise<UndoResult> {
+  try {
+    const result = await asOnlyWriter(repository, host, (repaired) => undoAsOnlyWriter(repository, id, repaired));
+    await pruneAfterRun(repository.gitDir);
+    return result;
+  } catch (error) {
+    throw error instanceof IndexLocked
+      ? new LappingError(error.message, `${error.suggestion} Then undo again.`)
+      : error;
+  }
+}
+
+async function undoAsOnlyWriter(repository: Repository, id?: string, repaired?: PastEntry): Promise<UndoResult> {
+  const entry = findEntry(repository.gitDir, id, (each) => isWriting(each) && hadWork(each));
+  if (!entry) throw noRunYet();
+  // Whoever repeats an undo that was killed wants it done, not taken back.
+  if (repaired && !isRun(repaired) && repaired.undo.stage === 'undone') {
+    const { target } = repaired.undo.intent;
+    if (id === undefined || entry.journal.run === target) return { target, undo: repaired.undo };
+  }
+  refuseOutdated(repository, entry);
+
+  const { journal: saved } = entry;
+  const store = new TreeStore(repository, saved.directory);
+  const effects = isRun(entry) ? await effectsOf(store, entry) : entry.undo.intent.effects;
+  if (!hasEffects(effects)) return { target: saved.run };
+  refuseDuringOperation(repository);
+  refuseLockedIndex(repository);
+  const isRedo = !isRun(entry) && !entry.undo.intent.isRedo;
+  const commits = isRun(entry) ? entry.state.commits.map((commit) => commit.id) : entry.undo.intent.commits;
+  const plan = await planUndo({ run: saved.run, effects, dropped: isRedo ? [] : commits, store, saved });
+
+  // Its own copies, so that it can be completed or undone whatever `git gc` and `lapping gc` have removed.
+  const journal = createUndoJournal(repository.gitDir);
+  const driver = new Driver(journal.directory);
+  driver.take();
+  const { from, to, writes, index } = plan.effects;
+  for (const hash of writes.flatMap(({ before, after }) => [before, after])) if (hash) journal.save(saved.load(hash));
+  const [base, tip] = isRedo ? [from, to] : [to, from];
+  const objects = [
+    ...blobsOf(index.flatMap(({ before, after }) => [before, after])),
+    ...(tip && tip !== base ? await objectsOfCommits(store, base, tip) : []),
+  ];
+  await keepObjects(store, objects, new TreeStore(repository, journal.directory));
+
+  const intent: UndoIntent = {
+    ...{ type: 'undo-intended', formatVersion: JOURNAL_VERSION, target: saved.run, isRedo, ...plan },
+    origin: isRun(entry) ? saved.run : entry.undo.intent.origin,
+    commits: from === to ? [] : commits,
+    noLongerPassed:
+      isRun(entry) && commits.length > 0 ? [...(entry.state.frozen?.change.commits ?? []), ...commits] : [],
+  };
+  journal.append(intent);
+  const undo = await finishUndo(repository, { journal, undo: { run: journal.run, intent, stage: intent.type } });
+  driver.release();
+  if (undo.stage === 'undone') return { target: saved.run, undo };
+  throw new LappingError(
+    `Nothing was undone: ${undo.reason}.`,
+    `Mend that, then run \`lapping undo ${saved.run}\` again.`,
+  );
+}
+
+/** A run's undos and redos form a chain, of which only the last can be taken back. */
+function refuseOutdated({ gitDir }: Repository, entry: PastEntry): void {
+  const undos = latestUndos(gitDir);
+  const { run } = entry.journal;
+  if (isRun(entry)) {
+    const undo = undoneBy(undos, run);
+    if (!undo) return;
+    throw new LappingError(`Run ${run} has been undone already.`, `\`lapping undo ${undo}\` brings its work back.`);
+  }
+  const latest = undos.get(entry.undo.intent.origin)?.run;
+  if (latest === run) return;
+  throw new LappingError(
+    `Run ${run} is an undo that ${entry.undo.reason ? 'was abandoned' : 'has been undone already'}.`,
+    latest ? `The last word on that work is run ${latest}, which can be undone.` : '`lapping log` lists the runs.',
+  );
+}

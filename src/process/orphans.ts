@@ -1,0 +1,65 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { parseJson } from '../model/json.ts';
+import { endProcessTree } from './end-tree.ts';
+import type { Environment } from './environment.ts';
+import { listIfPresent, readTextIfPresent, writePrivateFile } from './files.ts';
+import { mayBeAlive, ownerSchema, thisProcess } from './owner.ts';
+import { describeProcess, processesWithVariable } from './process-table.ts';
+
+const TOKEN_VARIABLE = 'LAPPING_PROCESS';
+
+const recordSchema = z.object({
+  formatVersion: z.literal(1),
+  owner: ownerSchema,
+  leader: z.object({ pid: z.number(), started: z.string() }).optional(),
+});
+
+const recordsFolder = new AsyncLocalStorage<string>();
+
+/** Ends the children that a killed lapping left running, then has those that `use` starts recorded for the next. */
+export async function withChildRecords<Result>(folder: string, use: () => Promise<Result>): Promise<Result> {
+  for (const token of listIfPresent(folder)) await endIfOrphaned(folder, token);
+  return recordsFolder.run(folder, use);
+}
+
+export interface ChildRecord {
+  /** Marks the child and all that it starts, also if lapping dies before it has learnt the child's pid. */
+  env: Environment;
+  started(pid: number): void;
+  ended(): void;
+}
+
+export function recordChild(): ChildRecord {
+  const folder = recordsFolder.getStore();
+  if (folder === undefined) return { env: {}, started: () => {}, ended: () => {} };
+  const token = randomUUID();
+  const write = (pid?: number): void => {
+    const info = pid === undefined ? undefined : describeProcess(pid);
+    const leader = info && { pid: info.pid, started: info.started };
+    writePrivateFile(join(folder, token), JSON.stringify({ formatVersion: 1, owner: thisProcess(), leader }));
+  };
+  write();
+  return {
+    env: { [TOKEN_VARIABLE]: token },
+    started: write,
+    ended: () => rmSync(join(folder, token), { force: true }),
+  };
+}
+
+async function endIfOrphaned(folder: string, token: string): Promise<void> {
+  const record = parseJson(readTextIfPresent(join(folder, token)) ?? '', recordSchema);
+  // A check that runs lapping must not end itself.
+  if (!record || mayBeAlive(record.owner) || process.env[TOKEN_VARIABLE] === token) return;
+  const marked = processesWithVariable(TOKEN_VARIABLE, token);
+  const { leader } = record;
+  // The number alone may be another program's by now.
+  const isOurGroup =
+    leader &&
+    (describeProcess(leader.pid)?.started === leader.started || marked.some(({ group }) => group === leader.pid));
+  await endProcessTree({ leader: isOurGroup ? leader.pid : undefined, members: marked });
+  rmSync(join(folder, token), { force: true });
+}

@@ -1,0 +1,48 @@
+import type { UndoReport } from '../model/history.ts';
+import { count, listSome, plainLine } from '../model/text.ts';
+import { isUnfinished, type UndoState } from '../model/undo.ts';
+
+export function buildUndoReport(target: string, undo?: UndoState): UndoReport {
+  const { effects, isRedo, origin = target, commits = [], merged = [] } = undo?.intent ?? {};
+  const done = isRedo ? 'redone' : 'undone';
+  return {
+    formatVersion: 1,
+    run: undo?.run ?? null,
+    target,
+    origin,
+    outcome: !undo ? 'nothing-to-undo' : isUnfinished(undo) ? 'unfinished' : undo.reason ? 'abandoned' : done,
+    reason: undo?.reason,
+    branch: effects?.branch ?? null,
+    head: effects?.to ?? null,
+    commits,
+    files: effects?.writes.map(({ path }) => path) ?? [],
+    index: effects?.index.map(({ path }) => path) ?? [],
+    merged,
+  };
+}
+
+/** A heading, then the details. */
+export function describeUndo(report: UndoReport): string[] {
+  const { run, origin, outcome, branch, head, commits, files, index, merged } = report;
+  if (outcome === 'nothing-to-undo') {
+    return [
+      `Run ${report.target} changed no file, index entry or branch, so there is nothing to undo.`,
+      'To undo an earlier run, name it; `lapping log` lists them.',
+    ];
+  }
+  if (outcome === 'abandoned') return [plainLine(`Undo ${run} was abandoned: ${report.reason}.`)];
+  if (outcome === 'unfinished')
+    return [`Undo ${run} of run ${report.target} has not come to its end.`, '`lapping undo` completes it.'];
+  const isRedo = outcome === 'redone';
+  const moved = `${count(commits.length, 'commit')} ${isRedo ? 'brought back' : 'dropped'} (${listSome(commits.map((id) => id.slice(0, 7)))})`;
+  return [
+    isRedo ? `The work of run ${origin} is back.` : `Undid run ${origin}.`,
+    ...(commits.length > 0
+      ? [`${branch ?? 'HEAD'} ${head ? `is at ${head.slice(0, 7)}` : 'has no commit'}: ${moved}.`]
+      : []),
+    ...(files.length > 0 ? [`Files put back: ${listSome(files)}.`] : []),
+    ...(index.length > 0 ? [`Index entries put back: ${listSome(index)}.`] : []),
+    ...(merged.length > 0 ? [`Your later edits are kept in ${listSome(merged)}.`] : []),
+    `\`lapping undo ${run?.slice(-4)}\` ${isRedo ? 'takes it out again' : 'brings that work back'}.`,
+  ].map(plainLine);
+}
