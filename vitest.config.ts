@@ -7,7 +7,15 @@ export default defineConfig({
     slowTestThreshold: 30_000,
     maxWorkers: '100%',
     projects: [
-      { test: { name: 'core', include: ['test/**/*.test.ts'], exclude: ['test/vendor/**'], testTimeout: 60_000 } },
+      {
+        test: {
+          name: 'core',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/vendor/**', 'test/crash/**'],
+          testTimeout: 60_000,
+        },
+      },
+      { test: { name: 'crash', include: ['test/crash/*.test.ts'], testTimeout: 120_000 } },
       { test: { name: 'vendor', include: ['test/vendor/*.test.ts'], testTimeout: 300_000 } },
     ],
   },

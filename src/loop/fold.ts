@@ -206,7 +206,7 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
       [tree]: state.checks[tree]?.filter((result) => !event.recheck.includes(checkKey(result))) ?? [],
     },
     approval: isStillWanted ? state.approval : undefined,
-    needsFreeze: true,
+    needsFreeze: !event.isOver,
     halt: undefined,
     verdict: undefined,
     obstacles: [],

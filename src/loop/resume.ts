@@ -9,10 +9,12 @@ import { currentChecks, hasReviewed, isUsable, lastRound, type RunState, type St
 import { listSome } from '../model/text.ts';
 import { answerTo, parseDecision } from '../triage/decisions.ts';
 import { drive, type RunResult } from './engine.ts';
+import { fold } from './fold.ts';
+import { next } from './next.ts';
 import { findRun, latestUndos, type PastRun, undoneBy } from './past-runs.ts';
 import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
 import { type Host, Run } from './run.ts';
-import { isInTheWay } from './verdict.ts';
+import { decideVerdict, isInTheWay } from './verdict.ts';
 
 export interface ResumeRequest {
   run?: string;
@@ -55,9 +57,18 @@ async function resume(
   const resumed = planResume(state, { ...request, decisions });
   if (state.verdict === 'pass') await refuseNewWork(run);
   if (!state.landing) await returnCommittedFixes(run);
-  run.emit(resumed);
+  run.emit({ ...resumed, isOver: isOver(run.state, resumed) || undefined });
   if (answer) run.emit({ type: 'edits-answered', answer });
   return drive(run);
+}
+
+/** It was stopped just after its final commit. What the user has done since is another change. */
+function isOver(state: RunState, resumed: EventOf<'run-resumed'>): boolean {
+  const { frozen, approval } = state;
+  if (frozen?.change.mode !== 'pre-commit' || approval === undefined || frozen.tree !== frozen.snapshot.headTree)
+    return false;
+  const ahead = fold(state, { ...resumed, isOver: true });
+  return next(ahead)[0]?.kind === 'stop' && decideVerdict(ahead).verdict === 'pass';
 }
 
 /** Work begun after a run has passed is another change, and must not be committed under this one's name. */

@@ -165,6 +165,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     maxCalls: z.number().optional(),
     /** False for a run that passed and was left uncommitted. */
     commit: z.boolean().optional(),
+    /** Only its verdict is missing, so the repository is not frozen again. */
+    isOver: z.boolean().optional(),
     onStretch: planSchema.shape.onStretch.optional(),
     skip: z.array(z.string()),
     /** Stages whose last round is asked for again. */

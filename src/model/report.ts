@@ -3,7 +3,7 @@ import type { Mode, SkippedFile } from './change.ts';
 import type { CheckResult } from './check.ts';
 import type { Contract, ContractSource } from './contract.ts';
 import type { Problem } from './error.ts';
-import type { Halt, Helper, RoundStatus, Verdict } from './event.ts';
+import type { Halt, Helper, RoundStatus, Unreviewed, Verdict } from './event.ts';
 import type { Claim, Outcome, Severity, StretchChoice } from './finding.ts';
 import type { Size } from './size.ts';
 
@@ -98,6 +98,8 @@ export interface Report {
   truncated: boolean;
   checks: CheckReport[];
   commits: string[];
+  /** What hooks put into those commits. */
+  unreviewed: (Unreviewed & { commit: string })[];
   /** For fixes that are in the tree and in no commit. */
   trailers: string[];
   questions: QuestionReport[];

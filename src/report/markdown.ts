@@ -1,5 +1,5 @@
 import type { FindingReport, FollowUp, Report } from '../model/report.ts';
-import { backticksAround, fenced, plainLine, plainText, shorten } from '../model/text.ts';
+import { backticksAround, fenced, listSome, plainLine, plainText, shorten } from '../model/text.ts';
 import { describeSizes } from './sizes.ts';
 import { problemsOf, summarize } from './verdict-words.ts';
 
@@ -116,6 +116,13 @@ export function renderMarkdown(report: Report): string {
         ({ run, status, wasRedBefore }) =>
           `- ${code(run)}: ${status}${status === 'red' && wasRedBefore ? ', as it was before any fix' : ''}`,
       ),
+    ),
+    ...section(
+      'Committed unreviewed',
+      report.unreviewed.flatMap(({ commit, paths, patch }) => [
+        `- ${code(commit.slice(0, 7))}: a hook changed ${listSome(paths.map(code))}`,
+        ...patchBlock(patch),
+      ]),
     ),
     ...section(
       'Notes',

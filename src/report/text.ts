@@ -1,6 +1,6 @@
 import type { Verdict } from '../model/event.ts';
 import type { FindingReport, QuestionReport, Report, StageReport } from '../model/report.ts';
-import { count, plainLine, plainText, shorten } from '../model/text.ts';
+import { count, listSome, plainLine, plainText, shorten } from '../model/text.ts';
 import { type Colour, type Paint, paintPatch } from './paint.ts';
 import { describeSizes } from './sizes.ts';
 import { OUTCOME_TITLES, problemsOf, summarize } from './verdict-words.ts';
@@ -37,6 +37,13 @@ export function renderText(report: Report, paint: Paint): string {
     ),
     ...section('Skipped files', describeSkipped(report)),
     ...section('Checks', hasBegun ? describeChecks(report, paint) : []),
+    ...section(
+      'Committed unreviewed',
+      report.unreviewed.flatMap(({ commit, paths, patch }) => [
+        plainLine(`${commit.slice(0, 7)}: a hook changed ${listSome(paths)}`),
+        ...quotePatch(patch, paint),
+      ]),
+    ),
     ...section('Notes', report.notes.map(plainLine)),
     ...section('Trailers for your commit', report.trailers),
     ...section(
@@ -105,13 +112,19 @@ function describeFinding(finding: FindingReport, paint: Paint): string[] {
 }
 
 function describeQuestion({ id, text, patch, recommended, why }: QuestionReport, paint: Paint): string[] {
+  return [
+    `${paint('bold', id)} ${plainLine(text)}`,
+    ...quotePatch(patch, paint),
+    `    Recommended: ${paint('bold', recommended)} (${why})`,
+  ];
+}
+
+function quotePatch(patch: string | undefined, paint: Paint): string[] {
   const lines = patch ? paintPatch(patch, paint) : [];
   const rest = lines.length - MAX_PATCH_LINES;
   return [
-    `${paint('bold', id)} ${plainLine(text)}`,
     ...lines.slice(0, MAX_PATCH_LINES).map((line) => `  | ${line}`),
     ...(rest > 0 ? [`  | … and ${count(rest, 'more line')}`] : []),
-    `    Recommended: ${paint('bold', recommended)} (${why})`,
   ];
 }
 

@@ -1,17 +1,19 @@
 import { execFileSync } from 'node:child_process';
 import {
   existsSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   rmSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
@@ -32,8 +34,8 @@ export class Sandbox {
   root = join(this.directory, 'repo');
   readonly env = { PATH: this.bin, HOME: this.home, TMPDIR: this.tmp, GIT_CONFIG_NOSYSTEM: '1' };
 
-  constructor(files?, initArgs = []) {
-    onTestFinished(() => rmSync(this.directory, { recursive: true, force: true, maxRetries: 5 }));
+  constructor(files?, initArgs = [], onFinished = onTestFinished) {
+    onFinished(() => rmSync(this.directory, { recursive: true, force: true, maxRetries: 5 }));
     for (const folder of [this.home, this.bin, this.tmp, this.root]) mkdirSync(folder);
     symlinkSync(process.execPath, join(this.bin, 'node'));
     for (const tool of TOOLS) this.addProgram(tool);
@@ -89,6 +91,29 @@ export class Sandbox {
     return this.git('status', '--porcelain', '--untracked-files=all');
   }
 
+  /** The branch, the index and every file's mode and bytes: all that must be equal for two repositories to be the same. */
+  state({ except = [] } = {}) {
+    const entries = readdirSync(this.root, { recursive: true, withFileTypes: true })
+      .map((entry) => ({ entry, name: relative(this.root, join(entry.parentPath, entry.name)) }))
+      .filter(({ entry, name }) => !/^\.git(\/|$)/.test(name) && !entry.isDirectory() && !except.includes(name));
+    const describe = ({ entry, name }) =>
+      entry.isSymbolicLink()
+        ? `link to ${readlinkSync(this.path(name))}`
+        : `${(lstatSync(this.path(name)).mode & 0o777).toString(8)} ${this.read(name, 'latin1')}`;
+    return {
+      files: Object.fromEntries(entries.map((each) => [each.name, describe(each)])),
+      index: this.git('ls-files', '--stage', '-v'),
+      status: this.git('--no-optional-locks', 'status', '--porcelain=v2', '--branch', '--untracked-files=no'),
+      refs: this.git('for-each-ref'),
+    };
+  }
+
+  /** Prunes every object that no ref and no index entry holds. */
+  collectGarbage() {
+    this.git('reflog', 'expire', '--expire=now', '--all');
+    this.git('gc', '--quiet', '--prune=now');
+  }
+
   message(commit = 'HEAD') {
     return this.git('log', '-1', '--format=%B', commit);
   }
@@ -119,7 +144,7 @@ export class Sandbox {
   /** Starts the built CLI. */
   spawn(args, options = {}) {
     const env = { ...this.env, ...options.env };
-    return execa(process.execPath, [BIN, ...args], {
+    return execa(process.execPath, [...(options.preload ? ['--import', options.preload] : []), BIN, ...args], {
       cwd: this.root,
       reject: false,
       stdin: 'ignore',

@@ -50,7 +50,8 @@ const DEFAULTS = {
 };
 
 // The nth call of a role plays the nth turn; past the last turn it gives the role's default answer.
-const turn = script[input.role]?.[earlier.length] ?? {};
+// With `byRound`, a call that is made again plays the same turn again.
+const turn = script[input.role]?.[script.byRound ? input.round - 1 : earlier.length] ?? {};
 act(turn);
 if (turn.stderr) console.error(turn.stderr);
 const answer = turn.findings

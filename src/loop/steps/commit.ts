@@ -134,6 +134,9 @@ async function recordCommit(run: Run, intent: CommitIntent, commit: string): Pro
   const rewritten = hookEdits.unreviewed?.paths;
   if (rewritten) run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);
   const { snapshot } = await takeSnapshot(store, run.filter());
+  const since = await store.changedPaths(tree, snapshot.tree);
+  if (since.length > 0)
+    run.note(`${listSome(since)} changed while the commit was being made. That is neither reviewed nor committed.`);
   // Whatever else happened during the commit must still show as a difference afterwards.
   const expected = { ...snapshot, branch: run.frozen.snapshot.branch, head: commit, headTree: tree, tree };
   const subject = intent.message.split('\n')[0] ?? '';
