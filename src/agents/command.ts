@@ -10,7 +10,7 @@ import {
   type Reply,
   wholePrompt,
 } from './agent.ts';
-import { describeExit, isFailure, launch, maskKeys } from './launch.ts';
+import { describeExit, isFailure, launch } from './launch.ts';
 
 const EXIT_UNAVAILABLE = 69;
 const EXIT_USAGE_LIMIT = 75;
@@ -37,7 +37,7 @@ async function call(setup: AgentSetup, command: readonly string[], request: Agen
   };
   const result = await launch(setup, { command, env, cwd: request.copy, input: wholePrompt(request.prompt) }, request);
   if (isFailure(result)) return result;
-  const exit = maskKeys(describeExit(result), env);
+  const exit = describeExit(result);
   switch (result.exitCode) {
     case 0:
       return { kind: 'answer', text: result.stdout, model: setup.settings.model, deniedReads: [], notes: [] };

@@ -4,6 +4,7 @@ import { parseJson } from '../model/json.ts';
 import { relativeInside } from '../model/paths.ts';
 import { absoluteSearchPath, type Environment, findProgram } from '../process/environment.ts';
 import { makePrivateFolder } from '../process/files.ts';
+import { addKnownSecrets, secretsAmong } from '../process/known-secrets.ts';
 import { OUTPUT_LIMIT_BYTES, type ProgramResult, runProgram, tailOf } from '../process/run-program.ts';
 import { type AgentRequest, type AgentSetup, type Failure, type FailureCause, failure } from './agent.ts';
 
@@ -99,13 +100,6 @@ export function causeOfError(message: string, status?: number | null): FailureCa
   return CAUSES_BY_WORDING.find(([, wording]) => wording.test(withoutAddresses))?.[0] ?? 'crashed';
 }
 
-/** Providers quote the key that they refused, and the reason goes into reports and journals. */
-export function maskKeys(message: string, env: Environment): string {
-  return Object.entries(env)
-    .filter(([name, value]) => /KEY|TOKEN|SECRET|PASSWORD/i.test(name) && value.length >= 8)
-    .reduce((masked, [, value]) => masked.replaceAll(value, '***'), message);
-}
-
 /** A failure from a CLI's own error text, with the way to sign in when that is the cause. */
 export function providerFailure(
   message: string,
@@ -113,8 +107,10 @@ export function providerFailure(
   env: Environment,
   signIn: string,
 ): Failure {
+  // Providers quote the key that they refused, which may come from the CLI's settings and not from our environment.
+  addKnownSecrets(secretsAmong(env));
   const cause = causeOfError(message, status);
-  return failure(cause, tailOf(maskKeys(message, env)), cause === 'signed-out' ? signIn : undefined);
+  return failure(cause, tailOf(message), cause === 'signed-out' ? signIn : undefined);
 }
 
 export function describeExit({ exitCode, stderr }: ProgramResult): string {
