@@ -116,7 +116,7 @@ export function providerFailure(
 export function describeExit({ exitCode, stderr }: ProgramResult): string {
   const ending = exitCode === undefined ? 'was ended by a signal' : `exited with code ${exitCode}`;
   // After a crash the last lines are a stack trace; the one that names the error comes earlier.
-  const named = /^\w*error\b.{0,400}/im.exec(stderr.slice(-20_000))?.[0];
+  const named = tailOf(/^\w*error\b.*/im.exec(stderr.slice(-20_000))?.[0] ?? '');
   const tail = tailOf(stderr);
   return tail ? `${ending}: ${named && !tail.includes(named) ? `${named} … ` : ''}${tail}` : ending;
 }

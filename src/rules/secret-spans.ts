@@ -36,6 +36,7 @@ const LAST_KEY_LINE = new RegExp(
   `[\\s"'\`+,-]{1,40}([A-Za-z0-9/][A-Za-z0-9+/]{0,39}={0,2})(?:(?=[\\s"'\`+,-]{0,40}-----END)|${CUT})`,
   'yd',
 );
+const LONE_LAST_KEY_LINE = /^[ +-]?([A-Za-z0-9+/]{4,40}={0,2})\r?\n[ +-]?-----END [A-Z ]{0,20}PRIVATE KEY/dgm;
 const LONGEST_KEY = 10_000;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one
@@ -60,6 +61,7 @@ export async function findSecretSpans(original: string, { mayBeCode = true } = {
     ...matches(text, UNQUOTED, (value, start) => looksRandom(value) && !isVariable(value, start)),
     ...matches(text, URL_PASSWORD, (value, start) => isUrlPassword(value, text[start + value.length])),
     ...privateKeyLines(text),
+    ...matches(text, LONE_LAST_KEY_LINE),
     ...(await locateWithSecretlint(text)),
   ];
 }
