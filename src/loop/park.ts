@@ -7,6 +7,7 @@ import type { PathChange, TreeEntry } from '../model/change.ts';
 import { MAX_SHOWN_CHARACTERS } from '../model/event.ts';
 import type { ParkedFix } from '../model/finding.ts';
 import { isLockPath } from '../model/path-kinds.ts';
+import { maskSecrets } from '../rules/mask.ts';
 import type { Run } from './run.ts';
 
 /** Keeps a fix that does not land, as a patch that `git apply` takes. */
@@ -20,8 +21,9 @@ export async function park(run: Run, from: string, to: string): Promise<ParkedFi
       isLockPath(path) || isBinary(Buffer.from(text)) ? `${text.split('\n', 1)[0]}\n(not shown)\n` : text,
     )
     .join('');
-  const preview =
-    readable.length > MAX_SHOWN_CHARACTERS ? `${readable.slice(0, MAX_SHOWN_CHARACTERS)}\n(cut short)\n` : readable;
+  // The lines that a fix removes or stands beside may hold a secret. The patch itself has to stay exact.
+  const shown = await maskSecrets(readable.slice(0, MAX_SHOWN_CHARACTERS));
+  const preview = readable.length > MAX_SHOWN_CHARACTERS ? `${shown}\n(cut short)\n` : shown;
   return { from, to, patchFile: run.journal.savePatch(patch), preview, size: sizeOf(files) };
 }
 

@@ -12,19 +12,33 @@ const REPOSITORY_VARIABLE =
 const BASIC_VARIABLE =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|LANG|LC_\w+|TMPDIR|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/i;
 
+const reserved = new Set<string>();
+
+/** Treats these as vendor keys from now on: only a program whose `passEnv` names one gets it. */
+export function reserveVariables(names: readonly string[]): void {
+  for (const name of names) if (/^[A-Za-z_]\w*$/.test(name)) reserved.add(name);
+}
+
+export function reservedVariables(): string[] {
+  return [...reserved];
+}
+
 export function pickVariables(isWanted: (name: string) => boolean): Environment {
   const picked: Environment = {};
   for (const [name, value] of Object.entries(process.env)) {
     if (value !== undefined && isWanted(name)) picked[name] = value;
   }
+  if (picked.PATH !== undefined) picked.PATH = absoluteSearchPath().join(delimiter);
   return picked;
 }
 
 /** For the user's own programs: everything but vendor keys and git's pointers into the repository. */
 export function inheritedEnvironment(alsoPass: readonly string[] = []): Environment {
-  return pickVariables(
-    (name) => alsoPass.includes(name) || !(VENDOR_VARIABLE.test(name) || REPOSITORY_VARIABLE.test(name)),
-  );
+  const isWithheld = (name: string): boolean =>
+    VENDOR_VARIABLE.test(name) || reserved.has(name) || REPOSITORY_VARIABLE.test(name);
+  const { PATH } = process.env;
+  // A check or a hook may count on a relative entry such as node_modules/.bin.
+  return { ...pickVariables((name) => alsoPass.includes(name) || !isWithheld(name)), ...(PATH && { PATH }) };
 }
 
 /** For a vendor CLI: what any program needs, and its own variables. Nothing else. */
@@ -32,7 +46,7 @@ export function allowListedEnvironment(own: RegExp, alsoPass: readonly string[])
   return pickVariables((name) => BASIC_VARIABLE.test(name) || own.test(name) || alsoPass.includes(name));
 }
 
-/** Agents start in the reviewed code, where a relative entry would find that code's programs. */
+/** Agents and git start in the reviewed code, where a relative entry would find that code's programs. */
 export function absoluteSearchPath(): string[] {
   return (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
 }

@@ -1,4 +1,5 @@
 import { parseContractDraft } from '../../agents/answers.ts';
+import { commandInItem } from '../../contract/done-when.ts';
 import { contractFromCommits, contractFromIssue, linkedIssue } from '../../contract/from-commits.ts';
 import { renderContract } from '../../contract/render.ts';
 import { containing } from '../../contract/sketch.ts';
@@ -13,6 +14,7 @@ import { plainLine, sha256, unique } from '../../model/text.ts';
 import type { Consultant } from '../consult.ts';
 import { recentRuns } from '../past-runs.ts';
 import { Halted, type Run } from '../run.ts';
+import { sealContract, unseal } from '../run-secrets.ts';
 
 const RUNS_TO_SEARCH = 50;
 
@@ -27,7 +29,7 @@ export async function findContractStep(run: Run): Promise<void> {
   const isNeeded = stages.length > 0 || preset === 'contract';
   const found = given ?? (isNeeded ? ((await fromEarlierRun(run)) ?? (await fromHistory(run))) : undefined);
   if (!found) return run.emit({ type: 'contract-unknown' });
-  settle(run, found);
+  await settle(run, found);
   if (found.source !== 'file') return;
   const known = [...(await run.store.entries(run.frozen.tree)).keys(), ...run.frozen.change.paths];
   for (const note of describeUnmatchedPaths(found.contract, known)) run.note(note);
@@ -35,10 +37,11 @@ export async function findContractStep(run: Run): Promise<void> {
 
 async function fromEarlierRun(run: Run): Promise<Sourced | undefined> {
   const isInside = containing((await run.reviewable()).files);
-  for (const { state } of recentRuns(run.repository.gitDir, RUNS_TO_SEARCH)) {
+  for (const { journal, state } of recentRuns(run.repository.gitDir, RUNS_TO_SEARCH)) {
     const { contract, frozen, sketches } = state;
     if (contract && frozen?.snapshot.branch === run.frozen.snapshot.branch && sketches.some(isInside)) {
-      return { contract: contract.terms, source: 'earlier-run' };
+      const doneWhen = contract.terms.doneWhen.map((item) => (commandInItem(item) ? unseal(item, journal) : item));
+      return { contract: { ...contract.terms, doneWhen }, source: 'earlier-run' };
     }
   }
   return undefined;
@@ -89,7 +92,8 @@ export async function draftContractStep(run: Run, consultant: Consultant, step: 
   );
 }
 
-function settle(run: Run, { contract, source }: Sourced): void {
+async function settle(run: Run, { contract: written, source }: Sourced): Promise<void> {
+  const contract = await sealContract(written, run.journal);
   run.emit({ type: 'contract-settled', contract, source, hash: sha256(renderContract(contract)) });
   run.writeContract();
 }
