@@ -81,6 +81,11 @@ export async function freezeFiles(
   return Object.fromEntries(paths.map((path) => [path, entries.get(path) ?? null]));
 }
 
+/** Takes blobs that a freeze has just written out of the store again. The user's objects are not touched. */
+export function forgetBlobs(store: TreeStore, ids: Iterable<string>): void {
+  for (const id of ids) rmSync(join(store.objectsDir, id.slice(0, 2), id.slice(2)), { force: true });
+}
+
 function untrackedAmong(paths: readonly DirtyPath[]): string[] {
   return paths.flatMap(({ path, isUntracked }) => (isUntracked ? path : []));
 }
@@ -114,8 +119,10 @@ async function renamedFromPrivate(
 ): Promise<string[]> {
   const isPrivate = (path: string | undefined): boolean => reasons.get(path ?? '') === 'private';
   const gone = listing.dirty.filter(({ path, stats }) => !stats && isPrivate(path));
-  if (gone.length === 0 && !listing.staged.some(({ path, after }) => !after && isPrivate(path))) return [];
   const directory = join(store.objectsDir, '..', 'rename-probe');
+  // A run that was killed has left its own behind.
+  rmSync(directory, { recursive: true, force: true });
+  if (gone.length === 0 && !listing.staged.some(({ path, after }) => !after && isPrivate(path))) return [];
   try {
     const probe = new TreeStore(store.repository, directory);
     const [indexTree, diskTree] = await probe.withIndex('user', async (git) => {

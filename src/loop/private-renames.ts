@@ -1,7 +1,19 @@
+import { forgetBlobs } from '../git/freeze.ts';
+import { findIgnored } from '../git/worktree.ts';
 import { readMemory, remember } from '../journal/memory.ts';
 import type { SetAside, Snapshot } from '../model/change.ts';
 import { unique } from '../model/text.ts';
 import type { Run } from './run.ts';
+
+/** What is private although neither the settings nor `setAside` name it, as of a snapshot that was just taken. */
+export async function findNewlyPrivate(
+  run: Run,
+  base: string | null,
+  snapshot: Snapshot,
+  setAside: SetAside,
+): Promise<string[]> {
+  return [...(await findPrivateRenames(run, base, snapshot, setAside)), ...(await findNewlyIgnored(run, snapshot))];
+}
 
 /**
  * Files that were renamed from a private path, and so are private too. They are remembered,
@@ -30,5 +42,30 @@ export async function findPrivateRenames(
     return (isPrivate(from) || targets.has(from)) && targets.add(to);
   });
   remember(repository.gitDir, 'privateRenames', followed);
-  return [...targets].filter((path) => !isPrivate(path));
+  const found = [...targets].filter((path) => !isPrivate(path));
+  if (found.length > 0) await forgetContent(run, snapshot, new Set(found));
+  return found;
+}
+
+/** Git sees a rename only between stored files, so the snapshot has stored these. What the run already builds on stays. */
+async function forgetContent(run: Run, snapshot: Snapshot, paths: ReadonlySet<string>): Promise<void> {
+  const entries = [...(await run.store.entries(snapshot.tree))];
+  const ids = new Set(entries.flatMap(([path, { id }]) => (paths.has(path) ? id : [])));
+  for (const [path, { id }] of entries) if (!paths.has(path)) ids.delete(id);
+  const { frozen, fixes } = run.state;
+  const earlier = frozen ? [frozen.tree, frozen.unfixedTree, frozen.snapshot.tree] : [];
+  for (const tree of unique([...earlier, ...fixes.flatMap(({ from, to }) => [from, to])]))
+    for (const { id } of (await run.store.entries(tree)).values()) ids.delete(id);
+  forgetBlobs(run.store, ids);
+}
+
+/** An untracked file that the user ignores in mid-run leaves the tree, and the diff of that would show all of it. */
+async function findNewlyIgnored(run: Run, snapshot: Snapshot): Promise<string[]> {
+  const before = run.state.frozen?.snapshot;
+  if (!before) return [];
+  const gone = (await run.store.changes(before.tree, snapshot.tree)).flatMap(({ path, after }) => (after ? [] : path));
+  if (gone.length === 0) return [];
+  const committed = await run.store.entries(before.headTree);
+  const untracked = gone.filter((path) => !committed.has(path));
+  return [...(await findIgnored(run.repository, untracked))];
 }
