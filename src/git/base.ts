@@ -68,16 +68,19 @@ export interface FoundBase extends Base {
 export async function findBase(position: Position): Promise<FoundBase> {
   const refs = await position.history.branches();
   const defaultBranch = findDefaultBranch(refs);
-  const own = refs.find((ref) => ref.ref === `refs/heads/${position.branch}`);
+  // A detached HEAD at a branch's tip stands for that branch.
+  const isHere = (ref: BranchRef): boolean =>
+    position.branch === null ? ref.commit === position.head && !ref.target : ref.branch === position.branch;
+  const local = refs.filter((ref) => ref.ref.startsWith('refs/heads/') && isHere(ref));
+  const own = local.find((ref) => ref.branch === defaultBranch) ?? local[0];
   if (defaultBranch === undefined) {
-    // A branch that tracks its namesake in a repository with no other branch can only be the default one.
-    if (own?.upstream && refs.every((ref) => ref.branch === own.branch)) return upstreamBase(position, refs, own);
+    if (own?.upstream && refs.every((ref) => ref.branch === own.branch)) return loneBranchBase(position, refs, own);
     throw new BaseLookupError('No default branch was found: there is no origin/HEAD, main or master.');
   }
   if (own?.branch === defaultBranch) return upstreamBase(position, refs, own);
 
   const hasRemote = refs.some((ref) => ref.ref.startsWith('refs/remotes/'));
-  const requested = hasRemote && own ? await pullRequestBase(position.repository) : undefined;
+  const requested = hasRemote && position.branch !== null ? await pullRequestBase(position.repository) : undefined;
   const requestedRefs = refs.filter((ref) => ref.branch === requested);
   if (requestedRefs.length > 0) return { ...(await nearestFork(position, requestedRefs)), isDefaultBranch: false };
 
@@ -85,7 +88,23 @@ export async function findBase(position: Position): Promise<FoundBase> {
     position,
     refs.filter((ref) => ref.branch === defaultBranch),
   );
-  return { ...((await stackedOn(position, refs, own, fork)) ?? fork), isDefaultBranch: false };
+  // The branch's own pushed state is no parent, whatever it is called on the remote.
+  const ownNames = new Set(refs.filter(isHere).map((ref) => ref.branch));
+  const others = refs.filter(
+    (ref) => !ownNames.has(ref.branch) && !(ref.ref === own?.upstream && ref.ref.startsWith('refs/remotes/')),
+  );
+  return { ...((await stackedOn(position, others, fork)) ?? fork), isDefaultBranch: false };
+}
+
+/** The only branch of a whole clone is the default one. That of a CI checkout is not, and would seem to hold nothing new. */
+async function loneBranchBase(position: Position, refs: BranchRef[], own: BranchRef): Promise<FoundBase> {
+  const { history } = position;
+  const isShallow = await history.isShallow();
+  if (!isShallow && (await history.fetchesEveryBranch())) return upstreamBase(position, refs, own);
+  throw new BaseLookupError(
+    `This ${isShallow ? 'shallow ' : ''}clone holds only the branch ${own.name}, so it cannot tell where that branch began.`,
+    `Fetch the default branch, as in \`git fetch ${isShallow ? '--unshallow ' : ''}origin main:main\`, or name a commit with \`--base REF\`.`,
+  );
 }
 
 function findDefaultBranch(refs: BranchRef[]): string | undefined {
@@ -130,16 +149,8 @@ async function nearestFork({ history, head }: Position, candidates: BranchRef[])
 }
 
 /** The nearest other branch whose tip lies between the fork point and HEAD. */
-async function stackedOn(
-  { history, head, branch }: Position,
-  refs: BranchRef[],
-  own: BranchRef | undefined,
-  fork: Base,
-): Promise<Base | undefined> {
-  // The branch's own pushed state is no parent, whatever it is called on the remote.
-  const isOwn = (ref: BranchRef): boolean =>
-    ref.branch === branch || (ref.ref === own?.upstream && ref.ref.startsWith('refs/remotes/'));
-  const others = refs.filter((ref) => !isOwn(ref) && !ref.target && ref.commit !== head);
+async function stackedOn({ history, head }: Position, refs: BranchRef[], fork: Base): Promise<Base | undefined> {
+  const others = refs.filter((ref) => !ref.target && ref.commit !== head);
   const tips = new Map(others.reverse().map((ref) => [ref.commit, ref]));
   const parent = firstParents(await history.commits(fork.commit, head)).find((commit) => tips.has(commit.id));
   // Once the default branch is merged in later, the parent's tip would bring its commits into the range.

@@ -61,14 +61,28 @@ export class History {
     return (await this.query(['rev-parse', '--is-shallow-repository'])) === 'true';
   }
 
+  /** False after `git clone --single-branch`. */
+  async fetchesEveryBranch(): Promise<boolean> {
+    return (await this.query(['config', '--get-regexp', '^remote\\..*\\.fetch$'])).includes('refs/heads/*');
+  }
+
   async branches(): Promise<BranchRef[]> {
     const format = '--format=%(refname) %(objectname) %(symref) %(upstream)';
-    const rows = (await this.query(['for-each-ref', format, 'refs/heads', 'refs/remotes'])).split('\n');
-    return rows.filter(Boolean).map((row) => {
-      const [ref = '', commit = '', target = '', upstream = ''] = row.split(' ');
-      const branch = ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
-      return { ref, branch, name: shortName(ref), commit, target, upstream };
-    });
+    const [rows, remotes] = await Promise.all([
+      this.query(['for-each-ref', format, 'refs/heads', 'refs/remotes']),
+      this.query(['remote']),
+    ]);
+    // A remote's name may hold a slash.
+    const folders = remotes.split('\n').map((remote) => `refs/remotes/${remote}/`);
+    return rows
+      .split('\n')
+      .filter(Boolean)
+      .map((row) => {
+        const [ref = '', commit = '', target = '', upstream = ''] = row.split(' ');
+        const folder = folders.findLast((each) => ref.startsWith(each));
+        const branch = folder ? ref.slice(folder.length) : ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
+        return { ref, branch, name: shortName(ref), commit, target, upstream };
+      });
   }
 
   /** The commits of base..head, newest first. */
