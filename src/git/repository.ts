@@ -2,8 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { LappingError } from '../model/error.ts';
 import { inheritedEnvironment } from '../process/environment.ts';
-import { tailOf } from '../process/run-program.ts';
 import { Git } from './run-git.ts';
+import { findWhereabouts } from './whereabouts.ts';
 
 export interface Repository {
   root: string;
@@ -15,6 +15,8 @@ export interface Repository {
   indexFile: string;
   objectsDir: string;
   objectFormat: string;
+  /** Started by a hook of a `git commit`, which may be waiting for the exit code. */
+  isInCommitHook: boolean;
   /** Plumbing that runs no hook and takes no optional lock. */
   git: Git;
   /** Git as the user would run it, for the commit. */
@@ -30,39 +32,21 @@ const PLUMBING_SETTINGS = [
   'diff.suppressBlankEmpty=false',
 ].flatMap((setting) => ['-c', setting]);
 
+// Messages are written in UTF-8, and git would label them with the user's encoding without converting them.
+const PORCELAIN_SETTINGS = ['-c', 'i18n.commitEncoding=UTF-8'];
+
 export async function openRepository(directory: string): Promise<Repository> {
-  // Inside a hook these say which repository and index are meant. They are read here and passed to nothing.
-  const locating = new Git(directory, {
-    ...inheritedEnvironment(['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE']),
-    LC_ALL: 'C',
-  });
-  const { exitCode, stdout, stderr } = await locating.attempt([
-    'rev-parse',
-    '--path-format=absolute',
-    ...['--show-toplevel', '--show-prefix', '--git-dir', '--git-common-dir'],
-    ...['--git-path', 'index', '--git-path', 'objects', '--show-object-format'],
-  ]);
-  const [top, prefix = '', gitDir, commonDir, indexFile, objectsDir, objectFormat] = stdout.toString().split('\n');
-  if (exitCode !== 0 || !top || !gitDir || !commonDir || !indexFile || !objectsDir || !objectFormat) {
-    throw new LappingError(
-      `${directory} is not in a git working tree that lapping can use (${tailOf(stderr, 1) || 'git named none'}).`,
-      'Run lapping inside a repository, or point to one with `-C DIR`.',
-    );
-  }
+  const { top, ...whereabouts } = await findWhereabouts(directory);
   const root = realpathSync(top);
-  const location = [`--git-dir=${gitDir}`, `--work-tree=${root}`];
+  const location = [`--git-dir=${whereabouts.gitDir}`, `--work-tree=${root}`];
   const user = new Git(root, inheritedEnvironment());
   return {
     root,
-    prefix,
-    gitDir,
-    commonDir,
-    indexFile,
-    objectsDir,
-    objectFormat,
+    ...whereabouts,
+    isInCommitHook: ['GIT_INDEX_FILE', 'GIT_AUTHOR_DATE'].every((name) => name in process.env),
     git: user.with({ LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0' }, [...location, ...PLUMBING_SETTINGS]),
     // Git exports an explicit location to the hooks, where it would capture a test suite's own repositories.
-    porcelain: user.with({}, existsSync(join(root, '.git')) ? [] : location),
+    porcelain: user.with({}, [...(existsSync(join(root, '.git')) ? [] : location), ...PORCELAIN_SETTINGS]),
   };
 }
 
