@@ -1,5 +1,5 @@
 import type { Selection, SetAside } from '../model/change.ts';
-import { matchPaths, type PathMatcher, parentsOf } from '../model/paths.ts';
+import { isWithin, matchPaths, type PathMatcher, parentsOf } from '../model/paths.ts';
 
 /** Which paths a run may take in. */
 export interface PathFilter {
@@ -25,10 +25,17 @@ export function createPathFilter(
     stagedOnly: selection.source === 'staged',
     isPrivate: (path) => privatePaths.has(path) || matchesPrivateGlob(path),
     isExcluded: matchPaths(selection.exclude, { anywhere: true }),
-    isNamed: selection.paths.length === 0 ? () => true : matchPaths(selection.paths.map((path) => `/${path}`)),
+    isNamed: selection.paths.length === 0 ? () => true : matchNamed(selection.paths),
     wasIgnored: (path) => ignored.has(path) || parentsOf(path).some((folder) => ignored.has(`${folder}/`)),
     isLeftOut: (path) => leftOut.has(path),
   };
+}
+
+/** Brackets alone make no glob: naming `[id].tsx` must not also commit `i.tsx`. */
+export function matchNamed(paths: readonly string[]): PathMatcher {
+  const isGlob = (path: string): boolean => path === '.' || /[*?{\\]/.test(path);
+  const matchesGlob = matchPaths(paths.filter(isGlob).map((path) => `/${path}`));
+  return (path) => paths.some((named) => isWithin(path, named)) || matchesGlob(path);
 }
 
 export function isChosen(filter: PathFilter, path: string): boolean {

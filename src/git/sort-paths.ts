@@ -3,6 +3,7 @@ import type { SkippedFile } from '../model/change.ts';
 import { isCredentialPath, isSourcePath } from '../model/path-kinds.ts';
 import { unique } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
+import { refuseUnreadableNames } from './limits.ts';
 import { isChosen, type PathFilter } from './path-filter.ts';
 import type { Git } from './run-git.ts';
 import { type DirtyPath, isOwnOutput, type WorktreeListing } from './worktree.ts';
@@ -21,6 +22,8 @@ export interface SortedPaths {
 /** Decides, for each path that differs from HEAD, whether a freeze takes it in. Nothing is stored. */
 export async function sortPaths(git: Git, listing: WorktreeListing, filter: PathFilter): Promise<SortedPaths> {
   const reasons = reasonsToSetAside(git.cwd, listing, filter, await findMovedCredentials(git, listing));
+  // Such a name cannot be taken back out of an index, so it would be committed although it was set aside.
+  refuseUnreadableNames(listing.staged.map(({ path }) => path));
   if (filter.stagedOnly) return { reasons, taken: [], leftOnDisk: [] };
   const removed = new Map(listing.staged.flatMap(({ path, before, after }) => (after ? [] : [[path, before?.id]])));
   const sorted: SortedPaths = { reasons, taken: [], leftOnDisk: [] };

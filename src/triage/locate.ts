@@ -1,19 +1,7 @@
-import { posix } from 'node:path';
 import type { Claim, Finding } from '../model/finding.ts';
 import type { FileLines } from './file-lines.ts';
 
-/** Turns the ways in which agents name a file into its path in the repository. */
-export function normalizePath(written: string, roots: readonly string[], exists: (path: string) => boolean): string {
-  if (exists(written)) return written;
-  const forward = written.replace(/^file:\/\//, '').replaceAll('\\', '/');
-  const root = roots.find((folder) => forward.startsWith(`${folder}/`));
-  const path = posix.normalize(root ? forward.slice(root.length + 1) : forward);
-  const guesses = [path, path.replace(/^(a|b|\.\.\/copy)\//, '')].flatMap((guess) => [
-    guess,
-    guess.replace(/(:\d+(-\d+)?)+$/, ''),
-  ]);
-  return guesses.find(exists) ?? path;
-}
+export { normalizePath } from './normalize-path.ts';
 
 export type LocatedClaim = Claim & Pick<Finding, 'anchor' | 'code'>;
 
