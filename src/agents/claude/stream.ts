@@ -4,6 +4,7 @@ import type { Environment } from '../../process/environment.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
 import { type AgentRequest, type Failure, failure, type Reply } from '../agent.ts';
 import { describeExit, parseJsonLines, providerFailure, wasGiven } from '../launch.ts';
+import { orLimitOnStderr } from '../stderr-limit.ts';
 
 const SIGN_IN = 'Run `claude auth login`, or set ANTHROPIC_API_KEY.';
 const READ_TOOLS = ['Read', 'Grep', 'Glob'];
@@ -91,7 +92,9 @@ export function readStream(program: ProgramResult, request: AgentRequest, sessio
 }
 
 function readError(result: Result, lines: Line[], program: ProgramResult, env: Environment): Failure {
-  const message = result.errors?.join('; ') || result.result || `Claude Code ${describeExit(program)}`;
+  // Without an error, `result` is the model's answer, which may well quote a rate limit.
+  const message =
+    result.errors?.join('; ') || (result.is_error && result.result) || `Claude Code ${describeExit(program)}`;
   const quota = lines.findLast((line) => line.type === 'rate_limit_event')?.rate_limit_info;
   if (result.api_error === 'usage_limit_reached' || quota?.status === 'rejected') {
     const reset = new Date((quota?.resetsAt ?? Number.NaN) * 1000).toJSON();
@@ -104,5 +107,5 @@ function readError(result: Result, lines: Line[], program: ProgramResult, env: E
     return failure('malformed', `the model gave no valid answer (${result.subtype})`);
   if (result.api_error === 'max_output_tokens' || result.stop_reason === 'max_tokens')
     return failure('malformed', 'the answer was cut off');
-  return providerFailure(message, result.api_error_status, env, SIGN_IN);
+  return orLimitOnStderr(providerFailure(message, result.api_error_status, env, SIGN_IN), program, env);
 }

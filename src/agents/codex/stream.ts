@@ -5,6 +5,7 @@ import { lstatIfPresent } from '../../process/files.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
 import { type AgentRequest, failure, type Reply } from '../agent.ts';
 import { describeExit, parseJsonLines, providerFailure } from '../launch.ts';
+import { orLimitOnStderr } from '../stderr-limit.ts';
 import type { CodexConnection } from './user-config.ts';
 
 const SIGN_IN = 'Run `codex login`, or set CODEX_API_KEY.';
@@ -36,12 +37,8 @@ export function readStream(program: ProgramResult, request: AgentRequest, { home
   if (failed?.includes('max_output_tokens')) return failure('malformed', 'the answer was cut off');
   const completed = events.find((event) => event.type === 'turn.completed');
   if (failed !== undefined || !completed || program.exitCode !== 0) {
-    return providerFailure(
-      failed ?? `Codex did not finish its turn and ${describeExit(program)}`,
-      undefined,
-      env,
-      SIGN_IN,
-    );
+    const message = failed ?? `Codex did not finish its turn and ${describeExit(program)}`;
+    return orLimitOnStderr(providerFailure(message, undefined, env, SIGN_IN), program, env);
   }
 
   const items = events.flatMap((event) => (event.type === 'item.completed' ? event.item : []));

@@ -5,6 +5,7 @@ import type { Environment } from '../../process/environment.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
 import { type AgentRequest, type Failure, failure, type Reply } from '../agent.ts';
 import { describeExit, parseJsonLines, providerFailure, wasGiven } from '../launch.ts';
+import { orLimitOnStderr } from '../stderr-limit.ts';
 import type { AgentProfile } from './config.ts';
 
 export const VARIANT = 'high';
@@ -38,7 +39,8 @@ export function readStream(program: ProgramResult, request: AgentRequest, cwd: s
   if (errorEvent) {
     const { message = errorEvent.error?.name ?? 'OpenCode reported an error', statusCode } =
       errorEvent.error?.data ?? {};
-    return providerFailure(statusCode ? `${statusCode}: ${message}` : message, statusCode, env, SIGN_IN);
+    const failed = providerFailure(statusCode ? `${statusCode}: ${message}` : message, statusCode, env, SIGN_IN);
+    return orLimitOnStderr(failed, program, env);
   }
   if (program.exitCode !== 0) {
     if (program.stderr.includes('Session not found'))
@@ -52,12 +54,13 @@ export function readStream(program: ProgramResult, request: AgentRequest, cwd: s
     ),
   );
   const reason = lastStep.findLast((event) => event.type === 'step_finish')?.part?.reason;
-  if (reason !== 'stop') {
-    return failure(
-      'malformed',
-      reason === 'length' ? 'the answer was cut off' : `the answer did not finish (${reason ?? 'no last step'})`,
+  if (reason === 'length') return failure('malformed', 'the answer was cut off');
+  if (reason !== 'stop')
+    return orLimitOnStderr(
+      failure('malformed', `the answer did not finish (${reason ?? 'no last step'})`),
+      program,
+      env,
     );
-  }
 
   const denials = events.flatMap(({ part }) => {
     if (!part?.tool || !DENIAL.test(part.state?.error ?? '')) return [];
