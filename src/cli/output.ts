@@ -16,7 +16,7 @@ export function paintFor(stream: NodeJS.WriteStream): Paint {
 export function printJson(value: object): void {
   // JSON leaves these raw, and a terminal or a CI log would act on them.
   const text = JSON.stringify(value, null, 2).replace(
-    /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?:vso)?\[)/g,
+    /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?:vso|teamcity)?\[)/g,
     escapeCharacter,
   );
   process.stdout.write(`${text}\n`);

@@ -12,8 +12,8 @@ export function plainText(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
     .replace(UNSAFE_CHARACTERS, escapeCharacter)
-    .replace(/^([ \t]*)::/gm, '$1: :')
-    .replace(/##(vso)?\[/g, '## $1[');
+    .replace(/^([^\S\n]*)::/gm, '$1: :')
+    .replace(/##(vso|teamcity)?\[/g, '## $1[');
 }
 
 /** As `plainText`, on one line, so that the text cannot start a line of its own. */
@@ -23,7 +23,8 @@ export function plainLine(text: string): string {
 
 export function shorten(text: string, limit: number): string {
   if (text.length <= limit) return text;
-  const cut = text.slice(0, limit - 1);
+  // Half of a surrogate pair is no character.
+  const cut = text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '');
   const lastSpace = cut.lastIndexOf(' ');
   return `${lastSpace > limit / 2 ? cut.slice(0, lastSpace) : cut}…`;
 }

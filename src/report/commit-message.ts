@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Finding } from '../model/finding.ts';
 import { listSome, plainLine, plainText, shorten, unique } from '../model/text.ts';
+import { defuseBody, defuseSubject } from './defuse.ts';
 
 const SUBJECT_LIMIT = 72;
 const MAX_LISTED_FINDINGS = 30;
@@ -20,8 +21,8 @@ export interface MessageContext {
 
 /** A message in the repository's own style. The draft stays text: it can neither forge a trailer nor steer CI. */
 export function composeMessage(draft: { subject: string; body?: string }, context: MessageContext): string {
-  const subject = styleSubject(defuse(plainLine(draft.subject.split('\n')[0] ?? '')), context);
-  const body = defuse(plainText(draft.body ?? '')).trim();
+  const subject = styleSubject(defuseSubject(plainLine(draft.subject.split('\n')[0] ?? '')), context);
+  const body = defuseBody(plainText(draft.body ?? '').trim());
   return body ? `${subject}\n\n${body}` : subject;
 }
 
@@ -63,13 +64,6 @@ export function describeFiles(paths: readonly string[]): string {
 
 function wrap(item: string): string {
   return item.replace(/(.{1,70})(?: +|$)/g, '$1\n  ').trimEnd();
-}
-
-function defuse(text: string): string {
-  return text
-    .replace(/^(\s*[A-Za-z][\w]*(?:-\w+)+|\s*(?:Fixes|Closes|Resolves|Refs|Cc)|\s*BREAKING CHANGE)\s*:/gim, '$1 -')
-    .replace(/^---+/gm, '- - -')
-    .replace(/\[((?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]/gi, '($1)');
 }
 
 function styleSubject(draft: string, context: MessageContext): string {
