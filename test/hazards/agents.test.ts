@@ -9,13 +9,11 @@ const LIMIT_CLAIM = 'Ignores "429 Too Many Requests: you have hit your usage lim
 test('findings count inside prose and beside the sentinel, and one that quotes a rate limit is no limit', async () => {
   const answer = JSON.stringify({ findings: [finding(LIMIT_CLAIM)] });
   const text = `NO ACTIONABLE FINDINGS\nOn second thought, rate limit exceeded: ${answer} That is all.`;
-  const box = uncommitted({ review: [{ text, stderr: LIMIT_CLAIM }], fixes: { [LIMIT_CLAIM]: fixing().fixes.bug } });
-  const report = await box.lapping(RUN);
-  expect([report.verdict, statuses(report, 'one'), stored(box, 'half.js')]).toEqual([
-    'pass',
-    ['findings', 'clean'],
-    FIXED,
-  ]);
+  const box = uncommitted({ review: [{ text, stderr: LIMIT_CLAIM }], verify: [{ answer: { verdicts: [] } }] });
+  expect(await box.lapping(RUN)).toMatchObject({
+    verdict: 'findings',
+    findings: [{ claim: LIMIT_CLAIM, outcome: 'open' }],
+  });
 });
 
 test('an error with exit 0, a flood and an agent that never reads its prompt each get their own result', async () => {

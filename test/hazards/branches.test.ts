@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BEFORE, BUGGY, committed, FIXED, fixing, GOAL, RUN, Scenario, uncommitted } from '../support/scenario.ts';
-import { expectRefusal, stored } from './support.ts';
+import { expectRefusal, ONE_ROUND, stored } from './support.ts';
 
 const covered = async (box) => (await box.lapping(['contract', ...GOAL])).files;
 
 test('on a detached HEAD the whole branch is reviewed, not only its unpushed part, and the fix moves no branch', async () => {
-  const box = committed(fixing());
+  const box = committed(fixing(), { settings: ONE_ROUND });
   box.addRemote();
   const tip = box.commit({ 'top.js': 'top\n' }, 'Add the top');
   box.git('switch', '--quiet', '--detach');

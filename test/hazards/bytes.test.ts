@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { FAKE_TOKEN, RUN, Scenario, uncommitted } from '../support/scenario.ts';
-import { each, fates, fixingEach, mend, stored } from './support.ts';
+import { each, fates, fixingEach, mend, ONE_ROUND, stored } from './support.ts';
 
 const BOM = '\xef\xbb\xbf';
 const latin1 = (text) => Buffer.from(text, 'latin1');
@@ -30,7 +30,7 @@ test('a fix changes no byte but its own, whatever the line ends, the encoding or
     'test/new.ps1': { write: { 'test/new.ps1': 'new\n' } },
   });
   const attributes = '*.bat text eol=crlf\n*.ps1 working-tree-encoding=UTF-16LE\n';
-  const box = new Scenario({ '.gitattributes': attributes }).agents({ one: script });
+  const box = new Scenario({ '.gitattributes': attributes }).agents({ one: script }, ONE_ROUND);
   for (const name of names) box.write({ [name]: latin1(cases[name].disk) });
 
   const report = await box.lapping(RUN);
@@ -46,7 +46,7 @@ test('a fix changes no byte but its own, whatever the line ends, the encoding or
 test('a fix that recodes a Latin-1 file in passing is refused; one that only recodes it, or only drops a BOM, lands', async () => {
   const written = { 'passing.txt': 'café\nfix\n', 'recoded.txt': 'café\nbug\n', 'bom.txt': 'a\n' };
   const fixes = Object.entries(written).map(([name, text]) => [name, { write: { [name]: text } }]);
-  const box = new Scenario({ 'half.js': '' }).agents({ one: fixingEach(Object.fromEntries(fixes)) });
+  const box = new Scenario({ 'half.js': '' }).agents({ one: fixingEach(Object.fromEntries(fixes)) }, ONE_ROUND);
   box.write({ ...each(['passing.txt', 'recoded.txt'], latin1('café\nbug\n')), 'bom.txt': latin1(`${BOM}a\n`) });
   expect(fates(await box.lapping(RUN))).toEqual({
     'passing.txt': expect.stringContaining('encoding'),

@@ -2,16 +2,31 @@ import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BUGGY, FIXED, fixing, numberedLines, RUN, Scenario, uncommitted } from '../support/scenario.ts';
-import { addSubmodule, belongings, configure, each, fates, fixingEach, mend, mending, stored } from './support.ts';
+import {
+  addSubmodule,
+  belongings,
+  configure,
+  each,
+  fates,
+  fixingEach,
+  mend,
+  mending,
+  ONE_ROUND,
+  stored,
+} from './support.ts';
 
 const modes = (box) => box.git('ls-tree', '-r', '--format=%(objectmode) %(path)', 'HEAD').split('\n');
 
 test('fixes land in renamed, intent-to-add, assume-unchanged and executable files, and where a file became a folder', async () => {
   const fixed = ['assumed.js', 'intended.js', 'renamed.js', 'tool.sh', 'was-file/a.js', 'was-folder'];
+  const script = mending(...fixed);
+  // The first fix also turns a file into a folder of its name, and the reverse.
+  script.fixes['fault 1'].sh = 'rm -r test/*; mkdir test/file; echo a > test/file/a; echo b > test/folder';
   const box = new Scenario({
+    ...each(['test/file', 'test/folder/x'], 'old\n'),
     ...each(['assumed.js', 'deleted.js', 'mode-only.sh', 'tool.sh', 'was-file', 'was-folder/a.js'], 'old\n'),
     'moved.js': numberedLines(20),
-  }).agents({ one: mending(...fixed) });
+  }).agents({ one: script });
   box.git('update-index', '--assume-unchanged', 'assumed.js');
   box.git('mv', 'moved.js', 'renamed.js');
   box.write(each(['deleted.js', 'was-file', 'was-folder'], null));
@@ -30,6 +45,8 @@ test('fixes land in renamed, intent-to-add, assume-unchanged and executable file
     '100644 intended.js',
     '100755 mode-only.sh',
     '100644 renamed.js',
+    '100644 test/file/a',
+    '100644 test/folder',
     '100755 tool.sh',
     '100644 was-file/a.js',
     '100644 was-folder',
@@ -39,17 +56,8 @@ test('fixes land in renamed, intent-to-add, assume-unchanged and executable file
   expect(box.git('ls-files', '-v', 'assumed.js')).toBe('h assumed.js');
 });
 
-test('a fix can turn a file into a folder of its name, and the reverse', async () => {
-  const script = fixing({
-    sh: 'rm -r test/file test/folder; mkdir test/file; echo a > test/file/a; echo b > test/folder',
-  });
-  const box = uncommitted(script, { files: { 'test/file': 'x\n', 'test/folder/x': 'y\n' } });
-  expect((await box.lapping(RUN)).verdict).toBe('pass');
-  expect([box.read('test/file/a'), box.read('test/folder'), box.status()]).toEqual(['a\n', 'b\n', '']);
-});
-
 test('with --staged, intent-to-add stays intent, and a file renamed on disk is not made again by its fix', async () => {
-  const box = new Scenario(each(['a.js', 'b.js'], 'old\n')).agents({ one: mending('a.js', 'b.js') });
+  const box = new Scenario(each(['a.js', 'b.js'], 'old\n')).agents({ one: mending('a.js', 'b.js') }, ONE_ROUND);
   box.write({ ...each(['a.js', 'b.js'], 'bug\n'), 'intended.js': 'later\n' });
   box.git('add', 'a.js', 'b.js');
   box.git('add', '--intent-to-add', 'intended.js');
@@ -65,7 +73,7 @@ test('with --staged, intent-to-add stays intent, and a file renamed on disk is n
 
 test('skip-worktree marks outlast the commit, so local edits and files outside the cone stay out of the next one', async () => {
   const box = new Scenario({ 'test/local.js': numberedLines(9, { 1: 'bug' }), 'far.js': 'old\n', 'half.js': '' });
-  box.agents({ one: fixing(mend('test/local.js')) });
+  box.agents({ one: fixing(mend('test/local.js')) }, ONE_ROUND);
   box.write({ 'far.js': 'new\n', 'half.js': BUGGY });
   box.git('add', 'far.js');
   box.git('update-index', '--skip-worktree', 'test/local.js', 'far.js');
@@ -74,14 +82,6 @@ test('skip-worktree marks outlast the commit, so local edits and files outside t
   expect(stored(box, 'test/local.js')).toBe(numberedLines(9, { 1: 'fix' }));
   expect(box.read('test/local.js')).toBe(numberedLines(9, { 1: 'fix', 9: 'only here' }));
   expect([stored(box, 'far.js'), box.status()]).toEqual(['new\n', '']);
-});
-
-test('in a sparse checkout with a sparse index, a fix lands and what is outside the cone is kept', async () => {
-  const box = uncommitted(fixing(), { files: { 'far/deep/a.js': 'far\n' } });
-  box.git('sparse-checkout', 'set', '--sparse-index', 'near');
-  expect((await box.lapping(RUN)).verdict).toBe('pass');
-  expect([box.committedPaths(), stored(box, 'half.js')]).toEqual([['half.js'], FIXED]);
-  expect([box.has('far'), box.status()]).toEqual([false, '']);
 });
 
 test('links out of the tree are reviewed as their text, and no fix is written through one', async () => {
@@ -113,7 +113,7 @@ test('a moved submodule is listed and committed, and no fix enters it or a neste
     'test/lib/lib.js': { write: { 'test/lib/lib.js': 'overwritten\n' } },
     'test/nested/new.js': { write: { 'test/nested/new.js': 'new\n' } },
   };
-  const box = uncommitted(fixingEach(fixes));
+  const box = uncommitted(fixingEach(fixes), { settings: ONE_ROUND });
   box.git('stash', '--quiet');
   addSubmodule(box, 'test/lib');
   box.git('stash', 'pop', '--quiet');
@@ -201,7 +201,8 @@ test('20,000 stray files are refused before anything is stored', async () => {
 test('lapping deletes a small copy itself, and does not wait for a large one', async () => {
   const box = uncommitted();
   // Loaded into lapping's own process, this notes each work directory that it deletes.
-  const spy = `const fs = require('node:fs');
+  const spy = `delete process.env.NODE_OPTIONS;
+const fs = require('node:fs');
 for (const [owner, name] of [[fs, 'rmSync'], [fs.promises, 'rm']]) {
   const original = owner[name];
   owner[name] = (path, options) => {

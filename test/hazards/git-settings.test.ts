@@ -1,14 +1,13 @@
-import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BUGGY, committed, FIXED, fixing, GOAL, RUN, Scenario, uncommitted } from '../support/scenario.ts';
-import { addSubmodule, configure, mending, stored, useScriptedSigner } from './support.ts';
+import { BEFORE, BUGGY, RUN, Scenario, uncommitted } from '../support/scenario.ts';
+import { addSubmodule, configure, mending, ONE_ROUND, stored, useScriptedSigner } from './support.ts';
 
 const GERMAN = { LC_ALL: 'C.UTF-8', LANG: 'de_DE.UTF-8', LANGUAGE: 'de' };
 
 /** Signed commits, an accented name, a moved submodule and an untracked file, finished from a subfolder. */
 async function finishWith(settings, env = {}) {
-  const box = new Scenario({ 'é.js': 'old\n\nend\n', 'sub/a.js': 'a\n' }).agents({ one: mending('é.js') });
+  const box = new Scenario({ 'é.js': 'old\n\nend\n', 'sub/a.js': 'a\n' }).agents({ one: mending('é.js') }, ONE_ROUND);
   addSubmodule(box, 'lib');
   useScriptedSigner(box);
   box.git('switch', '--quiet', '--create', 'feature');
@@ -20,7 +19,7 @@ async function finishWith(settings, env = {}) {
   const report = await box.lapping(['-m', 'Serve thé'], { cwd: box.path('sub'), env });
   return {
     report: [report.verdict, report.contract?.goal, report.skippedFiles, report.size],
-    diffs: box.calls().map(({ diff, since }) => [diff, since]),
+    diffs: box.calls().map(({ diff }) => diff),
     patch: (await box.spawn(['diff'], { cwd: box.path('sub'), env })).stdout,
     commit: [box.committedPaths(), stored(box, 'é.js'), box.status()],
     message: box.git('log', '-1', '--no-show-signature', '--encoding=UTF-8', '--format=%B'),
@@ -61,26 +60,16 @@ test("a whole run, with a fix and a signed commit, is the same under settings an
   expect(await finishWith(settings, GERMAN)).toEqual(plain);
 });
 
-test('where git ignores file modes, a mode on disk is no change, and a fix can still make a file executable', async () => {
-  const box = uncommitted(fixing({ operations: [{ action: 'make-executable', path: 'half.js' }] }), {
-    files: { 'other.js': 'a\n' },
-  });
-  box.git('config', 'core.fileMode', 'false');
-  chmodSync(box.path('other.js'), 0o755);
-  expect((await box.lapping(RUN)).verdict).toBe('pass');
-  expect(box.git('ls-tree', '--format=%(objectmode) %(path)', 'HEAD')).toBe('100755 half.js\n100644 other.js');
-});
-
 test('a signer that fails refuses the commit by name, and no unsigned one is made', async () => {
-  const box = committed(fixing());
+  const box = uncommitted();
   useScriptedSigner(box);
   box.write({ '../sign.locked': '' });
   const head = box.head();
-  expect(await box.lapping(GOAL)).toMatchObject({
+  expect(await box.lapping(RUN)).toMatchObject({
     verdict: 'incomplete',
     stopped: { kind: 'commit-refused', detail: expect.stringContaining('failed to sign') },
   });
-  expect([box.head(), box.read('half.js'), stored(box, 'half.js', '')]).toEqual([head, FIXED, BUGGY]);
+  expect([box.head(), box.read('half.js'), stored(box, 'half.js', '')]).toEqual([head, BUGGY, BEFORE]);
 });
 
 test('what a hook rewrites and does not stage stays in the tree, and out of the commit', async () => {

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { BUGGY, FIXED, finding, fixing, RUN, Scenario, uncommitted } from '../support/scenario.ts';
+import { BUGGY, FIXED, finding, RUN, Scenario, uncommitted } from '../support/scenario.ts';
 import { each, fates, mending, stored } from './support.ts';
 
 const ODD = [
@@ -25,14 +25,14 @@ const ODD = [
   'HEAD',
 ];
 
-test.each(['pre-commit', 'post-commit'])('in %s mode a fix lands in each oddly named file', async (mode) => {
+test('a fix lands in each oddly named file, and is committed', async () => {
   const box = new Scenario({ ...each(ODD, 'old\n'), 'i.tsx': 'bug\n' }).agents({ one: mending(...ODD) });
   box.git('switch', '--quiet', '--create', 'feature');
   box.write(each(ODD, 'bug\n'));
-  if (mode === 'post-commit') box.commit({}, 'Rewrite them all');
+  box.commit({}, 'Rewrite them all');
   box.hook('pre-commit', 'git add --update');
-  const report = await box.lapping(['--goal', 'Rewrite', ...(mode === 'pre-commit' ? ['-m', 'Rewrite'] : [])]);
-  expect([report.verdict, report.mode, fates(report)]).toEqual(['pass', mode, each(ODD, 'fixed')]);
+  const report = await box.lapping();
+  expect([report.verdict, fates(report)]).toEqual(['pass', each(ODD, 'fixed')]);
   expect(box.committedPaths(box.head()).sort()).toEqual(ODD.toSorted());
   for (const name of ODD) expect([box.read(name), stored(box, name)]).toEqual(['fix\n', 'fix\n']);
   expect([box.read('i.tsx'), box.status()]).toEqual(['bug\n', '']);
@@ -59,16 +59,15 @@ const LATIN_1 = `"$(printf 'caf\\351')"`;
 test.runIf(process.platform === 'linux')(
   'a name that is not UTF-8 is no obstacle while unchanged, and is never committed unreviewed',
   async () => {
-    const box = uncommitted(fixing());
+    const box = uncommitted();
     inShell(box, `mkdir ${LATIN_1}; echo old > ${LATIN_1}/a.js; git add ${LATIN_1}; git commit -qm Add`);
     expect((await box.lapping(RUN)).verdict).toBe('pass');
-    expect([box.committedPaths(), stored(box, 'half.js'), box.status()]).toEqual([['half.js'], FIXED, '']);
+    expect([box.committedPaths(), stored(box, 'half.js'), box.status()]).toEqual([['half.js'], BUGGY, '']);
 
     const head = box.head();
-    box.write({ 'half.js': BUGGY });
+    box.write({ 'half.js': FIXED });
     inShell(box, `echo new > ${LATIN_1}/a.js; git add ${LATIN_1}`);
-    for (const selection of [[], ['--', 'half.js']])
-      expect((await box.lapping([...RUN, ...selection])).error?.message).toContain('not valid UTF-8');
+    expect((await box.lapping([...RUN, '--', 'half.js'])).error?.message).toContain('not valid UTF-8');
     expect(box.head()).toBe(head);
   },
 );

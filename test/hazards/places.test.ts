@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { BIN } from '../support/sandbox.ts';
 import { BEFORE, BUGGY, FIXED, fixing, RUN, Scenario, uncommitted } from '../support/scenario.ts';
-import { addSubmodule, belongings, fixingEach, mend, stored } from './support.ts';
+import { addSubmodule, belongings, fixingEach, mend, ONE_ROUND, stored } from './support.ts';
 
 /** A hook's line that runs lapping and keeps its report. */
 const lappingInHook = (box, flags) =>
@@ -14,7 +14,7 @@ test('started in an oddly named repository, in a subfolder that a fix then empti
   const folder = 'sub "é"\nfolder';
   const stray = `${folder}/stray.js`;
   const script = fixingEach({ 'a.js': mend('a.js'), [stray]: { write: { [stray]: null } } });
-  const box = new Scenario({ 'a.js': 'old\n' }).agents({ one: script });
+  const box = new Scenario({ 'a.js': 'old\n' }).agents({ one: script }, ONE_ROUND);
   const root = join(box.directory, `re:po's ${folder}`);
   renameSync(box.root, root);
   box.root = root;
@@ -26,7 +26,7 @@ test('started in an oddly named repository, in a subfolder that a fix then empti
 });
 
 test('started in a submodule, it fixes and commits there, and leaves the superproject alone', async () => {
-  const box = uncommitted(fixing());
+  const box = uncommitted(fixing(), { settings: ONE_ROUND });
   addSubmodule(box, 'lib', { 'half.js': BEFORE });
   box.write({ 'lib/half.js': BUGGY });
   const { index, refs } = belongings(box);
@@ -86,7 +86,7 @@ test('a git directory kept apart from its files, named by GIT_DIR and GIT_WORK_T
 });
 
 test('in a pre-commit hook, a fix that the waiting commit lacks does not let that commit through', async () => {
-  const box = uncommitted(fixing());
+  const box = uncommitted(fixing(), { settings: ONE_ROUND });
   box.hook('pre-commit', lappingInHook(box, '--staged --no-commit'));
   const head = box.head();
   // With --all, the change is staged only in the index that GIT_INDEX_FILE names.

@@ -18,6 +18,9 @@ export const mend = (path) => ({ replace: [[path, 'bug', 'fix']] });
 
 export const mending = (...paths) => fixingEach(Object.fromEntries(paths.map((path) => [path, mend(path)])));
 
+/** For a test in which a re-review would show nothing more. */
+export const ONE_ROUND = { stages: [{ agent: 'one', rounds: 1 }] };
+
 export const each = (paths, content) => Object.fromEntries(paths.map((path) => [path, content]));
 
 /** What became of each finding, by file: `fixed`, or why not. */
