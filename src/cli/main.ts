@@ -17,6 +17,7 @@ try {
 async function reportError(error: unknown): Promise<void> {
   const { printReport } = await import('./output.ts');
   const { errorReport } = await import('../report/build-report.ts');
+  const { maskWithin } = await import('../rules/mask.ts');
   const isUnexpected = !(error instanceof LappingError || error instanceof CommanderError);
   if (isUnexpected && process.env.LAPPING_DEBUG) console.error(error);
   const problem: Problem =
@@ -30,5 +31,5 @@ async function reportError(error: unknown): Promise<void> {
   const wantsJson = args.some(
     (arg, index) => arg === '--format=json' || (arg === '--format' && args[index + 1] === 'json'),
   );
-  printReport(errorReport(problem), wantsJson ? 'json' : 'text');
+  printReport(errorReport(await maskWithin(problem)), wantsJson ? 'json' : 'text');
 }

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { isAbsolute, posix, resolve } from 'node:path';
 import { Templates } from '../agents/templates.ts';
 import { loadSettings } from '../config/load-settings.ts';
+import { describeOrigin } from '../config/since-start.ts';
 import { planStages, requireAgent } from '../config/stages.ts';
 import { readUserFile } from '../config/user-files.ts';
 import { parseContract } from '../contract/parse.ts';
@@ -59,6 +60,7 @@ export async function createPlan(
     allowSecretsIn: settings.allowSecretsIn ?? [],
     steeringFiles: inRepository([...files, contractFile]),
     argumentFiles: inRepository([configFile, contractFile]),
+    ...describeOrigin(repository.root, configFile, files, settings.agents),
     promptOverrides,
     trailer: settings.trailer,
     timeoutSeconds: settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,

@@ -12,19 +12,12 @@ import { readUserFile, userSettingsFile } from './user-files.ts';
 const privateListSchema = z.object({ private: z.array(z.string()) });
 
 /** What a plan keeps of where its settings came from, for `refuseChangedSettings`. */
-export interface SettingsOrigin {
-  /** From `--config`. */
-  configFile?: string;
-  /** The files that the repository's agents name, hashed as they were when trusted. */
-  trustedScripts?: Record<string, string>;
-}
-
 export function describeOrigin(
   root: string,
   configFile: string | undefined,
   files: readonly string[],
   agents: Plan['agents'] = {},
-): SettingsOrigin {
+): Pick<Plan, 'configFile' | 'trustedScripts'> {
   if (configFile !== undefined || !files.includes(join(root, SETTINGS_FILE))) return { configFile };
   const named = Object.values(agents).flatMap(({ command = [] }) => command.map((word) => resolve(root, word)));
   const scripts = files.filter((file) => named.includes(file));
@@ -32,7 +25,7 @@ export function describeOrigin(
 }
 
 /** A resumed run keeps to its stored settings. It must not do so past what the user has since trusted or made private. */
-export function refuseChangedSettings(root: string, plan: Plan & SettingsOrigin): void {
+export function refuseChangedSettings(root: string, plan: Plan): void {
   const changed = Object.entries(plan.trustedScripts ?? {}).flatMap(([file, hash]) =>
     hashOf(file) === hash ? [] : file,
   );

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isExecutableFile } from '../process/environment.ts';
+import { isExecutableFile, reservedVariables } from '../process/environment.ts';
 import { writePrivateFile } from '../process/files.ts';
 
 // Git reads the index again after pre-commit, and settles the parent after commit-msg.
@@ -37,6 +37,7 @@ export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, 
       // Were lapping killed, a pipe to it would kill the hook too. The wrapper alone holds it, so that lapping waits.
       `exec 9>&2 >> ${shellQuote(output)} 2>&1`,
       'trap : INT TERM HUP',
+      ...reservedVariables().map((name) => `unset ${name}`),
       ...['GIT_CONFIG_PARAMETERS', 'GIT_REFLOG_ACTION'].map(restoreVariable),
       ...(GUARDED_HOOKS.includes(name) ? [`unstaged_before=$(${LIST_UNSTAGED}) || exit 1`] : []),
       ...(hook && isExecutableFile(hook) ? hookLines(hook, running) : []),

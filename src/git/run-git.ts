@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { LappingError } from '../model/error.ts';
-import type { Environment } from '../process/environment.ts';
+import { type Environment, findProgram } from '../process/environment.ts';
 import { tailOf } from '../process/run-program.ts';
 
 const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
@@ -29,7 +29,7 @@ export class Git {
   }
 
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    const result = await execa('git', [...this.leadingArgs, ...args], {
+    const result = await execa(findProgram('git') ?? 'git', [...this.leadingArgs, ...args], {
       cwd: this.cwd,
       env: { ...this.env, ...options.env },
       extendEnv: false,

@@ -81,7 +81,7 @@ export class Consultant {
     if (!this.started.has(agent)) this.run.emit({ type: 'agent-starting', agent: agent.name });
     this.started.add(agent);
     const models = await agent.models(question.assignment.role);
-    if (isFailure(models)) return models;
+    if (isFailure(models)) return maskWithin(models);
     if (isRetryDue && last.choice)
       return { ...(await this.ask(agent, last.choice, question, question.session, last.reason)), choice: last.choice };
     const willing = models.filter(({ id }) => !this.refusing.has(`${agent.name} ${id}`));

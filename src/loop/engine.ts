@@ -17,6 +17,7 @@ import type { PastEntry } from './past-runs.ts';
 import { pruneAfterRun } from './prune.ts';
 import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
 import { Halted, type Host, Run } from './run.ts';
+import { guardSecrets, sealPlan } from './run-secrets.ts';
 import { recallStep, saveSettled } from './settled.ts';
 import { approveStep } from './steps/approve.ts';
 import { checkStep } from './steps/check.ts';
@@ -52,16 +53,18 @@ export async function startRun(repository: Repository, plan: Plan, host: Host): 
   return result;
 }
 
-async function begin(repository: Repository, plan: Plan, host: Host, repaired?: PastEntry): Promise<RunResult> {
+async function begin(repository: Repository, typed: Plan, host: Host, repaired?: PastEntry): Promise<RunResult> {
   const directory = await createWorkDirectory(repository.root);
   const journal = createJournal(repository.gitDir);
   new Driver(journal.directory).take(directory);
+  const plan = await sealPlan(typed, journal);
   const started = { type: 'run-started', formatVersion: JOURNAL_VERSION, run: journal.run, plan } as const;
   journal.append(started);
   const run = new Run(repository, journal, initialState(started), host);
   run.emit({ type: 'work-opened', directory });
   if (repaired)
     run.note(`Run ${repaired.journal.run} was stopped halfway through a step, which was put in order first.`);
+  if (plan.message !== typed.message) run.note('A likely secret in the -m message was masked.');
   return drive(run);
 }
 
@@ -93,7 +96,8 @@ export async function drive(run: Run): Promise<RunResult> {
 async function perform(run: Run, consultant: Consultant, step: Step): Promise<void> {
   switch (step.kind) {
     case 'freeze':
-      return freezeStep(run);
+      await freezeStep(run);
+      return guardSecrets(run);
     case 'compare':
       return compareStep(run);
     case 'find-contract':

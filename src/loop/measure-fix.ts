@@ -13,6 +13,7 @@ import type { Fix } from '../model/event.ts';
 import { linesOf } from '../model/size.ts';
 import type { LandedFix } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
+import { maskWithin } from '../rules/mask.ts';
 import type { Run } from './run.ts';
 import { secretsIn } from './steps/scan-secrets.ts';
 
@@ -66,7 +67,7 @@ export async function measureFix(run: Run, from: string, to: string): Promise<Me
     );
   }
   const refusal = links.refusal ?? (await findAddedSecret(run, diffs, to));
-  return { fix: { from, to, paths, size, round }, breaches, refusal };
+  return { fix: { from, to, paths, size, round }, breaches: await maskWithin(breaches), refusal };
 }
 
 export function scopeOf(run: Run): Scope {

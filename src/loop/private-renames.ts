@@ -19,7 +19,7 @@ export async function findNewlyPrivate(
  * Files that were renamed from a private path, and so are private too. They are remembered,
  * because the rename drops out of the range once its commit has passed.
  */
-export async function findPrivateRenames(
+async function findPrivateRenames(
   run: Run,
   base: string | null,
   snapshot: Snapshot,

@@ -1,3 +1,4 @@
+import { refuseChangedSettings } from '../config/since-start.ts';
 import type { Repository } from '../git/repository.ts';
 import { takeSnapshot } from '../git/snapshot.ts';
 import { checkKey } from '../model/check.ts';
@@ -7,6 +8,7 @@ import type { Move } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';
 import { currentChecks, hasReviewed, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
+import { maskWithin } from '../rules/mask.ts';
 import { answerTo, parseDecision } from '../triage/decisions.ts';
 import { drive, type RunResult } from './engine.ts';
 import { fold } from './fold.ts';
@@ -14,6 +16,7 @@ import { next } from './next.ts';
 import { findRun, latestUndos, type PastRun, undoneBy } from './past-runs.ts';
 import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
 import { type Host, Run } from './run.ts';
+import { guardSecrets } from './run-secrets.ts';
 import { decideVerdict, isInTheWay } from './verdict.ts';
 
 export interface ResumeRequest {
@@ -50,11 +53,13 @@ async function resume(
       'Start a new run with `lapping`.',
     );
   }
+  refuseChangedSettings(repository.root, state.plan);
   const run = new Run(repository, journal, state, host);
+  if (state.frozen && request.decisions.length > 0) await guardSecrets(run);
   const questionId = state.handEdits?.question?.id;
   const answer = request.decisions.flatMap((argument) => answerTo(questionId, argument) ?? []).at(-1);
   const decisions = request.decisions.filter((argument) => !answerTo(questionId, argument));
-  const resumed = planResume(state, { ...request, decisions });
+  const resumed = planResume(state, { ...request, decisions: await maskWithin(decisions) });
   if (state.verdict === 'pass') await refuseNewWork(run);
   if (!state.landing) await returnCommittedFixes(run);
   run.emit({ ...resumed, isOver: isOver(run.state, resumed) || undefined });

@@ -16,6 +16,7 @@ import { fixedPaths } from '../model/state.ts';
 import { writePrivateFile } from '../process/files.ts';
 import type { Asker } from './asker.ts';
 import { fold } from './fold.ts';
+import { unsealAgent } from './run-secrets.ts';
 
 /** Whoever started the run: it can interrupt it, watch it and, at a terminal, answer its questions. */
 export interface Host {
@@ -110,7 +111,7 @@ export class Run {
       this.agents.get(name) ??
       createAgent({
         name,
-        settings: this.state.plan.agents[name] ?? {},
+        settings: unsealAgent(this.state.plan.agents[name] ?? {}, this.journal),
         workDirectory: this.workDirectory,
         cacheDirectory: cacheDirectory(),
         signal: this.host.signal,

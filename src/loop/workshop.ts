@@ -6,6 +6,7 @@ import { renderContract } from '../contract/render.ts';
 import { Copy, type CopyEdits } from '../git/copy.ts';
 import { findReviewable, type Reviewable } from '../git/reviewable.ts';
 import type { PathMatcher } from '../model/paths.ts';
+import { maskSecrets } from '../rules/mask.ts';
 import { readProjectRules } from './project-rules.ts';
 import type { Run } from './run.ts';
 import { unchosenWithSecrets } from './steps/scan-secrets.ts';
@@ -99,7 +100,7 @@ export class Workshop {
     const log = commits.map(
       ({ id, subject, body }) => `commit ${id}\n\n${`${subject}\n\n${body}`.trim().replace(/^/gm, '    ')}\n`,
     );
-    materials.write('log.txt', log.join('\n') || 'The change has no commits yet.\n');
+    materials.write('log.txt', (await maskSecrets(log.join('\n'))) || 'The change has no commits yet.\n');
     for (const [name, content] of readDependencySources(run.repository.root, texts, run.filter().isPrivate)) {
       materials.write(join('dependencies', name), content);
     }

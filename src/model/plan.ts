@@ -67,6 +67,10 @@ export const planSchema = z.object({
   steeringFiles: z.array(z.string()),
   /** Files named on the command line, which are no part of the change while they are untracked. */
   argumentFiles: z.array(z.string()),
+  /** From `--config`. */
+  configFile: z.string().optional(),
+  /** The repository's files that its agents name, hashed as they were when trusted. */
+  trustedScripts: z.record(z.string(), z.string()).optional(),
   promptOverrides: z.string().optional(),
   trailer: z.string().optional(),
   timeoutSeconds: z.number(),

@@ -113,13 +113,23 @@ function readOutput(descriptor: number): string {
   return buffer.toString('utf8');
 }
 
-/** The last lines of a program's output, where it usually says what went wrong. */
+/**
+ * The last lines of a program's output, where it usually says what went wrong. No line loses its start,
+ * since a secret is known by how it begins, or by what comes before it.
+ */
 export function tailOf(output: string, lines = 3, characters = 400): string {
-  return output
-    .slice(-4 * characters)
-    .trim()
-    .split('\n')
-    .slice(-lines)
-    .join('\n')
-    .slice(-characters);
+  const text = output.trim();
+  const lineStart = (end: number): number => text.lastIndexOf('\n', end - 1) + 1;
+  let start = lineStart(text.length);
+  if (text.length - start > characters) return `${text.slice(start, start + characters - 1)}…`;
+  for (let kept = 1; kept < lines && start > 0; kept++) {
+    const earlier = lineStart(start - 1);
+    if (text.length - earlier > characters) {
+      // A line that could never fit still gives its start.
+      const room = start - earlier > characters ? characters - (text.length - start) - 2 : 0;
+      return `${room > 0 ? `${text.slice(earlier, earlier + room)}…\n` : ''}${text.slice(start)}`;
+    }
+    start = earlier;
+  }
+  return text.slice(start);
 }

@@ -13,6 +13,7 @@ import { maskSecrets } from '../../rules/mask.ts';
 import { plannedChecks, suspectsFor } from '../check-plan.ts';
 import { recentRuns } from '../past-runs.ts';
 import type { Run } from '../run.ts';
+import { unseal } from '../run-secrets.ts';
 import { requireUnchanged } from './compare.ts';
 
 const RUNS_TO_SEARCH = 20;
@@ -36,12 +37,13 @@ export async function checkStep(run: Run, checks: readonly PlannedCheck[]): Prom
 /** One red run neither blames a fix nor excuses it: the check may be flaky. */
 async function runOne(run: Run, check: PlannedCheck, logPrefix: string): Promise<CheckResult> {
   const place = { root: run.repository.root, signal: run.host.signal };
-  let result = await runCheck(check, { ...place, logPrefix });
+  const typed = { ...check, run: unseal(check.run, run.journal) };
+  let result = await runCheck(typed, { ...place, logPrefix });
   if (result.status === 'red' && (run.state.trial || suspectsFor(run.state, checkKey(check)).length > 0)) {
-    result = await runCheck(check, { ...place, logPrefix: `${logPrefix}-again` });
+    result = await runCheck(typed, { ...place, logPrefix: `${logPrefix}-again` });
     if (result.status === 'green') run.note(`The check \`${check.run}\` was red and then green on the same code.`);
   }
-  return { ...result, output: await maskSecrets(result.output) };
+  return { ...result, run: check.run, output: await maskSecrets(result.output) };
 }
 
 /** Only a check that was never green, on code with no fix in it, is excused for being red. */

@@ -1,8 +1,10 @@
 import type { Freeze } from '../../git/freeze.ts';
 import { findReviewable } from '../../git/reviewable.ts';
 import { describeDrift, takeSnapshot } from '../../git/snapshot.ts';
+import type { Snapshot } from '../../model/change.ts';
 import { MAX_SHOWN_CHARACTERS } from '../../model/event.ts';
 import { listSome } from '../../model/text.ts';
+import { findNewlyPrivate } from '../private-renames.ts';
 import { Halted, type Run } from '../run.ts';
 import { secretsIn } from './scan-secrets.ts';
 
@@ -22,13 +24,16 @@ export async function requireUnchanged(run: Run): Promise<Freeze> {
     kind: 'changed',
     message: `The repository changed during the run: ${drift.join(', ')}${paths.length > 0 ? ` (${listSome(paths)})` : ''}. Nothing more was landed.`,
     suggestion: '`lapping resume` takes it as it is now, and keeps the rounds so far.',
-    detail: await showEdits(run, before.tree, snapshot.tree),
+    detail: await showEdits(run, before, snapshot),
   });
 }
 
 /** The difference goes into the report and the journal, so a file that gained a secret is only named. */
-async function showEdits(run: Run, from: string, to: string): Promise<string | undefined> {
-  const { files } = await findReviewable(run.store, from, to, run.filter());
+async function showEdits(run: Run, { head, tree: from }: Snapshot, now: Snapshot): Promise<string | undefined> {
+  const { setAside } = run.frozen;
+  const to = now.tree;
+  const hidden = [...setAside.private, ...(await findNewlyPrivate(run, head, now, setAside))];
+  const { files } = await findReviewable(run.store, from, to, run.filter({ ...setAside, private: hidden }));
   const secretPaths = new Set((await secretsIn(run, files, to, { honourWaivers: false })).map(({ path }) => path));
   const patches = files.filter(({ path }) => !secretPaths.has(path)).map(({ patch }) => patch);
   return patches.join('').slice(0, MAX_SHOWN_CHARACTERS) || undefined;

@@ -1,6 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
 import { recommend } from '../../model/recommendation.ts';
 import { count } from '../../model/text.ts';
+import { maskWithin } from '../../rules/mask.ts';
 import { chooseForStretch, deferUnasked, dismiss } from '../../triage/decisions.ts';
 import type { StretchAnswer } from '../asker.ts';
 import { Halted, type Run } from '../run.ts';
@@ -36,5 +37,5 @@ function ask(run: Run, findings: Finding[]): Promise<StretchAnswer[]> {
       suggestion: `Choose widen, stopgap, defer or dismiss:REASON for each. As recommended: \`lapping resume ${flags.join(' ')}\`.`,
     });
   }
-  return run.asker.stretches(findings);
+  return run.asker.stretches(findings).then(maskWithin);
 }

@@ -15,7 +15,7 @@ import { listSome, unique } from '../../model/text.ts';
 import { findHandEdits, judgeAgain, pinnedBase, withEdits, withUserEdits } from '../carry-over.ts';
 import { chooseBase } from '../choose-base.ts';
 import { describeChange } from '../describe-change.ts';
-import { findPrivateRenames } from '../private-renames.ts';
+import { findNewlyPrivate } from '../private-renames.ts';
 import type { Run } from '../run.ts';
 
 /** Records the change set: at the start of a run, and again on every resume. */
@@ -27,7 +27,7 @@ export async function freezeStep(run: Run): Promise<void> {
   let { snapshot, frozen } = await takeSnapshot(run.store, run.filter(setAside), earlier?.snapshot);
   const base = earlier ? await pinnedBase(run, earlier, snapshot) : await firstBase(run, snapshot, frozen);
 
-  const renamed = await findPrivateRenames(run, base.commit, snapshot, setAside);
+  const renamed = await findNewlyPrivate(run, base.commit, snapshot, setAside);
   const privatePaths = frozen.setAside.flatMap(({ path, reason }) => (reason === 'private' ? path : []));
   setAside = { ...setAside, private: unique([...setAside.private, ...privatePaths, ...renamed]) };
   if (renamed.length > 0)

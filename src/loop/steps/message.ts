@@ -1,6 +1,7 @@
 import { type MessageAnswer, parseMessage } from '../../agents/answers.ts';
 import { hasReviewed } from '../../model/state.ts';
 import { composeMessage, describeFiles, type MessageContext } from '../../report/commit-message.ts';
+import { maskWithin } from '../../rules/mask.ts';
 import type { Consultant } from '../consult.ts';
 import { hasKeptAnswer } from '../kept-replies.ts';
 import { Halted, type Run } from '../run.ts';
@@ -14,7 +15,7 @@ export async function messageContext(run: Run, paths: readonly string[]): Promis
   const subjects = commits
     .filter(({ id, parents }) => parents.length < 2 && !ours.has(id))
     .map(({ subject }) => subject);
-  return { subjects, branch: snapshot.branch, paths };
+  return { subjects: await maskWithin(subjects), branch: snapshot.branch, paths };
 }
 
 /** The final commit's message: `-m`, else a draft by the cheapest reviewer, else the goal. */
