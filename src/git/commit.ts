@@ -154,8 +154,10 @@ export async function indexEditsOf(
   const entries = await store.entries(tree);
   return indexEntries.map(({ path, id, mode, ...marks }) => {
     const entry = entries.get(path);
+    // Without its mark, a file outside a sparse cone looks deleted, and a local edit joins the next commit.
+    const lasting = { isAssumedUnchanged: marks.isAssumedUnchanged, isSkipped: marks.isSkipped };
     const before: IndexEntry | null =
       id === null ? null : { ...marks, id, mode: mode ?? entry?.mode ?? FILE_MODES.file };
-    return { path, before, after: entry ? { ...entry, isAssumedUnchanged: marks.isAssumedUnchanged } : null };
+    return { path, before, after: entry ? { ...entry, ...lasting } : null };
   });
 }

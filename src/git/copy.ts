@@ -140,10 +140,12 @@ export class Copy {
 
 /** Git would skip over these without a word, and an agent's CLI would read its settings from them. */
 function removeGitFolders(root: string, folder = ''): string[] {
-  return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+  // `folder` and the names are Latin-1, which keeps every byte of a name that is not UTF-8.
+  const onDisk = (path: string): Buffer => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
+  return readdirSync(onDisk(folder), { withFileTypes: true, encoding: 'latin1' }).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.name.toLowerCase() !== '.git') return entry.isDirectory() ? removeGitFolders(root, path) : [];
-    rmSync(join(root, path), { recursive: true, force: true });
-    return path;
+    rmSync(onDisk(path), { recursive: true, force: true });
+    return Buffer.from(path, 'latin1').toString('utf8');
   });
 }

@@ -6,7 +6,7 @@ import { listHooks } from '../git/snapshot.ts';
 import { stateOf, stateOnDisk } from '../git/swap.ts';
 import type { WorktreeListing } from '../git/worktree.ts';
 import { applyWrites, asOnDisk, changesNothing, inverted, inWritingOrder } from '../git/writes.ts';
-import type { FileWrite } from '../model/change.ts';
+import type { FileWrite, IndexEntry } from '../model/change.ts';
 import { type CommitIntent, MAX_SHOWN_CHARACTERS, type Unreviewed } from '../model/event.ts';
 import { listSome, sha256, unique } from '../model/text.ts';
 import { lstatIfPresent, writeLastingFile } from '../process/files.ts';
@@ -18,7 +18,7 @@ import type { Run } from './run.ts';
 /** Saves the files of the commit and every other edited file. Undefined when there is no hook. */
 export async function saveBeforeHooks(
   run: Run,
-  listing: WorktreeListing,
+  { listing, index }: { listing: WorktreeListing; index: ReadonlyMap<string, IndexEntry> },
   committed: readonly string[],
   attempt: string,
 ): Promise<CommitIntent['beforeHooks']> {
@@ -26,7 +26,9 @@ export async function saveBeforeHooks(
   const { root } = run.repository;
   const { isPrivate } = run.filter();
   const edited = [...listing.dirty.filter(({ isUntracked }) => !isUntracked), ...listing.staged];
-  const paths = unique([...committed, ...edited.map(({ path }) => path)]).filter((path) => !isPrivate(path));
+  // Outside the commit, a file that is only intended to be added is as good as untracked, and may be a private one renamed.
+  const others = edited.flatMap(({ path }) => (index.get(path)?.isIntentToAdd ? [] : path));
+  const paths = unique([...committed, ...others]).filter((path) => !isPrivate(path));
   const folder = join('before-commit', attempt);
   const files: FileWrite[] = [];
   for (const path of paths) {

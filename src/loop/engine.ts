@@ -10,6 +10,7 @@ import { type Halt, JOURNAL_VERSION } from '../model/event.ts';
 import type { Plan } from '../model/plan.ts';
 import { hasReviewed, type RunState } from '../model/state.ts';
 import { maskWithin } from '../rules/mask.ts';
+import { forWaitingCommit } from './commit-hook.ts';
 import { Consultant } from './consult.ts';
 import { initialState } from './fold.ts';
 import { next, type Step } from './next.ts';
@@ -149,7 +150,7 @@ async function perform(run: Run, consultant: Consultant, step: Step): Promise<vo
 
 async function stop(run: Run): Promise<void> {
   if (!run.state.landing && run.state.halt?.kind !== 'error') await returnCommittedFixes(run);
-  const { verdict, obstacles } = decideVerdict(run.state);
+  const { verdict, obstacles } = forWaitingCommit(run, decideVerdict(run.state));
   const { plan, frozen, stages, commits } = run.state;
   const isWhole = plan.selection.paths.length === 0 && plan.selection.exclude.length === 0;
   // Commits count as passed only as they stand: not in part, and not thanks to edits that are still uncommitted.

@@ -3,6 +3,7 @@ import { readSettled, settledFile, writeSettled } from '../journal/settled.ts';
 import { type Finding, isSettled } from '../model/finding.ts';
 import type { RunState } from '../model/state.ts';
 import { sha256, unique } from '../model/text.ts';
+import { lstatIfPresent } from '../process/files.ts';
 import { FileLines } from '../triage/file-lines.ts';
 import { relocateAll } from '../triage/locate.ts';
 import { scopeOf } from './measure-fix.ts';
@@ -23,8 +24,17 @@ export async function recallStep(run: Run): Promise<void> {
     (finding) => !isPrivate(finding.file) && !isLetInNow(run, finding) && !isForOtherPurpose(run.state, finding),
   );
   const files = await readLines(run, stored);
-  const findings = relocateAll(stored, files).map((finding, index) => ({ ...finding, id: `S${index + 1}` }));
+  const findings = relocateAll(stored, files).map((finding, index) => ({
+    ...withoutPrunedPatch(finding),
+    id: `S${index + 1}`,
+  }));
   run.emit({ type: 'settled-recalled', findings });
+}
+
+function withoutPrunedPatch(finding: Finding): Finding {
+  const { parked } = finding.standing;
+  if (!parked?.patchFile || lstatIfPresent(parked.patchFile)) return finding;
+  return { ...finding, standing: { ...finding.standing, parked: { ...parked, patchFile: undefined } } };
 }
 
 /** A fix that was held back gets another go once the user has said that it may land: by the flag, or in the contract. */

@@ -32,7 +32,8 @@ const parkedFixSchema = z.object({
   /** The trees before and after it. Only the run that made it has them. */
   from: z.string().optional(),
   to: z.string().optional(),
-  patchFile: z.string(),
+  /** Absent once the run that kept it has been pruned. */
+  patchFile: z.string().optional(),
   /** The start of the patch, for a person to read. */
   preview: z.string().optional(),
   size: sizeSchema.optional(),

@@ -22,7 +22,13 @@ function matchPattern(written: string, { anywhere = false, ignoreCase = false }:
   const glob = isBare && (anywhere || pattern.includes('*')) ? `**/${pattern}` : pattern;
   // The `s` flag lets a glob match a name with a newline in it.
   const flags = ignoreCase ? 'is' : 's';
-  const matchesGlob = picomatch([glob, `${glob}/**`], { dot: true, nonegate: true, flags });
+  // Routers name folders `(group)` and `[...slug]`. The first is never a pattern, and the second may be either.
+  const plain = glob.replace(/(?<![\\@!+*?])\(([^()|]*)\)/g, '\\($1\\)');
+  const spellings = new Set([plain, plain.replace(/(?<!\\)[[\]]/g, '\\$&')]);
+  const matchesGlob = picomatch(
+    [...spellings].flatMap((each) => [each, `${each}/**`]),
+    { dot: true, nonegate: true, flags },
+  );
   return (path) => isWithin(path, pattern) || matchesGlob(path);
 }
 

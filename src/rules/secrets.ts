@@ -39,9 +39,11 @@ export async function findSecrets(
       const kind = describeSecret(file.path, text, lines[number] ?? '');
       if (kind) kinds.set(number, kind);
     }
+    // secretlint would count these as line ends, and git does not.
+    const text = file.text.replace(/\r(?!\n)|[\u2028\u2029]/g, ' ');
     for (const { first, last, kind } of await lintForSecrets(
       file.path,
-      honourWaivers ? file.text : file.text.replaceAll('secretlint-disable', ''),
+      honourWaivers ? text : text.replaceAll('secretlint-disable', ''),
     )) {
       const line = added.find(({ number }) => number >= first && number <= last)?.number;
       if (line !== undefined) kinds.set(line, kind);

@@ -52,9 +52,10 @@ for (const [method, position] of [
 
 childProcess.spawn = (program, args, options) => {
   const child = real.spawn(program, args, options);
-  if (program === 'git' && args.includes('commit')) pass(nameOf('start git commit'));
+  if (basename(program) === 'git' && args.includes('commit')) pass(nameOf('start git commit'));
   for (const command of ['commit', 'update-ref']) {
-    if (program === 'git' && args.includes(command)) child.once('exit', () => pass(nameOf(`end git ${command}`)));
+    if (basename(program) === 'git' && args.includes(command))
+      child.once('exit', () => pass(nameOf(`end git ${command}`)));
   }
   return child;
 };

@@ -170,3 +170,14 @@ test('without gc, each run prunes to 50 runs, 500 MB and 3 work directories', as
   await box.lapping(RUN);
   expect(runsOf(box)[0]).toBe(old[51]);
 });
+
+test('a finding that stays settled no longer names the patch file of a pruned run', async () => {
+  const script = { ...fixing({ write: { 'elsewhere.js': 'x\n' } }), byRound: true };
+  const box = uncommitted(script);
+  const args = [...RUN, '--yes', '--no-commit'];
+  expect(box.has((await box.lapping(args)).findings[0].parkedPatch)).toBe(true);
+  await box.lapping(['gc', '--keep', '0']);
+  const { findings, followUps } = await box.lapping(args);
+  expect([findings[0].outcome, findings[0].parkedPatch]).toEqual(['deferred', undefined]);
+  expect(followUps[0].patch).toContain('+x');
+});

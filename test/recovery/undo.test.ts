@@ -137,6 +137,15 @@ test.each([
   expect(box.state()).toEqual(after);
 });
 
+test('a run and its undo leave no ref for `git push --mirror` to publish', async () => {
+  const box = uncommitted(fixing());
+  const remote = box.addRemote();
+  await box.lapping(RUN);
+  await box.lapping(['undo']);
+  box.git('push', '--quiet', '--mirror');
+  expect(box.git('--git-dir', remote, 'rev-list', '--all')).toBe(box.head());
+});
+
 test('it stages again a bug whose fix left nothing to commit', async () => {
   const box = uncommitted(fixing({ write: { 'half.js': BEFORE } }));
   box.git('add', '--all');

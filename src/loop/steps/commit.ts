@@ -58,7 +58,7 @@ export async function commitStep(run: Run): Promise<void> {
     parent: snapshot.head,
     tree,
     indexEntries: settled.map((path) => ({ path, id: null, ...index.get(path) })),
-    beforeHooks: isEmpty ? undefined : await saveBeforeHooks(run, listing, paths, attempt),
+    beforeHooks: isEmpty ? undefined : await saveBeforeHooks(run, { listing, index }, paths, attempt),
     isEmpty: isEmpty || undefined,
     message,
     marker: `commit (lapping ${attempt})`,

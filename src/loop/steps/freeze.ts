@@ -2,13 +2,13 @@ import { sizeOf } from '../../diff/size.ts';
 import { type Base, BaseLookupError } from '../../git/base.ts';
 import { type Freeze, listUntracked } from '../../git/freeze.ts';
 import { keepObjects, objectsAddedBy } from '../../git/keep-objects.ts';
+import { matchNamed } from '../../git/path-filter.ts';
 import { headCommit, refuseDuringOperation } from '../../git/repository.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
 import { readStatus } from '../../git/worktree.ts';
 import { readMemory, remember } from '../../journal/memory.ts';
 import type { Mode, SetAside, Snapshot } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
-import { matchPaths } from '../../model/paths.ts';
 import type { Size } from '../../model/size.ts';
 import { fixedPaths, type RunState } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
@@ -141,7 +141,7 @@ async function refuseUnmatchedPaths(run: Run, base: string | null, frozen: Freez
     ...frozen.setAside.map(({ path }) => path),
     ...frozen.unchosen,
   ];
-  const unmatched = paths.filter((path) => !known.some(matchPaths([`/${path}`])));
+  const unmatched = paths.filter((path) => !known.some(matchNamed([path])));
   if (unmatched.length > 0) {
     throw new LappingError(
       `No file that git knows matches ${listSome(unmatched)}.`,
