@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { SEVERITIES, type Severity } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';
 
 export type Format = 'text' | 'json' | 'markdown';
@@ -28,6 +29,10 @@ export interface ChangeOptions extends CommonOptions {
   maxCalls?: number;
 }
 
+export interface ReviewOptions extends ChangeOptions {
+  failOn: Severity;
+}
+
 export interface ResumeOptions extends CommonOptions {
   decide?: string[];
   skip?: string[];
@@ -53,19 +58,22 @@ export function maxCallsOption(): Option {
   return new Option('--max-calls <n>', 'pause before model call n+1').argParser(wholeNumber);
 }
 
+function noCacheOption(): Option {
+  return new Option('--no-cache', 'ask again; no answer is cached, so this is always so');
+}
+
+const FINISH_HELP = {
+  range: 'these commits; b must be HEAD, and the tree clean',
+  yes: 'never prompt; implies --on-stretch defer, never --trust',
+};
+
 /** The options that choose a change set and its contract. */
-export function addChangeOptions(command: Command): Command {
+export function addChangeOptions(command: Command, help = FINISH_HELP): Command {
   return command
     .argument('[paths...]', 'after `--`: only these files and folders')
     .optionsGroup('Choosing the change:')
     .option('--base <ref>', 'everything since HEAD left this ref', nonEmpty)
-    .addOption(
-      new Option('--range <a..b>', 'these commits; b must be HEAD, and the tree clean').conflicts([
-        'base',
-        'uncommitted',
-        'staged',
-      ]),
-    )
+    .addOption(new Option('--range <a..b>', help.range).conflicts(['base', 'uncommitted', 'staged']))
     .addOption(new Option('--uncommitted', 'only what differs from HEAD').conflicts(['base', 'staged']))
     .option('--staged', 'only what is staged')
     .option('--exclude <glob>', 'leave these paths out (repeatable)', collect)
@@ -78,7 +86,7 @@ export function addChangeOptions(command: Command): Command {
     .option('--stages <a,b>', 'replace the list of stages', (value) =>
       value.split(',').map((name) => nonEmpty(name).trim()),
     )
-    .option('--yes', 'never prompt; implies --on-stretch defer, never --trust')
+    .option('--yes', help.yes)
     .option('--keep-work', 'keep the work directory');
 }
 
@@ -100,6 +108,21 @@ export function addFinishOptions(command: Command): Command {
       )
       .option('--no-commit', 'leave the fixes in the working tree')
       .addOption(maxCallsOption())
-      .option('--no-cache', 'ask again; no answer is cached, so this is always so')
+      .addOption(noCacheOption())
   );
+}
+
+export function addReviewOptions(command: Command): Command {
+  return addChangeOptions(command, {
+    range: 'these commits, whatever is checked out or edited',
+    yes: 'never prompt; a review never does',
+  })
+    .optionsGroup('Reviewing:')
+    .addOption(
+      new Option('--fail-on <severity>', 'the lowest severity of an open finding that gives exit 10')
+        .choices(SEVERITIES)
+        .default('major'),
+    )
+    .addOption(maxCallsOption())
+    .addOption(noCacheOption());
 }

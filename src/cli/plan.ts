@@ -12,7 +12,7 @@ import { contractForGoal } from '../model/contract.ts';
 import { LappingError } from '../model/error.ts';
 import { relativeInside } from '../model/paths.ts';
 import { BY_HAND, type Plan } from '../model/plan.ts';
-import type { ChangeOptions } from './options.ts';
+import type { ChangeOptions, ReviewOptions } from './options.ts';
 import { type Session, startDirectory } from './session.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 900;
@@ -70,6 +70,20 @@ export async function createPlan(
     message: options.message,
     maxCalls: options.maxCalls,
     keepWork: options.keepWork ?? false,
+  };
+}
+
+/** With no fix to read again, each stage has one round. */
+export async function createReviewPlan(options: ReviewOptions, paths: string[], session: Session): Promise<Plan> {
+  const plan = await createPlan('review', options, paths, session);
+  return {
+    ...plan,
+    failOn: options.failOn,
+    stages: plan.stages.map((stage) => ({ ...stage, cap: 1 })),
+    fixer: undefined,
+    checks: [],
+    neverPrompt: true,
+    commit: false,
   };
 }
 

@@ -64,15 +64,27 @@ export function next(state: RunState): Step[] {
   if (state.commitIntent) return [plain('finish-commit', state)];
   const { frozen } = state;
   if (!frozen || state.needsFreeze) return [plain('freeze', state)];
+  if (state.plan.preset === 'review') return [reviewOnly(state, frozen)];
   if (state.needsComparing) return [plain('compare', state)];
   return [
     preparation(state, frozen) ??
       handEdits(state) ??
       landing(state, frozen) ??
+      verifying(state) ??
       fixing(state, frozen) ??
       reviewing(state) ??
       closing(state, frozen),
   ];
+}
+
+/** No step that writes or runs a check can be reached from here. Nothing lands, so one comparison at the end is enough. */
+function reviewOnly(state: RunState, frozen: Frozen): Step {
+  return (
+    preparation(state, frozen) ??
+    verifying(state) ??
+    reviewing(state) ??
+    plain(state.needsComparing ? 'compare' : 'stop', state)
+  );
 }
 
 function plain(kind: PlainStep, state: RunState): Step {
@@ -119,9 +131,12 @@ function handEdits(state: RunState): Step | undefined {
   return asked.length > 0 ? about('decide', asked) : plain('measure-edits', state);
 }
 
-function fixing(state: RunState, frozen: Frozen): Step | undefined {
+function verifying(state: RunState): Step | undefined {
   const unverified = findingsThatAre(state, 'new');
-  if (unverified.length > 0) return about('verify', firstBatch(unverified));
+  return unverified.length > 0 ? about('verify', firstBatch(unverified)) : undefined;
+}
+
+function fixing(state: RunState, frozen: Frozen): Step | undefined {
   const confirmed = findingsThatAre(state, 'confirmed');
   const stretching = findingsThatAre(state, 'stretching');
   const questions = stretching.length > 0 ? about('decide', stretching) : undefined;

@@ -1,7 +1,8 @@
 import { type ChangeSet, isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
 import type { Halt, Verdict } from '../model/event.ts';
-import { type Finding, outcomeOf } from '../model/finding.ts';
+import { type Finding, outcomeOf, SEVERITIES } from '../model/finding.ts';
+import type { Plan } from '../model/plan.ts';
 import type { CheckReport } from '../model/report.ts';
 import { currentChecks, hasReviewed, lastRound, type RunState, type StageState } from '../model/state.ts';
 import { count, listSome } from '../model/text.ts';
@@ -53,22 +54,24 @@ export function findObstacles(state: RunState): Obstacle[] {
     return [
       secretObstacle(
         openFindings(state).filter(({ rule }) => rule),
-        state.plan.preset === 'finish',
+        state.plan.preset,
       ),
     ];
   if (!change || !isReviewable(change)) return [nothingReviewable(change)];
   return [...cutSource(change), ...missingReviews(state), ...unresolvedFindings(state), ...failingChecks(state)];
 }
 
-function secretObstacle(secrets: Finding[], canResume: boolean): Obstacle {
+function secretObstacle(secrets: Finding[], preset: Plan['preset']): Obstacle {
+  const waiver = `\`lapping resume --decide "${secrets[0]?.id}=dismiss:REASON"\` waives it for this run.`;
+  const waysOn = {
+    finish: `Then run \`lapping resume\`. ${waiver}`,
+    review: `Then review it again. ${waiver}`,
+    contract: 'Then try again.',
+  };
   return {
     verdict: 'findings',
     message: `The change adds ${count(secrets.length, 'likely secret')}, so it was kept from the models.`,
-    suggestion:
-      `Remove it or, if it is no secret, put the comment "${WAIVER_COMMENT}" on its line. ` +
-      (canResume
-        ? `Then run \`lapping resume\`. \`lapping resume --decide "${secrets[0]?.id}=dismiss:REASON"\` waives it for this run.`
-        : 'Then try again.'),
+    suggestion: `Remove it or, if it is no secret, put the comment "${WAIVER_COMMENT}" on its line. ${waysOn[preset]}`,
   };
 }
 
@@ -128,7 +131,12 @@ function unresolvedFindings(state: RunState): Obstacle[] {
   const open = openFindings(state);
   const idsOf = (findings: Finding[]): string => listSome(findings.map(({ id }) => id));
   const stranded = open.filter(({ standing }) => standing.helperFailed);
-  const standing = open.filter((finding) => !stranded.includes(finding));
+  const { preset, failOn = 'nit' } = state.plan;
+  const standing = open.filter(
+    ({ severity, standing }) => !standing.helperFailed && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn),
+  );
+  const bar = failOn === 'nit' ? '' : ` at ${failOn} or above`;
+  const mend = preset === 'review' ? 'Mend the code and review it again' : 'Fix by hand and run `lapping resume`';
   const obstacles: Obstacle[] = [];
   if (stranded.length > 0) {
     obstacles.push({
@@ -140,8 +148,8 @@ function unresolvedFindings(state: RunState): Obstacle[] {
   if (standing.length > 0) {
     obstacles.push({
       verdict: standing.some((finding) => finding.standing.failedCheck?.isTimeOut) ? 'incomplete' : 'findings',
-      message: `${count(standing.length, 'finding is', 'findings are')} open: ${idsOf(standing)}.`,
-      suggestion: `Fix by hand and run \`lapping resume\`, or set one aside with \`lapping resume --decide "${standing[0]?.id}=dismiss:REASON"\`.`,
+      message: `${count(standing.length, 'finding is', 'findings are')} open${bar}: ${idsOf(standing)}.`,
+      suggestion: `${mend}, or set one aside with \`lapping resume --decide "${standing[0]?.id}=dismiss:REASON"\`.`,
     });
   }
   return obstacles;

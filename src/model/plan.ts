@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { selectionSchema } from './change.ts';
 import { contractSchema } from './contract.ts';
+import { severitySchema } from './finding.ts';
 
 export const VENDORS = ['opencode', 'codex', 'claude'] as const;
 export type Vendor = (typeof VENDORS)[number];
@@ -48,8 +49,10 @@ export type StagePlan = z.infer<typeof stagePlanSchema>;
 
 /** Everything that flags and settings decide. It is stored, so `resume` reads no settings again. */
 export const planSchema = z.object({
-  /** `contract` stops once the contract is settled. */
-  preset: z.enum(['finish', 'contract']),
+  /** `review` stops short of fixing, and writes nothing. `contract` stops once the contract is settled. */
+  preset: z.enum(['finish', 'review', 'contract']),
+  /** For a review: the lowest severity at which an open finding stands in the way of `pass`. */
+  failOn: severitySchema.optional(),
   selection: selectionSchema,
   given: z.object({ contract: contractSchema, source: z.enum(['file', 'goal']) }).optional(),
   hasRulesStage: z.boolean(),

@@ -25,6 +25,7 @@ import {
 } from '../model/state.ts';
 import { unique } from '../model/text.ts';
 import { listFollowUps } from './follow-ups.ts';
+import { withReviewCommands } from './review-commands.ts';
 import { pendingTrailers } from './trailers.ts';
 
 /** The report for an error that came before there was a run. */
@@ -57,7 +58,8 @@ export function errorReport(error: Problem): Report {
 }
 
 export function buildReport(state: RunState, workDirectory?: string): Report {
-  const { halt, frozen } = state;
+  const { frozen } = state;
+  const halt = state.halt && withWayOn(state, state.halt);
   const sorted = state.findings.toSorted(bySeverityAndPlace);
   const findings = sorted.map((finding) => reportFinding(state, finding));
   const tally = (severity: Severity): number =>
@@ -68,6 +70,7 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     formatVersion: REPORT_VERSION,
     run: state.run,
     verdict: state.verdict ?? 'paused',
+    failOn: state.plan.failOn,
     mode: frozen?.change.mode ?? null,
     base: frozen?.change.base ?? null,
     coverage: frozen && `${frozen.change.coverage}, against ${frozen.change.baseName}`,
@@ -97,11 +100,15 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     size: frozen ? { ...frozen.sizes, heldBack: sumHeldBack(state.findings) } : null,
     calls: state.calls,
     notes: [...state.notes, ...closingNotes(state, hasModelReviewed)],
-    obstacles: state.obstacles,
+    obstacles: state.obstacles.map((obstacle) => withWayOn(state, obstacle)),
     stopped: halt,
     workDirectory,
     error: halt?.kind === 'error' ? { message: halt.message, suggestion: halt.suggestion } : undefined,
   };
+}
+
+function withWayOn<Kind extends Problem>({ plan, run }: RunState, problem: Kind): Kind {
+  return plan.preset === 'review' ? { ...problem, suggestion: withReviewCommands(problem.suggestion, run) } : problem;
 }
 
 function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
@@ -110,6 +117,9 @@ function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
   const hasLooseFixes = frozen.tree !== frozen.unfixedTree && frozen.tree !== frozen.snapshot.headTree;
   return [
     ...(hasModelReviewed ? [] : ['No model reviewed this change.']),
+    ...(plan.preset === 'review' && contract?.terms.doneWhen.length
+      ? ['A review runs no command, so Done when was not put to the test.']
+      : []),
     ...(contract?.widenedBy.length ? [`You widened the contract by ${contract.widenedBy.join(', ')}.`] : []),
     ...(contract?.allowances ?? []).map((allowance) => `You widened the contract to allow this: ${allowance}.`),
     ...(hasLooseFixes && plan.selection.source === 'staged'
@@ -203,6 +213,7 @@ function describeEnding(state: RunState, stage: StageState): string {
   if (!isUsable(last)) return last.reason ?? last.status;
   if (stage.isStale) return 'it has not seen your latest edit';
   if (last.status === 'clean') return 'its last round found nothing';
+  if (state.plan.preset === 'review') return 'a review lands no fix, so there is nothing to read again';
   if (hasLanded(state, stage) && last.number >= stage.cap) return `reached its cap of ${stage.cap}`;
   return state.halt || hasLanded(state, stage)
     ? 'the run stopped before it was done'

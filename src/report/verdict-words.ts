@@ -15,7 +15,8 @@ export function problemsOf({ stopped, error, obstacles }: Report): Problem[] {
   return stopped ? [stopped] : error ? [error] : obstacles;
 }
 
-export function summarize({ verdict, findings, commits, coverage, mode, followUps }: Report): string {
+export function summarize({ run, verdict, failOn, findings, commits, coverage, mode, followUps }: Report): string {
+  const isReview = failOn !== undefined;
   if (verdict === 'empty') return plainLine(`there is no change to review (${coverage}).`);
   if (verdict === 'error' && findings.length === 0) return '';
   const tallies = OUTCOME_TITLES.flatMap(([outcome]) => {
@@ -27,15 +28,20 @@ export function summarize({ verdict, findings, commits, coverage, mode, followUp
   return [
     // "No findings" beside any other verdict would read as clean.
     ...(tallies.length > 0 ? [`${tallies.join(', ')}.`] : verdict === 'pass' ? ['no findings.'] : []),
+    ...(verdict === 'pass' && isReview && findings.some(({ outcome }) => outcome === 'open')
+      ? [`Nothing open is ${failOn} or above.`]
+      : []),
     ...(unread > 0 ? [`${count(unread, 'fix was', 'fixes were')} not re-reviewed.`] : []),
     ...(commits.length > 0
       ? [`Committed ${commits.map((id) => id.slice(0, 7)).join(', ')}.`]
-      : mode === 'pre-commit' || fixed.length > 0
+      : (mode === 'pre-commit' && !isReview) || fixed.length > 0
         ? ['Nothing was committed.']
         : []),
     ...(fixed.length > 0 ? ['`lapping diff` shows the fixes.'] : []),
     ...(followUps.length > 0
-      ? [`\`lapping follow-ups\` prints ${count(followUps.length, 'follow-up')} for your tracker.`]
+      ? [
+          `\`lapping follow-ups${isReview ? ` ${run}` : ''}\` prints ${count(followUps.length, 'follow-up')} for your tracker.`,
+        ]
       : []),
   ].join(' ');
 }

@@ -22,6 +22,19 @@ export function applyJudgements(findings: readonly Finding[], judgements: readon
   });
 }
 
+/**
+ * A review fixes nothing and asks nobody. So it leaves open what `finish` would fix, ask about, or put off without
+ * the user's word, and `--fail-on` decides what that comes to.
+ */
+export function standingInReview(standing: Standing): Standing {
+  const { status, reason, heldBack, isDoubtful, isUsersChoice, settledIn } = standing;
+  const open = (why: string): Standing => ({ status: 'open', reason: why, isDoubtful, settledIn });
+  if (status === 'confirmed') return open(`confirmed: ${reason}`);
+  if (status === 'stretching' || (heldBack && !isUsersChoice))
+    return open(`confirmed, and its fix outgrows the contract: ${reason}`);
+  return isDoubtful ? open(reason) : standing;
+}
+
 function standingAfter({ verdict, scope, reason }: Judgement, isSeriousFinding: boolean): Standing {
   if (verdict === 'refuted')
     return { status: 'rejected', reason: `refuted: ${reason}`, disputed: isSeriousFinding || undefined };

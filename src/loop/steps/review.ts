@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { parseReview } from '../../agents/answers.ts';
 import type { Halt, Round } from '../../model/event.ts';
-import { type Claim, outcomeOf } from '../../model/finding.ts';
+import { type Claim, isSettled, outcomeOf } from '../../model/finding.ts';
 import { hasReviewed, isUsable, lastRound, type StageState, stillRecalled } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
+import { standingInReview } from '../../triage/judge.ts';
 import { locate, normalizePath, relocateAll } from '../../triage/locate.ts';
 import { type Known, type MergedRound, mergeRound } from '../../triage/merge.ts';
 import { type Consultant, limitHalt, statusOf } from '../consult.ts';
@@ -32,7 +33,10 @@ export async function reviewStep(
     round: step.round,
     assignment: {
       role: 'review',
-      settled: [...known.recalled.filter(({ file }) => inChange.has(file)), ...known.standing],
+      settled: [
+        ...known.recalled.filter((finding) => isSettled(finding) && inChange.has(finding.file)),
+        ...known.standing,
+      ],
       fixed: [...known.fixed],
       // A blocked round did not see the whole change, so the next one must not read only what is new.
       lastSeenTree: isUsable(previous) ? previous?.tree : undefined,
@@ -104,7 +108,9 @@ async function findKnown(run: Run): Promise<Known> {
   const { state } = run;
   const raised = state.findings.filter(({ rule }) => !rule);
   const standing = raised.filter((finding) => outcomeOf(finding) !== 'fixed');
-  const recalled = stillRecalled(state);
+  const recalled = stillRecalled(state).map((finding) =>
+    state.plan.preset === 'review' ? { ...finding, standing: standingInReview(finding.standing) } : finding,
+  );
   const files = await readLines(run, [...standing, ...recalled]);
   return {
     count: state.findings.length,

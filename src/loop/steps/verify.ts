@@ -1,12 +1,17 @@
 import { parseVerdicts } from '../../agents/answers.ts';
 import type { Finding } from '../../model/finding.ts';
-import { applyJudgements } from '../../triage/judge.ts';
+import { applyJudgements, standingInReview } from '../../triage/judge.ts';
 import type { Consultant } from '../consult.ts';
 import { consultHelper } from '../helpers.ts';
 import type { Run } from '../run.ts';
 
 export async function verifyStep(run: Run, consultant: Consultant, step: string, findings: Finding[]): Promise<void> {
   const result = await consultHelper(run, consultant, { step, role: 'verify', findings }, parseVerdicts);
-  if ('moves' in result) run.emit({ type: 'verified', ...result });
-  else run.emit({ type: 'verified', helper: result.helper, moves: applyJudgements(findings, result.answer.value) });
+  if ('moves' in result) return run.emit({ type: 'verified', ...result });
+  const judged = applyJudgements(findings, result.answer.value);
+  const moves =
+    run.state.plan.preset === 'review'
+      ? judged.map((move) => ({ ...move, standing: standingInReview(move.standing) }))
+      : judged;
+  run.emit({ type: 'verified', helper: result.helper, moves });
 }

@@ -1,0 +1,36 @@
+import type { Snapshot } from '../model/change.ts';
+import { LappingError } from '../model/error.ts';
+import type { Freeze } from './freeze.ts';
+import type { History } from './history.ts';
+import type { PathFilter } from './path-filter.ts';
+import { takeSnapshot } from './snapshot.ts';
+import type { TreeStore } from './tree-store.ts';
+
+/** The snapshot that a clean checkout of a range's last commit would give, whatever is checked out or edited. */
+export async function takeRangeSnapshot(
+  store: TreeStore,
+  history: History,
+  filter: PathFilter,
+  range: string,
+): Promise<{ snapshot: Snapshot; frozen: Freeze }> {
+  const end = /^.+?\.{2,3}(.*)$/.exec(range)?.[1] || 'HEAD';
+  const head = await history.resolve(end);
+  if (!head) {
+    throw new LappingError(
+      `The range ends at "${end}", which does not name a commit in this repository.`,
+      'Check its spelling, or fetch it first. `git branch --all` lists the branches.',
+    );
+  }
+  const [tree, ref, { snapshot, frozen }] = await Promise.all([
+    store.treeOf(head),
+    store.git.lineIfAny(['rev-parse', '--verify', '--quiet', '--symbolic-full-name', '--end-of-options', end]),
+    // Nothing is taken from the working tree. It only tells which paths a sparse checkout lacks.
+    takeSnapshot(store, { ...filter, isNamed: () => false }),
+  ]);
+  const branch = /^refs\/heads\/(.+)$/.exec(ref ?? '')?.[1] ?? null;
+  const listing = { ...frozen.listing, staged: [], dirty: [] };
+  return {
+    snapshot: { ...snapshot, head, headTree: tree, tree, branch },
+    frozen: { ...frozen, tree, headTree: tree, listing, untracked: [], setAside: [], unchosen: [] },
+  };
+}
