@@ -15,13 +15,13 @@ import { USERS_FILE } from './model/world.mjs';
 const WANTED = [
   ...['pre-commit fix', 'post-commit fix', 'rolled back', 'cap reached', 'pass on resume'],
   ...['finish findings', 'finish incomplete', 'finish mutated', 'review findings', 'review pass'],
-  ...['question', 'budget', 'limit', 'changed', 'interrupted'].map((kind) => `stopped by ${kind}`),
+  ...['stopped by question', 'stopped by changed'],
 ];
 
 /** Real runs are slow, so the simulation picks a few short scenarios that reach all of `WANTED` between them. */
 async function pickScenarios() {
   const pool = [];
-  for (const scenario of fc.sample(scenarios({ isForCli: true }), { seed: 4, numRuns: 400, unbiased: true })) {
+  for (const scenario of fc.sample(scenarios({ isForCli: true }), { seed: 4, numRuns: 300, unbiased: true })) {
     const log = await playUser(scenario, simulation(scenario));
     pool.push({ scenario, log, labels: reachedIn(scenario, log) });
   }

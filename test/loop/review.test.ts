@@ -1,3 +1,4 @@
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { outcomes, statuses } from '../support/sandbox.ts';
@@ -17,6 +18,7 @@ import {
 import { openTerminal } from '../support/terminal.ts';
 
 const REVIEW = ['review', ...GOAL];
+const FREE_REVIEW = [...REVIEW, '--stages', 'rules'];
 const LINES = { files: { 'lines.txt': numberedLines(100) } };
 
 /** Far enough apart that none is taken for a repeat of another. */
@@ -97,16 +99,15 @@ test('a review triages each finding, calls no fixer, runs no check and changes n
 test('--fail-on sets the lowest severity that fails, and the gravest label of a finding counts', async () => {
   const raising = (severity) => ({ findings: [finding('bug', { severity })] });
   const box = uncommitted().agents({
-    one: { review: [raising('minor'), raising('minor'), raising('minor')] },
-    two: { review: [{}, {}, raising('critical')] },
+    one: { review: [raising('minor'), raising('nit')] },
+    two: { review: [{}, raising('minor')] },
   });
   const lenient = await box.spawn(REVIEW);
   expect(lenient.exitCode).toBe(0);
   expect(lenient.stdout).toMatch(/PASS: 1 open\. Nothing open is major or above\.$/);
-  expect((await box.lapping([...REVIEW, '--fail-on', 'minor'])).exitCode).toBe(10);
-  expect(await box.lapping([...REVIEW, '--fail-on', 'critical'])).toMatchObject({
+  expect(await box.lapping([...REVIEW, '--fail-on', 'minor'])).toMatchObject({
     exitCode: 10,
-    findings: [{ severity: 'critical', sources: ['one', 'two'] }],
+    findings: [{ severity: 'minor', sources: ['one', 'two'] }],
   });
   expect((await box.lapping([...REVIEW, '--fail-on', 'grave'])).error.message).toContain('critical, major, minor, nit');
 });
@@ -116,13 +117,19 @@ test('a review runs to its end beside a finish that holds the lock, and each get
   const fixer = holdUp(box, 'fixer');
   const found = { findings: [finding('bug')] };
   box.agents({ one: { ...fixing(), review: [found, found], fix: [{ sh: fixer.sh }] } });
+  const { run: old } = await box.lapping(FREE_REVIEW);
   const finishing = box.lapping(RUN);
   await fixer.reached();
+  const runs = box.path('.git/lapping/runs');
+  for (let copy = 10; copy < 70; copy++)
+    cpSync(join(runs, old), join(runs, `20000101-0000000${copy}-0000`), { recursive: true });
 
   const review = await box.lapping(REVIEW);
+  expect(readdirSync(runs), 'old reviews are pruned without the lock').not.toContain('20000101-000000010-0000');
   expect(review).toMatchObject({ verdict: 'findings', exitCode: 10, findings: [{ outcome: 'open' }] });
   expect(box.read('half.js')).toBe(BUGGY);
   expect((await box.lapping(RUN)).error.message).toContain('holds the lock');
+  expect(await box.lapping(['resume', review.run])).toMatchObject({ run: review.run, verdict: 'findings' });
 
   fixer.release();
   const finish = await finishing;
@@ -134,11 +141,13 @@ test('a review runs to its end beside a finish that holds the lock, and each get
 test('a finish can start and commit while a review goes on, which only notes it', async () => {
   const box = uncommitted();
   const reviewer = holdUp(box, 'reviewer');
-  const found = { findings: [finding('bug')] };
-  box.agents({ one: { ...fixing(), review: [{ ...found, sh: reviewer.sh }, found] } });
+  box.agents({ one: { review: [{ findings: [finding('bug')], sh: reviewer.sh }] } });
   const reviewing = box.lapping(REVIEW);
   await reviewer.reached();
-  expect(await box.lapping(RUN)).toMatchObject({ verdict: 'pass', commits: [box.head()] });
+  const [run] = readdirSync(box.path('.git/lapping/runs'));
+  expect((await box.lapping(['resume', run])).error.message).toBe(`Run ${run} is still going on.`);
+  box.write({ 'half.js': FIXED });
+  expect(await box.lapping([...RUN, '--stages', 'rules'])).toMatchObject({ verdict: 'pass', commits: [box.head()] });
 
   reviewer.release();
   const review = await reviewing;
@@ -185,7 +194,7 @@ test('a review leaves a landing that a killed run began as it is', async () => {
   const journal = `.git/lapping/runs/${run}/journal.jsonl`;
   const [untilLanding] = /^.*?"landing-intended".*?\n/s.exec(box.read(journal));
   box.write({ [journal]: untilLanding, 'half.js': BUGGY });
-  expect((await box.lapping(REVIEW)).verdict).toBe('pass');
+  expect((await box.lapping(FREE_REVIEW)).verdict).toBe('pass');
   expect([box.read('half.js'), box.read(journal)]).toEqual([BUGGY, untilLanding]);
 });
 
@@ -193,7 +202,9 @@ test('a review that passes leaves its commits for the next finish to cover', asy
   const box = committed();
   expect(await box.lapping(['review'])).toMatchObject({ verdict: 'pass', mode: 'post-commit' });
   box.write({ 'other.js': 'new\n' });
-  expect((await box.lapping(RUN)).coverage).toBe('1 commit, 1 untracked, against main');
+  expect((await box.lapping([...RUN, '--stages', 'rules', '--no-commit'])).coverage).toBe(
+    '1 commit, 1 untracked, against main',
+  );
 });
 
 test('what a finish put off unasked is open in a review, and what was rejected stays rejected', async () => {
@@ -244,7 +255,10 @@ test('a review works in the middle of a merge, and keeps a secret from the model
   box.write({ 'key.js': `const key = '${FAKE_TOKEN}';\n` });
   const report = await box.lapping([...REVIEW, '--fail-on', 'critical']);
   expect(report).toMatchObject({ verdict: 'findings', calls: 0, findings: [{ file: 'key.js', outcome: 'open' }] });
-  expect(await box.lapping([...REVIEW, '--staged'])).toMatchObject({ verdict: 'pass', summary: { filesReviewed: 1 } });
+  expect(await box.lapping([...FREE_REVIEW, '--staged'])).toMatchObject({
+    verdict: 'pass',
+    summary: { filesReviewed: 1 },
+  });
   expect(box.has('.git/MERGE_HEAD')).toBe(true);
 });
 
