@@ -52,3 +52,25 @@ test.each(await pickScenarios())('the built CLI keeps the promises: %s', async (
   await retelling(lapping, async () => checkPromises(scenario, await playUser(scenario, lapping)));
   expect(endings(lapping.log())).toEqual(endings(log));
 });
+
+// Found by a longer search.
+test('a check that was red all along is excused when the fixes undo each other', async () => {
+  const answering = (fields) => ({ act: 'answer', ...fields });
+  const scenario = {
+    ...{ command: 'finish', mode: 'pre-commit', onStretch: 'widen', noCommit: true, resumes: [] },
+    stages: [
+      {
+        name: 'one',
+        cap: 2,
+        need: 'required',
+        turns: [answering({ claims: [{ file: 'lock.c', severity: 'major' }] })],
+      },
+    ],
+    verify: [answering({ each: [{ verdict: 'confirmed', scope: 'in-scope' }] })],
+    fix: [answering({ each: ['good'] }), answering({ each: ['undo'] })],
+    checks: [{ when: 'final', isAlwaysRed: true }],
+  };
+  const log = await playUser(scenario, builtCli(scenario));
+  checkPromises(scenario, log);
+  expect(log.at(-1).report).toMatchObject({ verdict: 'pass', checks: [{ status: 'red', wasRedBefore: true }] });
+});

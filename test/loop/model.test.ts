@@ -51,7 +51,7 @@ test('whatever agents and user do, the loop ends, keeps its caps, and passes onl
   expect(HARD_CASES.filter((label) => !(reached[label] >= 3))).toEqual([]);
 }, 600_000);
 
-// What longer searches have found.
+// Found by the search above.
 
 const answering = (fields) => ({ act: 'answer', ...fields });
 const raising = (file) => answering({ claims: [{ file, severity: 'major' }] });

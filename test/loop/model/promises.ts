@@ -46,6 +46,7 @@ class LoopModel {
 
   edit({ text }) {
     this.usersText = text;
+    this.hasUserBroken ||= isRed({}, [text]);
   }
 
   codeMayChange() {
@@ -118,6 +119,9 @@ class LoopModel {
     if (stopped) this.checkStop(report, wasStopped);
     else assert.equal(verdict, this.verdictFor(report, files), 'the verdict follows from what happened');
     if (!stopped) this.checkStagesEnded(files);
+    // Under a check that the user broke, or that is always red, a fix cannot be told to have broken it.
+    if (!stopped && !this.hasUserBroken && this.scenario.checks.some(({ isAlwaysRed }) => !isAlwaysRed))
+      assert(!isRed({}, files), 'a fix that breaks a check is rolled back');
     if (isFirstCommit && this.scenario.mode === 'pre-commit' && !wasStopped)
       assert.equal(verdict, 'pass', 'uncommitted work is committed only on pass');
     if (verdict === 'pass' && !this.isReview && !this.scenario.noCommit)

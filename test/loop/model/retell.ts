@@ -9,7 +9,7 @@ export async function retelling(lapping, play) {
   }
 }
 
-export function retell(log) {
+function retell(log) {
   return log.map((entry) => TELLERS[entry.kind](entry)).join('\n');
 }
 
