@@ -3,7 +3,14 @@ import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { LappingError } from '../model/error.ts';
 import { packageRoot } from '../process/package-root.ts';
-import { addChangeOptions, addFinishOptions, collect, maxCallsOption, wholeNumber } from './options.ts';
+import {
+  addChangeOptions,
+  addFinishOptions,
+  addReviewOptions,
+  collect,
+  maxCallsOption,
+  wholeNumber,
+} from './options.ts';
 
 const RUNS_KEPT_BY_GC = 10;
 
@@ -38,6 +45,13 @@ export function createProgram(args: readonly string[]): Command {
     .action(async (paths: string[], _, command: Command) => {
       const { finish } = await import('./commands/finish.ts');
       await finish(command.optsWithGlobals(), afterDashes(paths, args));
+    });
+
+  addReviewOptions(program.command('review'))
+    .description('review and triage only; changes nothing')
+    .action(async (paths: string[], _, command: Command) => {
+      const { review } = await import('./commands/review.ts');
+      await review(command.optsWithGlobals(), afterDashes(paths, args));
     });
 
   addChangeOptions(program.command('contract'))

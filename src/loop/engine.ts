@@ -50,7 +50,7 @@ export async function startRun(repository: Repository, plan: Plan, host: Host): 
   const result = await (plan.preset === 'finish'
     ? asOnlyWriter(repository, host, (repaired) => begin(repository, plan, host, repaired))
     : begin(repository, plan, host));
-  await pruneAfterRun(repository.gitDir);
+  await pruneAfterRun(repository.gitDir, { mayLock: plan.preset === 'finish' });
   return result;
 }
 
@@ -152,7 +152,7 @@ async function stop(run: Run): Promise<void> {
   if (!run.state.landing && run.state.halt?.kind !== 'error') await returnCommittedFixes(run);
   const { verdict, obstacles } = forWaitingCommit(run, decideVerdict(run.state));
   const { plan, frozen, stages, commits } = run.state;
-  const isWhole = plan.selection.paths.length === 0 && plan.selection.exclude.length === 0;
+  const isWhole = plan.preset === 'finish' && plan.selection.paths.length === 0 && plan.selection.exclude.length === 0;
   // Commits count as passed only as they stand: not in part, and not thanks to edits that are still uncommitted.
   if (verdict === 'pass' && isWhole && stages.some(hasReviewed) && frozen && frozen.tree === frozen.snapshot.headTree) {
     remember(run.repository.gitDir, 'passedCommits', [...frozen.change.commits, ...commits.map(({ id }) => id)]);
@@ -185,7 +185,9 @@ async function closeWorkDirectory(run: Run): Promise<string | undefined> {
   const { plan, verdict, calls, frozen, contract } = run.state;
   const isGood = verdict === 'pass' || verdict === 'empty' || (plan.preset === 'contract' && contract !== undefined);
   const holdsNothing = verdict === 'error' && calls === 0;
-  if (plan.keepWork || !(isGood || holdsNothing)) return run.workDirectory;
+  // Findings are what a review is for, and no sign that the run went wrong.
+  const isFullReview = plan.preset === 'review' && verdict === 'findings';
+  if (plan.keepWork || !(isGood || isFullReview || holdsNothing)) return run.workDirectory;
   const isLarge = calls > 0 && frozen !== undefined && (await run.store.entries(frozen.tree)).size > LARGE_COPY_FILES;
   removeWorkDirectory(run.workDirectory, { isLarge });
   return undefined;

@@ -66,7 +66,7 @@ function mustStay(journal: Journal | UndoJournal): boolean {
   }
 }
 
-/** The caller holds the lock. */
+/** The caller holds the lock, unless no writing run is among those to go. */
 export function prune(gitDir: string, { runs, workDirectories }: Pruning, { waits = false } = {}): void {
   for (const { path, runDirectory } of workDirectories) {
     removeWorkDirectory(path, { isLarge: !waits });
@@ -76,14 +76,28 @@ export function prune(gitDir: string, { runs, workDirectories }: Pruning, { wait
 }
 
 /** Keeps disk use bounded. What cannot be removed now must not turn a finished run into an error. */
-export async function pruneAfterRun(gitDir: string): Promise<void> {
+export async function pruneAfterRun(gitDir: string, { mayLock = true } = {}): Promise<void> {
   try {
-    const { runs, workDirectories } = planPruning(gitDir, AFTER_EACH_RUN);
-    if (runs.length + workDirectories.length === 0) return;
+    const pruning = planPruning(gitDir, AFTER_EACH_RUN);
+    if (pruning.runs.length + pruning.workDirectories.length === 0) return;
+    if (!mayLock) return prune(gitDir, withoutWriters(gitDir, pruning));
     await withLock(gitDir, async () => prune(gitDir, planPruning(gitDir, AFTER_EACH_RUN)));
   } catch (error) {
     if (!(error instanceof LockHeld) && errorCode(error) === undefined) throw error;
   }
+}
+
+/** A review that took the lock, however briefly, could turn a writing run away. So it prunes only its own kind. */
+function withoutWriters(gitDir: string, pruning: Pruning): Pruning {
+  const { runs, workDirectories } = pruning;
+  const due = [...runs.map(({ run }) => run), ...workDirectories.map(({ runDirectory }) => basename(runDirectory))];
+  const entries = [...readableEntries(listJournals(gitDir).filter(({ run }) => due.includes(run)))];
+  const isFree = (run: string): boolean => entries.some((entry) => entry.journal.run === run && !isWriting(entry));
+  return {
+    ...pruning,
+    runs: runs.filter(({ run }) => isFree(run)),
+    workDirectories: workDirectories.filter(({ runDirectory }) => isFree(basename(runDirectory))),
+  };
 }
 
 /** The settled findings of branches that no longer exist. */

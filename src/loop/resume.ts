@@ -1,6 +1,7 @@
 import { refuseChangedSettings } from '../config/since-start.ts';
 import type { Repository } from '../git/repository.ts';
 import { takeSnapshot } from '../git/snapshot.ts';
+import { Driver } from '../journal/driver.ts';
 import { checkKey } from '../model/check.ts';
 import { LappingError } from '../model/error.ts';
 import type { EventOf } from '../model/event.ts';
@@ -13,7 +14,7 @@ import { answerTo, parseDecision } from '../triage/decisions.ts';
 import { drive, type RunResult } from './engine.ts';
 import { fold } from './fold.ts';
 import { next } from './next.ts';
-import { findRun, latestUndos, type PastRun, undoneBy } from './past-runs.ts';
+import { findEntry, findRun, hadWork, isRun, isWriting, latestUndos, type PastRun, undoneBy } from './past-runs.ts';
 import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
 import { type Host, Run } from './run.ts';
 import { guardSecrets } from './run-secrets.ts';
@@ -28,9 +29,23 @@ export interface ResumeRequest {
 }
 
 export async function resumeRun(repository: Repository, request: ResumeRequest, host: Host): Promise<RunResult> {
-  return asOnlyWriter(repository, host, () =>
-    resume(repository, findRun(repository.gitDir, request.run), request, host),
-  );
+  const past = request.run === undefined ? findDefault(repository.gitDir) : findRun(repository.gitDir, request.run);
+  const { run, directory } = past.journal;
+  // A writing run is read again under the lock, since a repair adds to its journal.
+  if (isWriting(past))
+    return asOnlyWriter(repository, host, () => resume(repository, findRun(repository.gitDir, run), request, host));
+  if (new Driver(directory).isRunning)
+    throw new LappingError(`Run ${run} is still going on.`, 'Wait for it to end, or stop it.');
+  return resume(repository, past, request, host);
+}
+
+/** The last writing run, unless that has nothing to go on with and a review since has. */
+function findDefault(gitDir: string): PastRun {
+  const writer = findEntry(gitDir, undefined, (entry) => isRun(entry) && isWriting(entry) && hadWork(entry));
+  if (writer && isRun(writer) && writer.state.verdict !== 'pass' && !undoneBy(latestUndos(gitDir), writer.state.run))
+    return writer;
+  const isUnpassedReview = ({ state }: PastRun): boolean => state.plan.preset === 'review' && state.verdict !== 'pass';
+  return findRun(gitDir, undefined, (past) => hadWork(past) && (isWriting(past) || isUnpassedReview(past)));
 }
 
 async function resume(
@@ -60,7 +75,7 @@ async function resume(
   const answer = request.decisions.flatMap((argument) => answerTo(questionId, argument) ?? []).at(-1);
   const decisions = request.decisions.filter((argument) => !answerTo(questionId, argument));
   const resumed = planResume(state, { ...request, decisions: await maskWithin(decisions) });
-  if (state.verdict === 'pass') await refuseNewWork(run);
+  if (state.verdict === 'pass' && state.plan.preset === 'finish') await refuseNewWork(run);
   if (!state.landing) await returnCommittedFixes(run);
   run.emit({ ...resumed, isOver: isOver(run.state, resumed) || undefined });
   if (answer) run.emit({ type: 'edits-answered', answer });
@@ -87,7 +102,7 @@ async function refuseNewWork(run: Run): Promise<void> {
 }
 
 /** What is tried again, and what the user has decided since. Pure. */
-function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resumed'> {
+export function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resumed'> {
   const names = state.stages.map(({ name }) => name);
   const unknown = request.skip.find((name) => !names.includes(name));
   if (unknown !== undefined) {
@@ -112,9 +127,10 @@ function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resum
       ? [{ id, standing: { ...rest, status: retryAs, reason: `tried again after ${reason}` } }]
       : [],
   );
+  const stages = state.stages.filter(({ name }) => !request.skip.includes(name));
   const retry = isAfterMutation
     ? []
-    : state.stages.filter((stage) => isWorthRetrying(state, stage)).map(({ name }) => name);
+    : stages.filter((stage) => isWorthRetrying({ ...state, stages }, stage)).map(({ name }) => name);
   return {
     type: 'run-resumed',
     maxCalls: request.maxCalls,

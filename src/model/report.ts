@@ -85,6 +85,8 @@ export interface Report {
   formatVersion: typeof REPORT_VERSION;
   run: string | null;
   verdict: Verdict;
+  /** Only a review has it. */
+  failOn?: Severity;
   mode: Mode | null;
   base: string | null;
   coverage?: string;

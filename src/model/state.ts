@@ -116,8 +116,9 @@ export function isUsable(round: Round | undefined): boolean {
   return round?.status === 'clean' || round?.status === 'findings';
 }
 
+/** A stage that the user has skipped since no longer counts. */
 export function hasReviewed(stage: StageState): boolean {
-  return isUsable(lastRound(stage)) && !stage.isStale;
+  return !stage.skipped && isUsable(lastRound(stage)) && !stage.isStale;
 }
 
 export function findingsThatAre(state: RunState, status: Standing['status']): Finding[] {

@@ -27,10 +27,11 @@ function subjectOf({ kind, goal, origin, obstacles }: RunSummary): string {
   return (kind === 'unreadable' ? undefined : goal?.split('\n')[0]) ?? obstacles[0]?.message ?? '';
 }
 
-function tallies({ findings, commits }: RunSummary): string[] {
+function tallies({ kind, findings, commits }: RunSummary): string[] {
+  const fate = kind === 'undo' ? ' dropped' : kind === 'redo' ? ' brought back' : '';
   return [
     ...OUTCOME_TITLES.flatMap(([outcome]) => (findings[outcome] > 0 ? `${findings[outcome]} ${outcome}` : [])),
-    ...(commits.length > 0 ? [count(commits.length, 'commit')] : []),
+    ...(commits.length > 0 ? [`${count(commits.length, 'commit')}${fate}`] : []),
   ];
 }
 
@@ -54,12 +55,14 @@ export function describeStatus(summary: RunSummary, hasChanged: boolean, paint: 
   const title = paint('bold', painted(summary, standingOf(summary).toUpperCase(), paint));
   const what = `${kind}${origin ? ` of run ${origin}` : ''}${branch ? ` on ${branch}` : ''}, ${localTime(updatedAt)}`;
   const counts = tallies(summary).join(', ');
+  const isUndoable = origin !== undefined && obstacles.length === 0;
   const ids = commits.length > 0 ? ` (${commits.map((id) => id.slice(0, 7)).join(', ')})` : '';
   return [
     `${title}: run ${run} (${plainLine(what)})`,
     ...(goal ? [`Goal: ${plainLine(shorten(goal, 200))}`] : []),
     ...(counts ? [`${counts}${ids}.`] : []),
     ...(undoneBy ? [`\`lapping undo ${undoneBy.slice(-4)}\` brings its work back.`] : []),
+    ...(isUndoable ? [`\`lapping undo\` takes this ${kind} back.`] : []),
     ...(hasChanged && verdict && !undoneBy
       ? [paint('yellow', 'The repository has changed since, and this says nothing about that.')]
       : []),

@@ -101,6 +101,9 @@ function moveOnRepeat(earlier: Finding, { severity }: LocatedClaim, credit: Cred
     return { standing: { status: 'new', reason: 'raised again' }, verifiedTwice: true };
   if (standing.heldBack && !standing.isUsersChoice && severity === 'critical')
     return { severity, standing: { ...standing, status: 'open', settledIn: undefined } };
+  // `--fail-on` goes by severity, so the first reviewer's mild label must not hide a later one's grave one.
+  if (standing.status === 'open' && SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(earlier.severity))
+    return { severity, standing };
   // The verifier's doubt stands, and a grave finding in doubt is open.
   return standing.isDoubtful && isSerious(severity)
     ? { severity, standing: { status: 'open', reason: standing.reason } }

@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { expect, test, vi } from 'vitest';
 import { holdUp, killAt } from '../support/kill.ts';
 import { isRunning } from '../support/sandbox.ts';
-import { BUGGY, FIXED, finding, fixing, RUN, uncommitted } from '../support/scenario.ts';
+import { BUGGY, FIXED, finding, fixing, GOAL, RUN, uncommitted } from '../support/scenario.ts';
 
 const roles = (box) => box.calls().map(({ role }) => role);
 const TWO_FILES = { write: { 'half.js': FIXED, 'test/half.js': 'test\n' } };
@@ -119,4 +119,13 @@ test('a paused run goes on after its staged content was replaced and pruned', as
   box.git('add', 'half.js');
   box.collectGarbage();
   expect((await box.lapping(['resume'])).verdict).toBe('pass');
+});
+
+test('a bare resume takes a paused finish before a later review, and that review once the finish has passed', async () => {
+  const box = uncommitted({ review: [{ exit: 75 }, { exit: 75 }, {}, { exit: 75 }] });
+  const finish = await box.lapping([...RUN, '--no-commit']);
+  await box.lapping(['review', ...GOAL]);
+  expect(await box.lapping(['resume'])).toMatchObject({ run: finish.run, verdict: 'pass' });
+  const review = await box.lapping(['review', ...GOAL]);
+  expect(await box.lapping(['resume'])).toMatchObject({ run: review.run, verdict: 'pass' });
 });

@@ -16,7 +16,7 @@ import type { Run } from '../run.ts';
 import { unseal } from '../run-secrets.ts';
 import { requireUnchanged } from './compare.ts';
 
-const RUNS_TO_SEARCH = 20;
+const RUNS_TO_SEARCH = 50;
 // When a killed run's check came to an end is not known. What was written this long after it began is the user's.
 const KILLED_CHECK_MS = 60 * 60 * 1000;
 
@@ -49,8 +49,9 @@ async function runOne(run: Run, check: PlannedCheck, logPrefix: string): Promise
 /** Only a check that was never green, on code with no fix in it, is excused for being red. */
 async function standingsAfter(run: Run, results: readonly CheckResult[]): Promise<CheckStandings> {
   const { fixes, checkStandings, trial } = run.state;
-  // An edit made since a rollback may have brought the fixes back.
-  const isUnfixed = fixes.length === 0 && (!trial || trial.tree === run.frozen.tree);
+  // An edit made since a rollback may have brought the fixes back. Fixes that undo each other are as good as none.
+  const { tree, unfixedTree } = run.frozen;
+  const isUnfixed = fixes.length === 0 ? !trial || trial.tree === tree : tree === unfixedTree;
   const standings: CheckStandings = {};
   for (const result of results) {
     const key = checkKey(result);

@@ -3,6 +3,7 @@ import { type Base, BaseLookupError } from '../../git/base.ts';
 import { type Freeze, listUntracked } from '../../git/freeze.ts';
 import { keepObjects, objectsAddedBy } from '../../git/keep-objects.ts';
 import { matchNamed } from '../../git/path-filter.ts';
+import { takeRangeSnapshot } from '../../git/range-snapshot.ts';
 import { headCommit, refuseDuringOperation } from '../../git/repository.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
 import { readStatus } from '../../git/worktree.ts';
@@ -20,18 +21,24 @@ import type { Run } from '../run.ts';
 
 /** Records the change set: at the start of a run, and again on every resume. */
 export async function freezeStep(run: Run): Promise<void> {
-  refuseDuringOperation(run.repository);
+  const { preset, selection } = run.state.plan;
+  if (preset !== 'review') refuseDuringOperation(run.repository);
+  // A review commits nothing, so its range may end anywhere.
+  const range = preset === 'review' ? selection.range : undefined;
+  const look = (aside: SetAside): ReturnType<typeof takeSnapshot> =>
+    range === undefined
+      ? takeSnapshot(run.store, run.filter(aside), run.state.frozen?.snapshot)
+      : takeRangeSnapshot(run.store, run.history, run.filter(aside), range);
   const earlier = run.state.frozen;
   const status = await readStatus(run.repository);
   let setAside = await settleUntracked(run, earlier?.setAside ?? { ignored: status.ignored, private: [], leftOut: [] });
-  let { snapshot, frozen } = await takeSnapshot(run.store, run.filter(setAside), earlier?.snapshot);
+  let { snapshot, frozen } = await look(setAside);
   const base = earlier ? await pinnedBase(run, earlier, snapshot) : await firstBase(run, snapshot, frozen);
 
   const renamed = await findNewlyPrivate(run, base.commit, snapshot, setAside);
   const privatePaths = frozen.setAside.flatMap(({ path, reason }) => (reason === 'private' ? path : []));
   setAside = { ...setAside, private: unique([...setAside.private, ...privatePaths, ...renamed]) };
-  if (renamed.length > 0)
-    ({ snapshot, frozen } = await takeSnapshot(run.store, run.filter(setAside), earlier?.snapshot));
+  if (renamed.length > 0) ({ snapshot, frozen } = await look(setAside));
   run.absentPaths = new Set(frozen.listing.absent);
 
   const tree = earlier ? await withUserEdits(run, earlier, snapshot) : snapshot.tree;
@@ -50,7 +57,7 @@ export async function freezeStep(run: Run): Promise<void> {
     snapshot,
     frozen,
     setAside,
-    dirtySubmodules: status.dirtySubmodules,
+    dirtySubmodules: range === undefined ? status.dirtySubmodules : [],
   });
 
   // The fixes are no part of the user's change, and must not widen what the gate allows.
