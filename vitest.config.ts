@@ -16,6 +16,7 @@ export default defineConfig({
         },
       },
       { test: { name: 'crash', include: ['test/crash/*.test.ts'], testTimeout: 120_000 } },
+      { test: { name: 'record', include: ['test/fixtures/record.ts'], testTimeout: 300_000 } },
       { test: { name: 'vendor', include: ['test/vendor/*.test.ts'], testTimeout: 300_000 } },
     ],
   },

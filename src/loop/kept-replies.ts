@@ -24,6 +24,7 @@ const storedSchema = z.discriminatedUnion('kind', [
     text: z.string(),
     model: z.string().optional(),
     session: z.string().optional(),
+    /** The hash of its path. A conversation can be resumed only from there. */
     workDirectory: z.string(),
     deniedReads: z.array(z.string()),
     edits: z.object({
@@ -39,6 +40,13 @@ const storedSchema = z.discriminatedUnion('kind', [
 type Stored = z.infer<typeof storedSchema>;
 
 const LIST_KEYS: Partial<Record<Role, string>> = { review: 'findings', verify: 'verdicts' };
+
+// Stands in paths into the copy, since a work directory that is wiped comes back under another name.
+const WORK_DIRECTORY = '<lapping work directory>';
+
+function inJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
 
 type Asked = Pick<Question<unknown>, 'step' | 'agent' | 'assignment'>;
 
@@ -71,8 +79,8 @@ export function keepReply<Value>(
   const listKey = LIST_KEYS[role];
   const files = [...contents].map(([id, content]) => [id, content.toString('base64')]);
   return keep({
-    ...{ kind: 'answer', choice, model, session, deniedReads, edits, workDirectory: run.workDirectory },
-    text: JSON.stringify(listKey ? { [listKey]: value } : value),
+    ...{ kind: 'answer', choice, model, session, deniedReads, edits, workDirectory: sha256(run.workDirectory) },
+    text: JSON.stringify(listKey ? { [listKey]: value } : value).replaceAll(inJson(run.workDirectory), WORK_DIRECTORY),
     written: files.length > 0 ? run.journal.save(gzipSync(JSON.stringify(files))) : undefined,
   });
 }
@@ -90,16 +98,14 @@ function restore<Value>(run: Run, question: Question<Value>, stored: Stored): Co
   const choice = { id: stored.choice.id, source: stored.choice.source };
   if (stored.kind === 'mutated') return { ...stored, choice };
   if (stored.kind === 'malformed') return { ...failure('malformed', stored.reason), choice };
-  const inJson = (path: string): string => JSON.stringify(path).slice(1, -1);
-  // Paths into the copy name the work directory of that time, which may have been wiped since.
-  const parsed = question.parse(stored.text.replaceAll(inJson(stored.workDirectory), () => inJson(run.workDirectory)));
+  const parsed = question.parse(stored.text.replaceAll(WORK_DIRECTORY, () => inJson(run.workDirectory)));
   if ('malformed' in parsed) return undefined;
   const files: [string, string][] = stored.written
     ? JSON.parse(gunzipSync(run.journal.load(stored.written)).toString())
     : [];
   return {
     ...{ kind: 'answer', choice, value: parsed.value, model: stored.model, deniedReads: stored.deniedReads },
-    session: stored.workDirectory === run.workDirectory ? stored.session : undefined,
+    session: stored.workDirectory === sha256(run.workDirectory) ? stored.session : undefined,
     edits: stored.edits,
     contents: new Map(files.map(([id, content]) => [id, Buffer.from(content, 'base64')])),
   };
