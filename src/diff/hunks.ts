@@ -1,4 +1,9 @@
-import { applyPatch, parsePatch, type StructuredPatchHunk, structuredPatch } from 'diff';
+import { applyPatch, type StructuredPatchHunk, structuredPatch } from 'diff';
+import { eachLine } from '../model/lines.ts';
+
+// The search takes time by the square of this. Past it, the file has in effect been rewritten.
+const MAX_EDIT_LENGTH = 4000;
+const HUNK_HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
 
 export type Hunk = StructuredPatchHunk;
 
@@ -10,33 +15,57 @@ export interface ChangedLine {
 }
 
 /** Splits git's output into one text per file. Content lines always carry a prefix, so none can look like a header. */
-export function splitPatch(patch: string): string[] {
-  return patch === '' ? [] : patch.split(/(?<=\n)(?=diff --git )/);
+export function splitPatch(patch: Buffer): string[] {
+  const sections: string[] = [];
+  for (let start = 0; start < patch.length; ) {
+    const end = patch.indexOf('\ndiff --git ', start) + 1 || patch.length;
+    sections.push(patch.toString('utf8', start, end));
+    start = end;
+  }
+  return sections;
 }
 
 export function changedLines(filePatch: string): ChangedLine[] {
-  return parsePatch(filePatch)
-    .flatMap((file) => file.hunks)
-    .flatMap(linesOfHunk);
+  return [...eachChangedLine(filePatch)];
 }
 
-function linesOfHunk(hunk: Hunk): ChangedLine[] {
-  const lines: ChangedLine[] = [];
-  let { oldStart: oldNumber, newStart: newNumber } = hunk;
-  for (const line of hunk.lines) {
-    if (line.startsWith('+')) lines.push({ kind: 'added', number: newNumber++, text: line.slice(1) });
-    else if (line.startsWith('-')) lines.push({ kind: 'removed', number: oldNumber++, text: line.slice(1) });
+/** One at a time, since a patch can have millions. */
+export function* eachChangedLine(filePatch: string): Generator<ChangedLine> {
+  let next: { old: number; new: number } | undefined;
+  for (const line of eachLine(filePatch)) {
+    if (line.startsWith('@@ ')) {
+      const [, oldStart, newStart] = HUNK_HEADER.exec(line) ?? [];
+      next = newStart === undefined ? undefined : { old: Number(oldStart), new: Number(newStart) };
+    } else if (!next || line.startsWith('diff --git ')) next = undefined;
+    else if (line.startsWith('+')) yield { kind: 'added', number: next.new++, text: line.slice(1) };
+    else if (line.startsWith('-')) yield { kind: 'removed', number: next.old++, text: line.slice(1) };
     else if (!line.startsWith('\\')) {
-      oldNumber++;
-      newNumber++;
+      next.old++;
+      next.new++;
     }
   }
-  return lines;
 }
 
 // Latin-1 maps each byte to one character, so any encoding survives the round trip.
 export function hunksBetween(before: Buffer, after: Buffer): Hunk[] {
-  return structuredPatch('', '', before.toString('latin1'), after.toString('latin1'), '', '', { context: 1 }).hunks;
+  const [old, now] = [before.toString('latin1'), after.toString('latin1')];
+  const options = { context: 1, maxEditLength: MAX_EDIT_LENGTH };
+  return structuredPatch('', '', old, now, '', '', options)?.hunks ?? [rewriting(old, now)];
+}
+
+function rewriting(before: string, after: string): Hunk {
+  const [removed, added] = [[...eachLine(before)], [...eachLine(after)]];
+  const ending = (text: string): string[] =>
+    text === '' || text.endsWith('\n') ? [] : ['\\ No newline at end of file'];
+  return {
+    ...{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length },
+    lines: [
+      ...removed.map((line) => `-${line}`),
+      ...ending(before),
+      ...added.map((line) => `+${line}`),
+      ...ending(after),
+    ],
+  };
 }
 
 /** `before` with only some of the hunks from `hunksBetween` applied. */

@@ -1,3 +1,4 @@
+import { countOccurrences } from '../model/lines.ts';
 import { isLockPath, isTestPath } from '../model/path-kinds.ts';
 import { addSizes, type Size } from '../model/size.ts';
 
@@ -7,8 +8,13 @@ export function sizeOf(files: readonly { path: string; patch: string }[]): Size 
     files
       .filter(({ path }) => !isLockPath(path))
       .map(({ path, patch }) => {
-        const body = patch.includes('\n@@') ? patch.slice(patch.indexOf('\n@@')) : '';
-        const [added, removed] = [body.split('\n+').length - 1, body.split('\n-').length - 1];
+        // A file that became a symlink has two sets of headers, and neither is content.
+        const bodies = patch
+          .split('\ndiff --git ')
+          .map((part) => (part.includes('\n@@') ? part.slice(part.indexOf('\n@@')) : ''));
+        const linesWith = (sign: string): number =>
+          bodies.reduce((sum, body) => sum + countOccurrences(body, `\n${sign}`), 0);
+        const [added, removed] = [linesWith('+'), linesWith('-')];
         return { files: 1, added, removed, testLines: isTestPath(path) ? added + removed : 0 };
       }),
   );

@@ -2,16 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
-import { LappingError } from '../model/error.ts';
+import { isOutOfSpace, LappingError } from '../model/error.ts';
 import { isToolCachePath, isVendorSetupPath } from '../model/path-kinds.ts';
 import type { PathMatcher } from '../model/paths.ts';
 import { pickVariables } from '../process/environment.ts';
 import { lstatIfPresent, makePrivateFolder, writePrivateFile } from '../process/files.ts';
+import { collectBlobs } from './blobs.ts';
+import { MAX_CHANGED_FILES, MAX_FIX_BYTES, megabytes } from './limits.ts';
 import { Git } from './run-git.ts';
 import { alternates, parseRawDiff, type TreeStore, writeTree } from './tree-store.ts';
-
-const MAX_EDITED_FILES = 2000;
-const MAX_EDITED_BYTES = 32 * 1024 * 1024;
 
 const COPY_SETTINGS = [
   'core.symlinks=false',
@@ -104,8 +103,9 @@ export class Copy {
     try {
       const dirty = new Set(await this.bound.fields(['ls-files', '-z', '--modified', '--deleted', '--others']));
       const bytes = [...dirty].reduce((sum, path) => sum + (lstatIfPresent(join(this.directory, path))?.size ?? 0), 0);
-      if (dirty.size > MAX_EDITED_FILES || bytes > MAX_EDITED_BYTES) {
-        return unmeasured(`changed ${dirty.size} files, ${Math.round(bytes / 1024 / 1024)} MB in all`);
+      if (dirty.size > MAX_CHANGED_FILES || bytes > MAX_FIX_BYTES) {
+        const limit = `${MAX_CHANGED_FILES} files and ${megabytes(MAX_FIX_BYTES)} MB`;
+        return unmeasured(`changed ${dirty.size} files, ${megabytes(bytes)} MB in all; the limit is ${limit}`);
       }
       if (dirty.size > 0) await this.bound.bytes(['add', '--all', '--force']);
       const tree = await writeTree(this.bound);
@@ -118,18 +118,18 @@ export class Copy {
         tree,
       };
     } catch (error) {
-      if (!(error instanceof LappingError)) throw error;
+      // A full disk is not the agent's doing.
+      if (!(error instanceof LappingError) || isOutOfSpace(error.message)) throw error;
       return unmeasured(`left files that git cannot read (${error.message})`);
     }
   }
 
   /** What these changes wrote, by blob. */
-  async readWritten(changes: readonly PathChange[]): Promise<Map<string, Buffer>> {
-    const contents = new Map<string, Buffer>();
-    for (const { after } of changes) {
-      if (after) contents.set(after.id, await this.bound.bytes(['cat-file', 'blob', after.id]));
-    }
-    return contents;
+  readWritten(changes: readonly PathChange[]): Promise<Map<string, Buffer>> {
+    return collectBlobs(
+      this.bound,
+      changes.flatMap(({ after }) => after?.id ?? []),
+    );
   }
 
   async patch(edits: CopyEdits): Promise<string> {

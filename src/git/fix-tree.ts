@@ -1,5 +1,6 @@
 import { isBinary, isEncodingDamaged, keepLineEnds } from '../diff/content.ts';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
+import { findRewritten } from './conversions.ts';
 import { isRegularFile, type TreeStore } from './tree-store.ts';
 
 /** What a fixer asks for when its tools can only edit text. */
@@ -30,23 +31,27 @@ export async function readFix(
   const set = (path: string, after: FixedFile['after'], isDamaged = false): void => {
     files.set(path, { path, before: entries.get(path) ?? null, after, isEncodingDamaged: isDamaged });
   };
-  const original = async (path: string): Promise<FixedFile['after']> => {
+  // A partial clone may not have the content of a path that is not on disk. The gate refuses both kinds anyway.
+  const stored = await store.readMany(
+    [...changes.filter(({ after }) => after), ...operations].flatMap(({ path }) => {
+      const entry = entries.get(path);
+      return entry && entry.mode !== FILE_MODES.submodule && !absent.has(path) ? entry.id : [];
+    }),
+  );
+  const original = (path: string): FixedFile['after'] => {
     const entry = entries.get(path);
-    if (!entry) return null;
-    // A partial clone may not have the content of a path that is not on disk. The gate refuses both kinds anyway.
-    const isUnreadable = entry.mode === FILE_MODES.submodule || absent.has(path);
-    return { mode: entry.mode, content: isUnreadable ? Buffer.alloc(0) : await store.read(entry.id) };
+    return entry ? { mode: entry.mode, content: stored.get(entry.id) ?? Buffer.alloc(0) } : null;
   };
 
   for (const { path, after } of changes) {
     const written = after && contents.get(after.id);
-    const old = (await original(path))?.content;
+    const old = original(path)?.content;
     if (!after || !written) set(path, null);
     else if (!old) set(path, { mode: after.mode, content: written });
     else set(path, { mode: after.mode, content: keepLineEnds(old, written) }, isEncodingDamaged(old, written));
   }
   for (const { action, path, to } of operations) {
-    const current = files.has(path) ? files.get(path)?.after : await original(path);
+    const current = files.has(path) ? files.get(path)?.after : original(path);
     // The fixer may have done it with its own tools as well.
     if (!current || (current.mode === FILE_MODES.symlink && action.startsWith('make-'))) continue;
     const isDamaged = files.get(path)?.isEncodingDamaged;
@@ -64,18 +69,22 @@ export async function readFix(
 
 /** `tree` with the fix, its content hashed as `git add` would hash it in the user's repository. */
 export async function storeFix(store: TreeStore, tree: string, files: readonly FixedFile[]): Promise<string> {
-  const edits = new Map<string, TreeEntry | null>();
-  for (const { path, before, after } of files) {
-    if (!after) {
-      edits.set(path, null);
-      continue;
-    }
-    const old = before && isRegularFile(before) ? await store.read(before.id) : undefined;
+  const kept = files.flatMap(({ path, before, after }) => (after ? { path, before, ...after } : []));
+  const stored = await store.readMany(kept.flatMap(({ before }) => (before && isRegularFile(before) ? before.id : [])));
+  const ids = await store.writeMany(kept.map(({ content }) => content));
+  const converting = await findRewritten(
+    store.repository,
+    kept.map(({ path }) => path),
+  );
+
+  const edits = new Map<string, TreeEntry | null>(files.map(({ path }) => [path, null]));
+  for (const [index, { path, before, mode, content }] of kept.entries()) {
+    const old = before && isRegularFile(before) ? stored.get(before.id) : undefined;
     // Git leaves alone the line ends of a file that it already stores with CRLF, and the copy holds stored bytes.
-    const isStoredForm = old !== undefined && (old.includes('\r\n') || !after.content.includes('\r\n'));
-    const isRaw = isStoredForm || after.mode === FILE_MODES.symlink || isBinary(after.content);
-    const id = await store.write(after.content, isRaw ? undefined : path);
-    edits.set(path, { mode: after.mode, id });
+    const isStoredForm = old !== undefined && (old.includes('\r\n') || !content.includes('\r\n'));
+    const mayConvert = converting.has(path) || content.includes('\r\n');
+    const isRaw = isStoredForm || !mayConvert || mode === FILE_MODES.symlink || isBinary(content);
+    edits.set(path, { mode, id: isRaw ? (ids[index] ?? '') : await store.write(content, path) });
   }
   return store.edit(tree, edits);
 }

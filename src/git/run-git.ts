@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { LappingError } from '../model/error.ts';
+import { LappingError, systemSuggestion } from '../model/error.ts';
 import { type Environment, findProgram } from '../process/environment.ts';
 import { tailOf } from '../process/run-program.ts';
 
@@ -52,6 +52,27 @@ export class Git {
     };
   }
 
+  /** The output as it comes, for a command that only reads. Leaving the loop early ends git. */
+  async *chunks(args: readonly string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
+    const child = execa('git', [...this.leadingArgs, ...args], {
+      cwd: this.cwd,
+      env: { ...this.env, ...options.env },
+      extendEnv: false,
+      input: options.input ?? '',
+      buffer: { stdout: false },
+      reject: false,
+    });
+    let isRead = false;
+    try {
+      yield* child.stdout;
+      isRead = true;
+    } finally {
+      if (!isRead) child.kill();
+    }
+    const { exitCode, stderr } = await child;
+    if (exitCode !== 0) throw gitFailure(args[0], stderr);
+  }
+
   async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
     const result = await this.attempt(args, options);
     if (result.exitCode !== 0) throw gitFailure(args[0], result.stderr);
@@ -83,6 +104,6 @@ export function nulTerminated(items: Iterable<string>): string {
 export function gitFailure(command: string | undefined, stderr: string): LappingError {
   return new LappingError(
     `git ${command} failed: ${tailOf(stderr) || 'it gave no reason'}`,
-    'Mend what git reports (`git status` and `git fsck` help to find it), then try again.',
+    systemSuggestion(stderr) ?? 'Mend what git reports (`git status` and `git fsck` help to find it), then try again.',
   );
 }

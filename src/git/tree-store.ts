@@ -3,6 +3,7 @@ import { copyFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
 import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
+import { collectBlobs, readBlobs } from './blobs.ts';
 import type { Repository } from './repository.ts';
 import { type Git, nulTerminated } from './run-git.ts';
 
@@ -18,6 +19,11 @@ const OWN_INDEX_SETTINGS = ['core.splitIndex=false', 'index.sparse=false', 'core
 
 /** The new entry for each path; null removes it. */
 export type TreeEdits = ReadonlyMap<string, TreeEntry | null>;
+
+interface PatchOptions {
+  renames?: boolean;
+  binary?: boolean;
+}
 
 /** Trees and blobs of our own. It reads the user's objects and writes only to its own directory. */
 export class TreeStore {
@@ -92,20 +98,13 @@ export class TreeStore {
     return parseRawDiff(await this.git.fields(args, { input: `${commits.join('\n')}\n` }));
   }
 
-  /** Plumbing with pinned flags, so that neither settings nor attributes change the text or run a program. */
-  async patch(from: string, to: string, { renames = true, binary = false } = {}): Promise<Buffer> {
-    if (from === to) return Buffer.alloc(0);
-    const flags = ['--no-ext-diff', '--no-textconv', '--no-color', '--src-prefix=a/', '--dst-prefix=b/', '-U3'];
-    return this.git.bytes([
-      'diff-tree',
-      '-r',
-      '-p',
-      binary ? '--binary' : '--text',
-      ...flags,
-      ...diffFlags(renames),
-      from,
-      to,
-    ]);
+  async patch(from: string, to: string, options: PatchOptions = {}): Promise<Buffer> {
+    return from === to ? Buffer.alloc(0) : this.git.bytes(patchCommand(from, to, options));
+  }
+
+  /** The same patch as it comes, so that the reader can stop at a limit. */
+  async *patchChunks(from: string, to: string, options: PatchOptions = {}): AsyncGenerator<Buffer> {
+    if (from !== to) yield* this.git.chunks(patchCommand(from, to, options));
   }
 
   async edit(tree: string, edits: TreeEdits): Promise<string> {
@@ -137,30 +136,49 @@ export class TreeStore {
     return this.git.bytes(['cat-file', 'blob', id]);
   }
 
-  async readMany(ids: readonly string[]): Promise<Map<string, Buffer>> {
-    const contents = new Map<string, Buffer>();
-    if (ids.length === 0) return contents;
-    const output = await this.git.bytes(['cat-file', '--batch=%(objectsize)'], { input: `${ids.join('\n')}\n` });
-    let offset = 0;
-    for (const id of ids) {
-      const start = output.indexOf('\n', offset) + 1;
-      const size = Number(output.toString('latin1', offset, start - 1));
-      if (Number.isNaN(size)) contents.set(id, await this.read(id));
-      else contents.set(id, output.subarray(start, start + size));
-      offset = Number.isNaN(size) ? start : start + size + 1;
-    }
-    return contents;
+  readMany(ids: readonly string[]): Promise<Map<string, Buffer>> {
+    return collectBlobs(this.git, ids);
   }
 
   /** The text of some files of a tree. Paths that it does not hold are left out. */
   async readTexts(tree: string, paths: readonly string[]): Promise<Map<string, string>> {
+    const texts = new Map<string, string>();
+    for await (const [path, text] of this.eachText(tree, paths)) texts.set(path, text);
+    return texts;
+  }
+
+  /** As `readTexts`, one file at a time. */
+  async *eachText(tree: string, paths: readonly string[]): AsyncGenerator<[path: string, text: string]> {
     const entries = await this.entries(tree);
     const found = paths.flatMap((path) => {
       const entry = entries.get(path);
       return entry && entry.mode !== FILE_MODES.submodule ? [{ path, id: entry.id }] : [];
     });
-    const contents = await this.readMany(found.map(({ id }) => id));
-    return new Map(found.map(({ path, id }) => [path, contents.get(id)?.toString('utf8') ?? '']));
+    let index = 0;
+    for await (const { content } of readBlobs(
+      this.git,
+      found.map(({ id }) => id),
+    ))
+      yield [found[index++]?.path ?? '', content.toString('utf8')];
+  }
+
+  /** Stores contents unconverted, with one git process, and gives their ids in order. */
+  async writeMany(contents: readonly Buffer[]): Promise<string[]> {
+    if (contents.length === 0) return [];
+    const folder = makePrivateFolder(join(this.directory, `blobs-${randomUUID()}`));
+    try {
+      const files = contents.map((content, index) => {
+        const file = join(folder, String(index));
+        writeFileSync(file, content, { mode: 0o600 });
+        return `${quoted(file)}\n`;
+      });
+      const ids = await this.git.line(['hash-object', '-w', '--no-filters', '--stdin-paths'], {
+        input: files.join(''),
+      });
+      return ids.split('\n');
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
   }
 
   /** With `path`, the content is converted as `git add` would convert that file. */
@@ -232,7 +250,17 @@ export function writeTree(git: Git): Promise<string> {
 
 /** Quoted, because the list is split at colons. */
 export function alternates(directories: readonly string[]): string {
-  return directories.map((directory) => `"${directory.replace(/["\\]/g, '\\$&')}"`).join(':');
+  return directories.map(quoted).join(':');
+}
+
+function quoted(path: string): string {
+  return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+}
+
+/** Plumbing with pinned flags, so that neither settings nor attributes change the text or run a program. */
+function patchCommand(from: string, to: string, { renames = true, binary = false }: PatchOptions): string[] {
+  const flags = ['--no-ext-diff', '--no-textconv', '--no-color', '--src-prefix=a/', '--dst-prefix=b/', '-U3'];
+  return ['diff-tree', '-r', '-p', binary ? '--binary' : '--text', ...flags, ...diffFlags(renames), from, to];
 }
 
 function diffFlags(renames: boolean): string[] {

@@ -1,6 +1,6 @@
 import { isBinary } from '../diff/content.ts';
 import { applyHunks, formatHunk, hunksBetween } from '../diff/hunks.ts';
-import type { PathChange, TreeEntry } from '../model/change.ts';
+import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
 import { findingsWithIds, type LandedFix } from '../model/state.ts';
 import { unique } from '../model/text.ts';
 import { type FixPart, type Piece, splitByFinding } from '../triage/attribute.ts';
@@ -40,8 +40,10 @@ export async function listPieces(
 ): Promise<{ pieces: Piece[]; summaries: Map<string, string> }> {
   const pieces: Piece[] = [];
   const summaries = new Map<string, string>();
-  for (const change of await run.store.changes(from, to)) {
-    const [before, after] = await Promise.all([contentOf(run, change.before), contentOf(run, change.after)]);
+  const changes = await run.store.changes(from, to);
+  const contentOf = await readContents(run, changes);
+  for (const change of changes) {
+    const [before, after] = [contentOf(change.before), contentOf(change.after)];
     const hunks = isBinary(before) || isBinary(after) ? [] : hunksBetween(before, after);
     const whole = describeWholeChange(change) ?? (hunks.length === 0 ? 'binary content' : undefined);
     if (whole) summaries.set(change.path, [`(${whole})`, ...hunks.map(formatHunk)].join('\n'));
@@ -50,8 +52,12 @@ export async function listPieces(
   return { pieces, summaries };
 }
 
-async function contentOf(run: Run, entry: TreeEntry | null): Promise<Buffer> {
-  return entry ? run.store.read(entry.id) : Buffer.alloc(0);
+async function readContents(run: Run, changes: readonly PathChange[]): Promise<(entry: TreeEntry | null) => Buffer> {
+  const entries = changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const contents = await run.store.readMany(
+    entries.flatMap(({ mode, id }) => (mode === FILE_MODES.submodule ? [] : id)),
+  );
+  return (entry) => (entry && contents.get(entry.id)) ?? Buffer.alloc(0);
 }
 
 function describeWholeChange({ before, after }: PathChange): string | undefined {
@@ -69,15 +75,17 @@ export async function treeWithout(
   for (const fix of unique(dropped.map((part) => part.fix)).reverse()) {
     const pieces = dropped.filter((part) => part.fix === fix).flatMap((part) => part.pieces);
     const edits = new Map<string, TreeEntry | null>();
-    for (const { path, before, after } of await store.changes(fix.from, fix.to)) {
+    const changes = await store.changes(fix.from, fix.to);
+    const contentOf = await readContents(run, changes);
+    for (const { path, before, after } of changes) {
       const gone = pieces.filter((piece) => piece.path === path);
       if (gone.length === 0) continue;
       if (!before || !after || gone.some(({ hunk }) => !hunk)) {
         edits.set(path, before);
         continue;
       }
-      const original = await store.read(before.id);
-      const kept = hunksBetween(original, await store.read(after.id)).filter(
+      const original = contentOf(before);
+      const kept = hunksBetween(original, contentOf(after)).filter(
         ({ oldStart }) => !gone.some(({ hunk }) => hunk?.oldStart === oldStart),
       );
       const content = applyHunks(original, kept);

@@ -5,6 +5,7 @@ import type { Bounds, FixFacts } from '../gate/gate.ts';
 import { resolveLink } from '../gate/links.ts';
 import type { Revision } from '../gate/rework.ts';
 import type { Scope } from '../gate/scope.ts';
+import { MAX_CHANGED_FILES, MAX_DIFF_BYTES, megabytes } from '../git/limits.ts';
 import { diffFiles, type FileDiff } from '../git/reviewable.ts';
 import { openSourceTree } from '../git/source-tree.ts';
 import type { Breach } from '../model/breach.ts';
@@ -66,7 +67,7 @@ export async function measureFix(run: Run, from: string, to: string): Promise<Me
       `The public-signature rule did not apply to ${listSome(unchecked)}: it reads only TypeScript, JavaScript, Python, Go, Rust and Java that parses.`,
     );
   }
-  const refusal = links.refusal ?? (await findAddedSecret(run, diffs, to));
+  const refusal = links.refusal ?? (await findBrokenLimit(run, diffs)) ?? (await findAddedSecret(run, diffs, to));
   return { fix: { from, to, paths, size, round }, breaches: await maskWithin(breaches), refusal };
 }
 
@@ -84,6 +85,15 @@ export function scopeOf(run: Run): Scope {
 /** A mode change or an empty file counts as one line. */
 function linesByPath(diffs: readonly FileDiff[]): Map<string, number> {
   return new Map(diffs.map((diff) => [diff.path, Math.max(1, linesOf(sizeOf([diff])))]));
+}
+
+/** Landed, such a fix would leave a change that can be neither reviewed nor resumed. */
+async function findBrokenLimit(run: Run, diffs: readonly FileDiff[]): Promise<string | undefined> {
+  const { files, unreviewedText, paths } = await run.reviewable();
+  if (new Set([...paths, ...diffs.map(({ path }) => path)]).size > MAX_CHANGED_FILES)
+    return `it takes the change past the limit of ${MAX_CHANGED_FILES} files`;
+  const bytes = [...files, ...unreviewedText, ...diffs].reduce((sum, { patch }) => sum + Buffer.byteLength(patch), 0);
+  return bytes > MAX_DIFF_BYTES ? `it takes the diff past the limit of ${megabytes(MAX_DIFF_BYTES)} MB` : undefined;
 }
 
 async function findAddedSecret(run: Run, diffs: readonly FileDiff[], tree: string): Promise<string | undefined> {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { SgNode } from '@ast-grep/napi';
 import { withoutBom } from '../model/text.ts';
 
@@ -36,5 +37,7 @@ async function loadParser(): Promise<typeof import('@ast-grep/napi')> {
 /** The root of a file's syntax tree. The native parser is loaded on first use. */
 export async function parseSource(grammar: Grammar, text: string): Promise<SyntaxNode> {
   loading ??= loadParser();
+  // The native memory of earlier trees is freed only between turns of the event loop.
+  await setImmediate();
   return (await loading).parse(grammar, withoutBom(text)).root();
 }

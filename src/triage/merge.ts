@@ -1,12 +1,16 @@
 import { type Credit, type Finding, isSerious, isSettled, type Move, SEVERITIES } from '../model/finding.ts';
+import { unique } from '../model/text.ts';
 import type { LocatedClaim } from './locate.ts';
 import { likeness, SAME_ISSUE } from './same-issue.ts';
+import { compareAsRepeats } from './wording/compare.ts';
 
 /** Reviewers point at different lines of one statement or block. */
 const MAX_LINES_APART = 5;
 // The more else speaks for two bugs, the more alike the words must be.
 const SAME_ISSUE_NEARBY = (SAME_ISSUE * 2 + 1) / 3;
 const SAME_TERMS = 1;
+/** Weighing every pair of 1,000 findings at one place takes minutes. A repeat that is missed is only verified again. */
+const MOST_WEIGHED = 20;
 
 export interface MergedRound {
   findings: Finding[];
@@ -56,9 +60,7 @@ export function findingId(findingsSoFar: number): string {
 function withoutTwins(claims: readonly LocatedClaim[]): LocatedClaim[] {
   const kept: LocatedClaim[] = [];
   for (const claim of claims) {
-    const twin = kept.find(
-      (other) => linesApart(other, claim) === 0 && likeness(other.claim, claim.claim) >= SAME_TERMS,
-    );
+    const twin = kept.find((other) => linesApart(other, claim) === 0 && isRepeat(other, claim));
     if (!twin) kept.push({ ...claim });
     else if (SEVERITIES.indexOf(claim.severity) < SEVERITIES.indexOf(twin.severity)) twin.severity = claim.severity;
   }
@@ -68,20 +70,21 @@ function withoutTwins(claims: readonly LocatedClaim[]): LocatedClaim[] {
 /** Each known finding answers for one claim at most, the nearest and most alike first: any other is a second bug. */
 function matchKnown(claims: readonly LocatedClaim[], known: Known): Map<LocatedClaim, Finding> {
   const candidates = [...known.standing, ...known.recalled];
-  const pairs = claims.flatMap((claim) =>
-    candidates.flatMap((finding) => {
+  const pairs = claims.flatMap((claim) => {
+    let rival: number | undefined;
+    return worthWeighing(claim, candidates).flatMap((finding) => {
       const apart = linesApart(finding, claim);
-      const isNear = apart === 0 || (apart <= MAX_LINES_APART && finding.code?.owner === claim.code?.owner);
-      const score = isNear ? likeness(finding.claim, claim.claim) : 0;
+      const score = likeness(finding.claim, claim.claim);
       const isGraver = isSettled(finding) && isSerious(claim.severity) && !isSerious(finding.severity);
       if (score < (isGraver ? SAME_TERMS : apart > 0 ? SAME_ISSUE_NEARBY : SAME_ISSUE)) return [];
-      const isFixedOneBack = known.fixed.some((fixed) => {
-        const rival = fixed.file === claim.file ? likeness(fixed.claim, claim.claim) : 0;
-        return apart > 0 ? rival >= score : rival > score;
-      });
+      rival ??= Math.max(
+        0,
+        ...known.fixed.map((fixed) => (fixed.file === claim.file ? likeness(fixed.claim, claim.claim) : 0)),
+      );
+      const isFixedOneBack = apart > 0 ? rival >= score : rival > score;
       return isFixedOneBack ? [] : { claim, finding, apart, score };
-    }),
-  );
+    });
+  });
   const matches = new Map<LocatedClaim, Finding>();
   const taken = new Set<Finding>();
   for (const { claim, finding } of pairs.sort(
@@ -92,6 +95,21 @@ function matchKnown(claims: readonly LocatedClaim[], known: Known): Map<LocatedC
     taken.add(finding);
   }
   return matches;
+}
+
+/** The findings near a claim. Of too many, those in the same terms and then the nearest. */
+function worthWeighing(claim: LocatedClaim, findings: readonly Finding[]): Finding[] {
+  const near = findings.filter((finding) => {
+    const apart = linesApart(finding, claim);
+    return apart === 0 || (apart <= MAX_LINES_APART && finding.code?.owner === claim.code?.owner);
+  });
+  if (near.length <= MOST_WEIGHED) return near;
+  near.sort((first, second) => linesApart(first, claim) - linesApart(second, claim));
+  return unique([...near.filter((finding) => isRepeat(finding, claim)), ...near]).slice(0, MOST_WEIGHED);
+}
+
+function isRepeat(first: LocatedClaim, second: LocatedClaim): boolean {
+  return compareAsRepeats(first.claim, second.claim) === SAME_TERMS;
 }
 
 /** Nothing, as a rule: settled stays settled. Only a disputed finding is verified again, once, for another reviewer. */

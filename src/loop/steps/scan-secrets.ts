@@ -16,15 +16,13 @@ export async function secretsIn(
   options: { honourWaivers: boolean },
 ): Promise<Secret[]> {
   const isAllowed = matchPaths(run.state.plan.allowSecretsIn, { anywhere: true });
-  const scanned = files.filter(({ path, after }) => after && !isAllowed(path));
-  const texts = await run.store.readTexts(
-    tree,
-    scanned.map(({ path }) => path),
+  const patches = new Map(
+    files.flatMap(({ path, after, patch }) => (after && !isAllowed(path) ? [[path, patch]] : [])),
   );
-  return findSecrets(
-    scanned.map(({ path, patch }) => ({ path, patch, text: texts.get(path) ?? '' })),
-    options,
-  );
+  const secrets: Secret[][] = [];
+  for await (const [path, text] of run.store.eachText(tree, [...patches.keys()]))
+    secrets.push(await findSecrets([{ path, patch: patches.get(path), text }], options));
+  return secrets.flat();
 }
 
 /** Runs whatever the stages are, since no other step can take a secret back from a vendor. */

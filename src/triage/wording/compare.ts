@@ -5,7 +5,7 @@ import { differOnlyInConsequence, withoutSharedClauses } from './shared-clauses.
 
 // Only the same terms in the same order score higher, so that callers can tell a repeat from a rewording.
 const MERELY_SIMILAR = 0.98;
-const MOST_REMEMBERED = 4096;
+const MOST_REMEMBERED = 8192;
 const LONGEST_REMEMBERED = 10_000;
 
 // Every claim may be compared with every other, so each is read once.
@@ -13,8 +13,8 @@ const remembered = new Map<string, Wording>();
 
 /** Gives a likeness from 0 to 1 where a rule settles it, and otherwise the evidence to be weighed. */
 export function compareTexts(a: string, b: string): number | Evidence {
-  if (a === b) return a.trim() === '' ? 0 : 1;
-  if (haveSameTerms(wordingOf(a), wordingOf(b))) return spellNamesDifferently(wordingOf(a), wordingOf(b)) ? 0 : 1;
+  const repeat = compareAsRepeats(a, b);
+  if (repeat !== undefined) return repeat;
   const [one, other] = withoutSharedClauses(a, b);
   const [first, second] = [wordingOf(one), wordingOf(other)];
   if (first.size === 0 || second.size === 0) return 0;
@@ -25,6 +25,14 @@ export function compareTexts(a: string, b: string): number | Evidence {
   return gatherEvidence(first, second);
 }
 
+/** The likeness of two texts with the same terms in the same order, which is quick to tell. Undefined for any others. */
+export function compareAsRepeats(a: string, b: string): number | undefined {
+  if (a === b) return a.trim() === '' ? 0 : 1;
+  const [first, second] = [wordingOf(a), wordingOf(b)];
+  if (!haveSameTerms(first, second)) return undefined;
+  return spellNamesDifferently(first, second) ? 0 : 1;
+}
+
 /** A logistic model: each sign moves the log odds by its weight. */
 export function weigh(evidence: Evidence, weights: Evidence): number {
   const signs = Object.keys(evidence) as (keyof Evidence)[];
@@ -33,7 +41,11 @@ export function weigh(evidence: Evidence, weights: Evidence): number {
 }
 
 function haveSameTerms(first: Wording, second: Wording): boolean {
-  return first.size > 0 && first.sequence.join(' ') === second.sequence.join(' ');
+  return (
+    first.size > 0 &&
+    first.sequence.length === second.sequence.length &&
+    first.sequence.every((term, index) => term === second.sequence[index])
+  );
 }
 
 function wordingOf(text: string): Wording {
