@@ -3,10 +3,12 @@ import type { Contract } from '../model/contract.ts';
 import { type Claim, type Judgement, SCOPES, type Severity, TRUTHS } from '../model/finding.ts';
 import { shorten } from '../model/text.ts';
 import { FILE_ACTIONS } from './answer-schemas.ts';
-import { findJson } from './find-json.ts';
+import { type FoundJson, findJson } from './find-json.ts';
 
-const CLEAN_SENTINEL = 'NO ACTIONABLE FINDINGS';
+const CLEAN_SENTINEL = /^(```\w*\s*\n\s*)?NO ACTIONABLE FINDINGS(\s*\n\s*```)?$/;
+const LONGEST_SENTINEL = 200;
 const MAX_FINDINGS = 2000;
+const MAX_LISTED = 10_000;
 const MAX_TEXT = 4000;
 
 /** The answer, or why the text is not one. */
@@ -20,6 +22,7 @@ const SEVERITY_WORDS: [Severity, RegExp][] = [
 
 const word = z.string().transform((text) =>
   text
+    .slice(0, MAX_TEXT)
     .trim()
     .toLowerCase()
     .replace(/[\s_]+/g, '-'),
@@ -28,7 +31,8 @@ const word = z.string().transform((text) =>
 const severity = word.transform((text) => SEVERITY_WORDS.find(([, words]) => words.test(text))?.[0] ?? 'major');
 const text = z.string().transform((value) => shorten(value.trim(), MAX_TEXT));
 const optionalText = text.nullish().transform((value) => value || undefined);
-const id = z.coerce.string();
+const id = z.coerce.string().max(MAX_TEXT);
+const path = z.string().max(MAX_TEXT);
 const lineNumber = z
   .union([z.number(), z.string()])
   .nullish()
@@ -72,9 +76,16 @@ const judgementSchema = z
     }),
   );
 
-function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+/** Counted first, so that the items of a flood are never looked at. */
+function atMost<Item extends z.ZodType>(limit: number, item: Item): z.ZodType<z.output<Item>[]> {
   return z
-    .array(item)
+    .array(z.unknown())
+    .max(limit, `it lists more than the limit of ${limit}; give the ${limit} that matter most`)
+    .pipe(z.array(item) as z.ZodType<z.output<Item>[], unknown[]>);
+}
+
+function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return atMost(MAX_LISTED, item)
     .nullish()
     .transform((items) => items ?? []);
 }
@@ -82,8 +93,8 @@ function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
 const fixSchema = z.object({
   fixed: list(id),
   declined: list(z.object({ id, reason: optionalText })),
-  edits: list(z.object({ id, files: z.array(z.string()) })),
-  operations: list(z.object({ action: z.enum(FILE_ACTIONS), path: z.string(), to: optionalText })),
+  edits: list(z.object({ id, files: z.array(path) })),
+  operations: list(z.object({ action: z.enum(FILE_ACTIONS), path, to: optionalText })),
 });
 export type FixAnswer = z.infer<typeof fixSchema>;
 
@@ -96,37 +107,30 @@ function parse<Value>(
   answer: string,
   key: string,
   schema: z.ZodType<Value>,
-): Parsed<Value> & { standsAlone?: boolean } {
+): Parsed<Value> & Partial<Omit<FoundJson, 'value'>> {
   const found = findJson(answer, key);
   if (typeof found === 'string') return { malformed: found };
   const parsed = schema.safeParse(found.value);
-  if (parsed.success) return { value: parsed.data, standsAlone: found.standsAlone };
+  if (parsed.success) return { ...found, value: parsed.data };
   const [issue] = parsed.error.issues;
   return { malformed: `${issue?.path.join('.')} is wrong: ${issue?.message}` };
 }
 
 export function parseReview(answer: string): Parsed<Claim[]> {
-  if (
-    answer
-      .trim()
-      .replace(/^```\w*\s*\n|\n\s*```$/g, '')
-      .trim() === CLEAN_SENTINEL
-  )
-    return { value: [] };
-  const schema = z.object({ findings: z.array(claimSchema).max(MAX_FINDINGS) }).transform(({ findings }) => findings);
+  if (answer.trim().length <= LONGEST_SENTINEL && CLEAN_SENTINEL.test(answer.trim())) return { value: [] };
+  const schema = z.object({ findings: atMost(MAX_FINDINGS, claimSchema) }).transform(({ findings }) => findings);
   const parsed = parse(answer, 'findings', schema);
-  // Findings are worth having however they come. Clean has to be said outright, not quoted in passing.
-  if ('value' in parsed && parsed.value.length === 0 && !parsed.standsAlone) {
-    return { malformed: 'an empty list of findings is only quoted inside other text' };
-  }
-  return parsed;
+  // Findings are worth having however they come. Clean has to be said outright, and nothing else with it.
+  if ('malformed' in parsed || parsed.value.length > 0) return parsed;
+  if (!parsed.standsAlone) return { malformed: 'an empty list of findings is only quoted inside other text' };
+  return parsed.hasRival ? { malformed: 'an empty list of findings stands beside JSON that is damaged' } : parsed;
 }
 
 export function parseVerdicts(answer: string): Parsed<Judgement[]> {
   return parse(
     answer,
     'verdicts',
-    z.object({ verdicts: z.array(judgementSchema) }).transform(({ verdicts }) => verdicts),
+    z.object({ verdicts: atMost(MAX_LISTED, judgementSchema) }).transform(({ verdicts }) => verdicts),
   );
 }
 

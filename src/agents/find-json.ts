@@ -1,7 +1,14 @@
+import { excessInAnswer, excessInAnswerJson } from './output-limits.ts';
+
+/** How far around an object a line is searched for other text. */
+const MARGIN = 200;
+
 export interface FoundJson {
   value: unknown;
   /** Bare, fenced or on lines of its own, as opposed to quoted within a sentence. */
   standsAlone: boolean;
+  /** Other JSON breaks off after it, or the key is also given where it was not read: twice, or outside any object. */
+  hasRival: boolean;
 }
 
 /**
@@ -9,32 +16,54 @@ export interface FoundJson {
  * with two different ones, or one that is cut off, taking the other could read as clean.
  */
 export function findJson(text: string, key: string): FoundJson | string {
+  const excess = excessInAnswer(text);
+  if (excess) return excess;
   const marker = `"${key}"`;
-  const found = new Map<string, FoundJson>();
+  let found: { source: string; value: unknown } | undefined;
+  let [copies, standsAlone, breaksOff] = [0, false, text.trimEnd().endsWith('{')];
   const opening = /\{\s*"/g;
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
     const end = findClosingBrace(text, match.index);
     if (end === undefined) {
       if (text.includes(marker, match.index)) return 'its JSON is cut off';
+      breaksOff = true;
       break;
     }
     opening.lastIndex = end;
     const source = text.slice(match.index, end);
     if (!source.includes(marker)) continue;
-    let value: unknown;
-    try {
-      value = JSON.parse(source);
-    } catch {
-      return 'its JSON does not parse';
+    if (source !== found?.source) {
+      const parsed = parseWithinLimits(source);
+      if (typeof parsed === 'string') return parsed;
+      if (found && JSON.stringify(found.value) !== JSON.stringify(parsed.value))
+        return 'it holds several different answers';
+      found = { source, ...parsed };
     }
-    const before = text.slice(text.lastIndexOf('\n', match.index) + 1, match.index);
-    const standsAlone =
-      /^\s*(```\w*\s*)?$/.test(before) && /^[ \t\r]*(```[ \t\r]*)?(\n|$)/.test(text.slice(end, end + 200));
-    const identity = JSON.stringify(value);
-    found.set(identity, { value, standsAlone: standsAlone || (found.get(identity)?.standsAlone ?? false) });
-    if (found.size > 1) return 'it holds several different answers';
+    copies++;
+    standsAlone ||= isOnOwnLines(text, match.index, end);
   }
-  return [...found.values()][0] ?? (text.trim() ? `it holds no JSON object with ${marker}` : 'it is empty');
+  if (!found) return text.trim() ? `it holds no JSON object with ${marker}` : 'it is empty';
+  let mentions = 0;
+  for (const _ of text.matchAll(new RegExp(`${marker}\\s*:`, 'g'))) mentions++;
+  return { value: found.value, standsAlone, hasRival: breaksOff || mentions > copies };
+}
+
+function parseWithinLimits(source: string): { value: unknown } | string {
+  try {
+    return excessInAnswerJson(source) ?? { value: JSON.parse(source) };
+  } catch {
+    return 'its JSON does not parse';
+  }
+}
+
+function isOnOwnLines(text: string, start: number, end: number): boolean {
+  const before = `${start <= MARGIN ? '\n' : ''}${text.slice(Math.max(0, start - MARGIN), start)}`;
+  const lineStart = before.lastIndexOf('\n');
+  return (
+    lineStart >= 0 &&
+    /^(```\w*)?$/.test(before.slice(lineStart).trim()) &&
+    /^[ \t\r]*(```[ \t\r]*)?(\n|$)/.test(text.slice(end, end + MARGIN))
+  );
 }
 
 /** The index just past the brace that closes the one at `start`. */

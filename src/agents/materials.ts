@@ -26,6 +26,8 @@ export interface Briefing {
   contract?: string;
   rules: RuleFile[];
   otherRuleFiles: string[];
+  /** Adds a file to the materials, and gives its path. */
+  attach(name: string, content: string): string;
 }
 
 /** The read-only folder beside the copy: the diff, base versions, the commit log and dependencies' sources. */

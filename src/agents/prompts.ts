@@ -6,6 +6,7 @@ import type { Briefing } from './materials.ts';
 import type { Templates } from './templates.ts';
 
 const MAX_LISTED_FILES = 200;
+const MAX_QUOTED_CHARACTERS = 100_000;
 
 /** What one call is about, beyond the change itself. */
 export type Assignment =
@@ -68,13 +69,21 @@ function describeChange(templates: Templates, briefing: Briefing): string {
 }
 
 function assignmentParts(templates: Templates, assignment: Assignment, briefing: Briefing): string[] {
-  const quote = (findings: readonly Finding[]): string =>
-    fenced(JSON.stringify(findings.map(forAgent), null, 1), 'json');
+  const quote = (findings: readonly Finding[], name = 'findings'): string => {
+    const json = JSON.stringify(findings.map(forAgent), null, 1);
+    if (json.length <= MAX_QUOTED_CHARACTERS) return fenced(json, 'json');
+    const file = briefing.attach(`${name}.json`, `${json}\n`);
+    return templates.fill('many-findings', { count: String(findings.length), file });
+  };
   switch (assignment.role) {
     case 'review':
       return [
-        ...(assignment.settled.length > 0 ? [templates.fill('settled', { findings: quote(assignment.settled) })] : []),
-        ...(assignment.fixed.length > 0 ? [templates.fill('fixed', { findings: quote(assignment.fixed) })] : []),
+        ...(assignment.settled.length > 0
+          ? [templates.fill('settled', { findings: quote(assignment.settled, 'settled') })]
+          : []),
+        ...(assignment.fixed.length > 0
+          ? [templates.fill('fixed', { findings: quote(assignment.fixed, 'fixed') })]
+          : []),
         briefing.sincePath
           ? templates.fill('review-again', { since: briefing.sincePath })
           : templates.fill('review-task'),

@@ -30,10 +30,12 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
   const user = existsSync(userSettingsFile()) ? readLayer(userSettingsFile(), request.root) : undefined;
   const projectFile = request.configFile ?? (existsSync(repositoryFile) ? repositoryFile : undefined);
   const project = projectFile === undefined ? undefined : readLayer(projectFile, request.root);
+  const prompts = project?.promptsFile ?? user?.promptsFile;
+  // Held to its limit before the trust record hashes it whole.
+  const promptOverrides = prompts && readUserFile(prompts, 'prompt file');
   if (project && !request.configFile) await requireTrust(request, project, user?.settings);
 
   const [under, over] = [user?.settings ?? {}, project?.settings ?? {}];
-  const prompts = project?.promptsFile ?? user?.promptsFile;
   return {
     settings: {
       ...under,
@@ -43,7 +45,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       guarded: [...(under.guarded ?? []), ...(over.guarded ?? [])],
       private: [...(under.private ?? []), ...(over.private ?? [])],
     },
-    promptOverrides: prompts && readUserFile(prompts, 'prompt file'),
+    promptOverrides,
     files: [user, project].flatMap((layer) => (layer ? [layer.file, ...layer.namedFiles] : [])),
   };
 }

@@ -1,4 +1,5 @@
 import {
+  createScanner,
   findNodeAtLocation,
   getNodeValue,
   type Node,
@@ -13,7 +14,7 @@ import { withForwardSlashes } from '../model/paths.ts';
 import { agentSettingsSchema, checkSchema, timeoutSchema } from '../model/plan.ts';
 
 const name = z.string().regex(/^\w[\w.-]*$/, 'expected a name of letters, digits, dots, dashes and underscores');
-const globs = z.array(z.string().min(1).transform(withForwardSlashes));
+const globs = z.array(z.string().min(1).max(1000).transform(withForwardSlashes));
 
 const stageSchema = z.strictObject({
   agent: name,
@@ -61,7 +62,25 @@ const NESTED_SCHEMAS: Record<string, z.ZodObject> = {
   checks: checkSchema,
 };
 
+const MAX_TOKENS = 50_000;
+// The parser recurses, and after a syntax error it can go deeper with every bracket that opens.
+const MAX_BRACKETS = 1000;
+
+function refuseIntricate(text: string, file: string): void {
+  const scanner = createScanner(text, true);
+  let [tokens, brackets] = [0, 0];
+  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
+    if ('[{'.includes(text.charAt(scanner.getTokenOffset()))) brackets++;
+    if (++tokens <= MAX_TOKENS && brackets <= MAX_BRACKETS) continue;
+    throw new LappingError(
+      `${file} holds more than the limit of ${brackets > MAX_BRACKETS ? `${MAX_BRACKETS} lists and objects` : `${MAX_TOKENS} JSON tokens`}.`,
+      'Check that it is your settings file, and use globs in place of long lists.',
+    );
+  }
+}
+
 export function parseSettings(text: string, file: string): Settings {
+  refuseIntricate(text, file);
   const at = (offset = 0): string => `${file}, line ${text.slice(0, offset).split('\n').length}`;
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });

@@ -3,12 +3,12 @@ import { LappingError } from '../model/error.ts';
 import { withForwardSlashes } from '../model/paths.ts';
 import { type Check, checkSchema } from '../model/plan.ts';
 
-const QUOTED_COMMAND = /`\$ +([^`]+)`(.*)/s;
+const QUOTED_COMMAND = /`\$ ([^`]+)`(.*)/s;
 const OPTION = /^(when|cwd|folder|paths?|time-?out(?:seconds)?)\s*[:=]\s*(.*)$/is;
 const SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };
 
 export function commandInItem(item: string): string | undefined {
-  return QUOTED_COMMAND.exec(item)?.[1]?.trim() ?? /^\$ +(.+)$/.exec(item)?.[1];
+  return QUOTED_COMMAND.exec(item)?.[1]?.trim() ?? /^\$ +(\S.*)$/.exec(item)?.[1];
 }
 
 /** The Done when items that are run as checks. */
@@ -29,7 +29,8 @@ export function checksIn(contract: Contract): Check[] {
 /** From brackets after the command. Anything else in them is prose. */
 function optionsIn(rest: string): Record<string, unknown> {
   const options: Record<string, unknown> = {};
-  const inBrackets = /\(([^()]*)\)\W*$/.exec(rest)?.[1] ?? '';
+  const lastOpener = rest.lastIndexOf('(', /\w\W*$/.exec(rest)?.index);
+  const inBrackets = /^\(([^()]*)\)\W*$/.exec(rest.slice(lastOpener))?.[1] ?? '';
   for (const part of inBrackets.replaceAll('`', '').split(/[,;]\s*(?=[\w-]+\s*[:=]|(?:final|each)\s*(?:[,;]|$))/i)) {
     const [, name = '', value = ''] = OPTION.exec(part.trim().replace(/^(final|each)$/i, 'when: $1')) ?? [];
     const key = name.toLowerCase();

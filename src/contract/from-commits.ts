@@ -1,6 +1,6 @@
 import { type Contract, contractForGoal } from '../model/contract.ts';
 import { shorten, unique } from '../model/text.ts';
-import { parseContract } from './parse.ts';
+import { readContract } from './parse.ts';
 import { withoutPowers } from './terms.ts';
 
 const MAX_SUBJECTS = 20;
@@ -48,10 +48,7 @@ export function linkedIssue(commits: readonly CommitText[], branch: string | nul
 }
 
 export function contractFromIssue(issue: { title: string; body: string }, fromCommits: Contract | undefined): Contract {
-  const written = parseContract(
-    `## Goal\n${issue.title.replace(/^\W+/, '') || 'The linked issue'}.\n${issue.body}`,
-    'issue',
-  );
+  const written = readContract(`## Goal\n${issue.title.replace(/^\W+/, '') || 'The linked issue'}.\n${issue.body}`);
   const detail = shorten(written.goal.split('\n').slice(1).join('\n').trim(), MAX_DETAIL);
   const goal = [issue.title, fromCommits && `The commits: ${fromCommits.goal}`, detail].filter(Boolean).join('\n\n');
   return withoutPowers({ ...written, goal });

@@ -21,9 +21,11 @@ export function renderContract({ goal, inScope, nonGoals, doneWhen }: Contract):
   const list = (items: string[]): string =>
     items.map((item) => `\n- ${item}`).join('') + (items.length > 0 ? '\n' : '');
   // Quoted where a line of the goal could be read back as a heading, a label or a fence.
-  const isPlain = !/<!--|^\s*(>|```|~~~)/m.test(goal) && splitSections(`## Goal\n${goal}`).goal.join('\n') === goal;
+  const isPlain =
+    !/<!--|^[^\S\n\r\u2028\u2029]*(>|```|~~~)/m.test(goal) &&
+    splitSections(`## Goal\n${goal}`).goal.join('\n') === goal;
   return [
-    `## Goal\n\n${isPlain ? goal : goal.replace(/^/gm, '> ')}\n`,
+    `## Goal\n\n${isPlain ? goal : goal.replace(/^|(?<=\n|\r(?!\n))/g, '> ')}\n`,
     `## In scope\n${list(inScope)}`,
     `## Non-goals\n${list(nonGoals)}`,
     `## Done when\n${list(doneWhen)}`,

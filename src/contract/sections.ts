@@ -55,6 +55,13 @@ export function titleIn(line: string): Title | undefined {
   return section || isOtherTitle ? { section, level, rest } : undefined;
 }
 
+/** A quoted line keeps its comments, which is how a rendered goal keeps its own text. */
+function withoutComments(markdown: string): string {
+  // Past the last closer, every opener would be searched to the end in vain.
+  const end = markdown.lastIndexOf('-->') + '-->'.length;
+  return markdown.slice(0, end).replace(/(?<![^\r\n])(>[^\r\n]*)|<!--[\s\S]*?-->/g, '$1') + markdown.slice(end);
+}
+
 /** The lines under each of a contract's four titles, however the titles are marked. */
 export function splitSections(markdown: string): Record<Section, string[]> {
   const sections: Record<Section, string[]> = { goal: [], inScope: [], nonGoals: [], doneWhen: [] };
@@ -63,8 +70,7 @@ export function splitSections(markdown: string): Record<Section, string[]> {
   /** The section that a label in its list has interrupted, and how far that label is indented. */
   let outer: { title: Title; indent: number } | undefined;
   let isFenced = false;
-  // Comments are dropped, except in a quoted line, which is how a rendered goal keeps its own text.
-  for (const line of markdown.replace(/^(>.*)|<!--[\s\S]*?-->/gm, '$1').split(/\r\n?|\n/)) {
+  for (const line of withoutComments(markdown).split(/\r\n?|\n/)) {
     if (FENCE.test(line)) isFenced = !isFenced;
     const indent = line.search(/\S/);
     if (outer && indent >= 0 && indent <= outer.indent) [current, outer] = [outer.title, undefined];
@@ -87,7 +93,7 @@ export function splitSections(markdown: string): Record<Section, string[]> {
         current?.section &&
         current.level === LABEL_LEVEL &&
         title.level === LABEL_LEVEL &&
-        sections[current.section].join('').trim() === ''
+        sections[current.section].every((text) => text.trim() === '')
       )
         current = { ...current, level: LABEL_LEVEL - 1 };
       if (current && title.level <= current.level) current = undefined;

@@ -3,6 +3,13 @@ import { withForwardSlashes } from '../model/paths.ts';
 import { commandInItem } from './done-when.ts';
 import { titleIn } from './sections.ts';
 
+/** Compiling a longer glob takes seconds, or overflows the stack. */
+export const LONGEST_PATH = 1000;
+
+export function isOverlong(path: string): boolean {
+  return path.length > LONGEST_PATH;
+}
+
 const PATH_LIKE = /[/*\\]|\.\w/;
 
 /** "`src/`, except `src/db/`" does not mean all of `src`. */
@@ -52,7 +59,7 @@ export function withoutPowers(contract: Contract): Contract {
   return {
     goal: contract.goal,
     inScope: oneLine(contract.inScope).filter((item) => pathsInItem(item).length === 0),
-    nonGoals: oneLine(contract.nonGoals),
+    nonGoals: oneLine(contract.nonGoals).filter((item) => !pathsInItem(item).some(isOverlong)),
     doneWhen: oneLine(contract.doneWhen).filter((item) => commandInItem(item) === undefined),
   };
 }

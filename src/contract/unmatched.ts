@@ -5,6 +5,8 @@ import { unique } from '../model/text.ts';
 import { pathsIn } from './terms.ts';
 
 const MAX_NAMED = 20;
+// Each is tried on every file of the repository.
+const MAX_COUNTED = 200;
 
 /** A mistyped path lets nothing in, or keeps nothing out. It is no error, since a fix may create the file. */
 export function describeUnmatchedPaths({ inScope, nonGoals }: Contract, known: readonly string[]): string[] {
@@ -12,10 +14,15 @@ export function describeUnmatchedPaths({ inScope, nonGoals }: Contract, known: r
     ['In scope', inScope],
     ['Non-goals', nonGoals],
   ] as const;
-  const unmatched = sections.flatMap(([title, items]) =>
-    unique(pathsIn(items)).flatMap((path) => (known.some(matchPaths([path])) ? [] : { title, path })),
-  );
-  const candidates = unmatched.length > 0 ? unique(known.flatMap((path) => [path, ...parentsOf(path)])) : [];
+  const candidates = unique(known.flatMap((path) => [path, ...parentsOf(path)]));
+  const exact = new Set(candidates);
+  const unmatched: { title: string; path: string }[] = [];
+  for (const [title, items] of sections) {
+    for (const path of unique(pathsIn(items))) {
+      if (unmatched.length < MAX_COUNTED && !exact.has(path) && !known.some(matchPaths([path])))
+        unmatched.push({ title, path });
+    }
+  }
   const notes = unmatched.slice(0, MAX_NAMED).flatMap(({ title, path }) => {
     const nearest = nearestTo(path.replace(/^\.\/|\/\**$/g, ''), candidates);
     // "Performance" is prose.
@@ -23,5 +30,10 @@ export function describeUnmatchedPaths({ inScope, nonGoals }: Contract, known: r
     return `The contract's path ${path}, under ${title}, matches no file.${nearest ? ` Did you mean ${nearest}?` : ''}`;
   });
   const rest = unmatched.length - MAX_NAMED;
-  return rest > 0 ? [...notes, `${rest} more of the contract's paths match no file.`] : notes;
+  return rest > 0
+    ? [
+        ...notes,
+        `${unmatched.length < MAX_COUNTED ? '' : 'At least '}${rest} more of the contract's paths match no file.`,
+      ]
+    : notes;
 }

@@ -24,10 +24,10 @@ export function tokenize(text: string, style: CommentStyle): Token[] {
   let at = 0;
   while (at < text.length) {
     const character = text.charAt(at);
-    const closer = COMMENTS[style].find(([opener]) => text.startsWith(opener, at))?.[1];
+    const [opener = '', closer] = COMMENTS[style].find(([start]) => text.startsWith(start, at)) ?? [];
     word.lastIndex = at;
     if (closer) {
-      at = indexOrEnd(text, closer, at + 1) + (closer === '\n' ? 0 : closer.length);
+      at = indexOrEnd(text, closer, at + opener.length) + (closer === '\n' ? 0 : closer.length);
     } else if (character === '"' || character === "'") {
       const quote = text.startsWith(character.repeat(3), at) ? character.repeat(3) : character;
       const end = endOfString(text, at + quote.length, quote);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { parentsOf } from '../../model/paths.ts';
-import { withoutBom } from '../../model/text.ts';
+import { sha256, withoutBom } from '../../model/text.ts';
 import { isTestDataPath } from '../test-data.ts';
 import { readCargoToml } from './cargo.ts';
 import { readGoMod } from './go.ts';
@@ -91,9 +91,10 @@ function resolve(version: string, scopes: readonly Map<string, string>[]): strin
   let resolved = version;
   // Variables may refer to each other in a circle, or grow at each step.
   for (let depth = 0; depth < DEEPEST_VARIABLE && resolved.length < LONGEST_VERSION; depth += 1)
-    resolved = resolved.replace(
-      /\$\{([^${}]+)\}/g,
-      (written, name: string) => scopes.find((scope) => scope.has(name))?.get(name) ?? written,
-    );
+    resolved = resolved.replace(/\$\{([^${}]+)\}/g, (written, name: string) => {
+      const value = scopes.find((scope) => scope.has(name))?.get(name) ?? written;
+      // The hash stands in for a long value, so that a change to it still shows.
+      return value.length > LONGEST_VERSION ? sha256(value) : value;
+    });
   return resolved;
 }

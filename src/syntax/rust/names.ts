@@ -38,6 +38,8 @@ export class Names {
   /** There are several targets where `cfg` picks one, or where a function and a module share a name. */
   resolve(module: Module, path: readonly string[], isImport = false): Target[] {
     const [first = '', ...rest] = path;
+    // What the parser made of a broken `use` can have no name at all.
+    if (path.length === 0) return [];
     if (first === '') return this.#importsFromRoot ? this.resolve(this.#root, rest) : [{ kind: 'foreign', path: rest }];
     const leadsOn = (target: Target): boolean =>
       rest.length === 0 || target.kind !== 'item' || target.binding.kind !== 'value';

@@ -32,7 +32,9 @@ export function outlineLines(text: string, path: string): Block[] {
   for (const whole of statementsOf(tokenize(text, HASH_COMMENTS.test(path) ? 'hash' : 'slash'))) {
     const statement = whole.slice(0, LONGEST_STATEMENT);
     const line = statement.map(({ kind, text }) => (kind === 'string' ? '""' : text.slice(0, 200))).join(' ');
-    if (TEST_ATTRIBUTE.test(line) || SKIP_ATTRIBUTE.test(line)) attributes.push(line);
+    // One of each kind tells all, and a test can have thousands of `[TestCase]` lines.
+    if ([TEST_ATTRIBUTE, SKIP_ATTRIBUTE].some((kind) => kind.test(line) && !attributes.some((mark) => kind.test(mark))))
+      attributes.push(line);
     const skipped = attributes.some((attribute) => SKIP_ATTRIBUTE.test(attribute));
     const opened = readOpening(statement, line, attributes);
     if (opened) {
