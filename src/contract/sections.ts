@@ -11,10 +11,10 @@ const SECTION_NAMES: [Section, RegExp][] = [
 // Missing this title would drop its paths, or leave them under In scope, so it is known by its start alone.
 const KEEPS_OUT = /^(\p{L}+ )?(non ?goals?|out of scope|not in scope|(do not|don t) (touch|change))\b/u;
 
-const HEADING = /^ {0,3}(#{1,6})(?:\s+|(?=\p{L}))(.*)$/u;
-const LABEL = /^(\*\*|__)?([^:*_`]{1,40})(?::(?:\*\*|__)?|(?:\*\*|__)(?::|$))\s*(.*)$/;
+const HEADING = /^ {0,3}(#{1,6})(?:\s+|(?=\p{L}))(.*)$/su;
+const LABEL = /^(\*\*|__)?([^:*_`]{1,40})(?::(?:\*\*|__)?|(?:\*\*|__)(?::|$))\s*(.*)$/s;
 export const FENCE = /^\s*(```|~~~)/;
-export const LIST_ITEM = /^\s*(?:[-*+•–]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$/;
+export const LIST_ITEM = /^\s*(?:[-*+•–]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$/s;
 
 // Labels rank below every heading, and labels in a list below those.
 const LABEL_LEVEL = 7;

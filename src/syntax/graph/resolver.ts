@@ -20,6 +20,14 @@ export interface Member {
 // Far beyond any real chain of re-exports, and well within the call stack.
 const LONGEST_CHAIN = 200;
 
+const MOST_ALIASES = 20;
+
+/** Each name in a chain of aliases stands for all the rest, which makes a long chain cubic. Its end is always kept. */
+function withoutFarAliases(declarations: readonly Declaration[]): Declaration[] {
+  let room = MOST_ALIASES;
+  return declarations.filter(({ sameAs }) => sameAs.length === 0 || room-- > 0);
+}
+
 /** Follows names through scopes, imports and inheritance. */
 export class Resolver {
   readonly #resolved = new Map<Link, Declaration[]>();
@@ -68,7 +76,7 @@ export class Resolver {
     // A cycle finds this empty answer, and so ends.
     this.#resolved.set(link, []);
     this.#depth += 1;
-    const found = 'scope' in link ? this.#follow(link) : [link, ...this.resolve(link.sameAs)];
+    const found = 'scope' in link ? this.#follow(link) : withoutFarAliases([link, ...this.resolve(link.sameAs)]);
     this.#depth -= 1;
     this.#resolved.set(link, found);
     return found;
