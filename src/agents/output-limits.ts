@@ -1,8 +1,9 @@
 import { eachLine } from '../model/lines.ts';
 
 // Parsed JSON can take thirty times the memory of its text, and a list of what is wrong with it far more.
-const MAX_TEXT_LENGTH = 16 * 1024 * 1024;
-const MAX_STREAM_VALUES = 300_000;
+const MAX_TEXT_LENGTH = 8 * 1024 * 1024;
+const MAX_EVENTS_LENGTH = 24 * 1024 * 1024;
+const MAX_STREAM_VALUES = 200_000;
 const MAX_ANSWER_VALUES = 100_000;
 const MAX_DEPTH = 200;
 
@@ -11,8 +12,11 @@ export const SHORTER_OUTPUT = 'Review the change in parts with `-- PATH...`, or 
 /** The limit that all of a program's output is past, if any. */
 export function excessInOutput(output: string): string | undefined {
   let room = MAX_STREAM_VALUES;
+  let eventsLength = 0;
   for (const line of eachLine(output)) {
-    if (line.length > MAX_TEXT_LENGTH) return 'a line longer than the limit of 16 MB';
+    if (line.length > MAX_TEXT_LENGTH) return 'a line longer than the limit of 8 MB';
+    if (line.startsWith('{')) eventsLength += line.length;
+    if (eventsLength > MAX_EVENTS_LENGTH) return 'more than the limit of 24 MB in lines of JSON';
     const { values, depth } = measureJson(line);
     room -= values;
     if (room < 0) return `more than the limit of ${MAX_STREAM_VALUES} JSON values`;
@@ -22,7 +26,7 @@ export function excessInOutput(output: string): string | undefined {
 }
 
 export function excessInAnswer(answer: string): string | undefined {
-  return answer.length > MAX_TEXT_LENGTH ? 'it is longer than the limit of 16 MB' : undefined;
+  return answer.length > MAX_TEXT_LENGTH ? 'it is longer than the limit of 8 MB' : undefined;
 }
 
 export function excessInAnswerJson(json: string): string | undefined {
