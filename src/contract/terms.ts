@@ -41,7 +41,7 @@ function barePaths(item: string): string[] {
     .trim()
     .replace(/(?<=[^.])[.,;]$/, '')
     .split(/,? and |, /);
-  if (words.some((word) => word === '' || /\s|^(none|n\/a|\*\*[\w-]+:?\*\*)$/i.test(word))) return [];
+  if (words.some((word) => word === '' || /\s|:$|^(none|n\/a|\*\*[\w-]+:?\*\*)$/i.test(word))) return [];
   // "Logging and I/O" is prose: among other words, one without a slash must be in lower case.
   const isPath = (word: string): boolean =>
     word === item || (words.length === 1 ? PATH_LIKE.test(word) : /^[^A-Z]|\/|\.\w/.test(word));
