@@ -110,6 +110,8 @@ function parse<Value>(
 ): Parsed<Value> & Partial<Omit<FoundJson, 'value'>> {
   const found = findJson(answer, key);
   if (typeof found === 'string') return { malformed: found };
+  // A wrapper that fails may still print its empty default, and exit 0.
+  if ((found.value as { error?: unknown }).error) return { malformed: 'it reports an error' };
   const parsed = schema.safeParse(found.value);
   if (parsed.success) return { ...found, value: parsed.data };
   const [issue] = parsed.error.issues;

@@ -8,7 +8,8 @@ const MAX_FILES = 1500;
 const MAX_FILES_PER_PACKAGE = 400;
 const MAX_FILE_BYTES = 256 * 1024;
 
-const JAVASCRIPT_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]((?:@\w[\w.-]*\/)?\w[\w.-]*)[^'"\n:]*['"]/g;
+const JAVASCRIPT_IMPORT =
+  /\b(?:from|import|require)\s*(?:\(\s*)?['"]((?:@\w[\w.-]*\/)?\w[\w.-]*)(?![\w.-])[^'"\n:]*['"]/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from|import)[ \t]+(\w+)/gm;
 const SOURCE_FILE = /\.([cm]?[jt]sx?|pyi?)$|^package\.json$|^readme\.md$/i;
 

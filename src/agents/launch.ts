@@ -1,12 +1,14 @@
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { z } from 'zod';
 import { parseJson } from '../model/json.ts';
+import { eachLine } from '../model/lines.ts';
 import { relativeInside } from '../model/paths.ts';
 import { absoluteSearchPath, type Environment, findProgram } from '../process/environment.ts';
 import { makePrivateFolder } from '../process/files.ts';
 import { addKnownSecrets, secretsAmong } from '../process/known-secrets.ts';
 import { OUTPUT_LIMIT_BYTES, type ProgramResult, runProgram, tailOf } from '../process/run-program.ts';
 import { type AgentRequest, type AgentSetup, type Failure, type FailureCause, failure } from './agent.ts';
+import { excessInOutput, SHORTER_OUTPUT } from './output-limits.ts';
 
 const QUERY_TIMEOUT_SECONDS = 60;
 let queries = 0;
@@ -49,8 +51,10 @@ export async function launch(
     ownsFolder: true,
   });
   switch (result.ending) {
-    case 'exited':
-      return result;
+    case 'exited': {
+      const excess = excessInOutput(result.stdout);
+      return excess ? failure('flooded', `printed ${excess}`, SHORTER_OUTPUT) : result;
+    }
     case 'timed-out':
       return failure(
         'timeout',
@@ -58,7 +62,7 @@ export async function launch(
         'If it only needs longer, raise "timeoutSeconds" in the settings and start a new run.',
       );
     case 'flooded':
-      return failure('flooded', `printed more than ${OUTPUT_LIMIT_BYTES / 1024 / 1024} MB`);
+      return failure('flooded', `printed more than ${OUTPUT_LIMIT_BYTES / 1024 / 1024} MB`, SHORTER_OUTPUT);
     case 'not-started':
       return failure(
         'not-ready',
@@ -74,7 +78,12 @@ export function isFailure(value: object): value is Failure {
 
 /** One JSON object a line. Lines of other shapes are passed over, as CLIs add new kinds. */
 export function parseJsonLines<Shape>(text: string, schema: z.ZodType<Shape>): Shape[] {
-  return text.split('\n').flatMap((line) => (line.startsWith('{') ? (parseJson(line, schema) ?? []) : []));
+  const shapes: Shape[] = [];
+  for (const line of eachLine(text)) {
+    const shape = line.startsWith('{') ? parseJson(line, schema) : undefined;
+    if (shape !== undefined) shapes.push(shape);
+  }
+  return shapes;
 }
 
 const CAUSES_BY_WORDING: [FailureCause, RegExp][] = [

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FILE_MODES, type IndexEdit, type IndexEntry } from '../model/change.ts';
-import { LappingError } from '../model/error.ts';
+import { isOutOfSpace, LappingError } from '../model/error.ts';
 import type { CommitIntent } from '../model/event.ts';
 import { readTextIfPresent, writePrivateFile } from '../process/files.ts';
 import { isAncestorProcess, processesMentioning } from '../process/process-table.ts';
@@ -10,7 +10,7 @@ import { tailOf } from '../process/run-program.ts';
 import { guardFiles, writeGuardedHooks } from './hook-guard.ts';
 import { objectsOf, publishObjects } from './keep-objects.ts';
 import { headCommit } from './repository.ts';
-import type { Git } from './run-git.ts';
+import { type Git, gitFailure } from './run-git.ts';
 import { listHooks } from './snapshot.ts';
 import { applying, parseRawDiff, reverting, type TreeEdits, type TreeStore } from './tree-store.ts';
 
@@ -69,6 +69,7 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
   const hookOutput = readTextIfPresent(guardFiles(hooks).output) ?? '';
   const commit = await findCommit(store, intent, result.exitCode === 0);
   if (commit) return commit;
+  if (isOutOfSpace(result.stderr)) throw gitFailure('commit', result.stderr);
   throw new CommitRefused(
     'git refused the commit. The change and its fixes are in the working tree.',
     'Mend what git or the hook reports, then run `lapping resume`.',

@@ -84,7 +84,13 @@ export async function storeFix(store: TreeStore, tree: string, files: readonly F
     const isStoredForm = old !== undefined && (old.includes('\r\n') || !content.includes('\r\n'));
     const mayConvert = converting.has(path) || content.includes('\r\n');
     const isRaw = isStoredForm || !mayConvert || mode === FILE_MODES.symlink || isBinary(content);
-    edits.set(path, { mode, id: isRaw ? (ids[index] ?? '') : await store.write(content, path) });
+    const id = ids[index] ?? '';
+    edits.set(path, { mode, id: isRaw ? id : await asGitWouldStore(store, path, id) });
   }
   return store.edit(tree, edits);
+}
+
+/** By way of the working tree's form: the fixer wrote UTF-8, which `working-tree-encoding` would take for another encoding. */
+async function asGitWouldStore(store: TreeStore, path: string, id: string): Promise<string> {
+  return store.write(await store.git.bytes(['cat-file', '--filters', `--path=${path}`, id]), path);
 }

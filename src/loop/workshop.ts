@@ -54,6 +54,11 @@ export class Workshop {
       files: reviewable.files.map(({ path }) => path),
       notShown: reviewable.skipped.flatMap(({ path, reason }) => (reason === 'private' ? [] : path)),
       contract: run.state.contract && renderContract(run.state.contract.terms),
+      attach: (name, content) => {
+        const file = materials.write(name, content);
+        this.fingerprint = materials.fingerprint();
+        return file;
+      },
     };
     this.fingerprint = materials.fingerprint();
     return briefing;

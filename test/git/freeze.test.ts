@@ -193,7 +193,7 @@ describe('the diff', () => {
   });
 
   test.each([
-    ['that is too large', numberedLines(80_000), 'oversized'],
+    ['that is too large', numberedLines(1_500_000), 'oversized'],
     ['with a NUL in it', 'code();\0\n', 'unreadable'],
   ])('source %s makes the run incomplete', async (_, content, reason) => {
     const box = uncommitted();

@@ -62,7 +62,7 @@ export function readStream(program: ProgramResult, request: AgentRequest, sessio
     line.type === 'assistant' && line.message.model !== '<synthetic>' ? line.message.model : [],
   );
   const denials = (result.permission_denials ?? []).map(({ tool_name: tool, tool_input: input }) => {
-    const path = String(input?.file_path ?? input?.path ?? '.');
+    const path = [input?.file_path, input?.path].find((each) => typeof each === 'string') ?? '.';
     return { tool, path, isBlocking: READ_TOOLS.includes(tool) && wasGiven(path, request.copy, request) };
   });
   // A folder that the CLI cannot add is dropped without a word.

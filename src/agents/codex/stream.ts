@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { lstatIfPresent } from '../../process/files.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
 import { type AgentRequest, failure, type Reply } from '../agent.ts';
+import { findDamagedEvent } from '../damaged-stream.ts';
 import { describeExit, parseJsonLines, providerFailure } from '../launch.ts';
 import { orLimitOnStderr } from '../stderr-limit.ts';
 import type { CodexConnection } from './user-config.ts';
@@ -40,6 +41,8 @@ export function readStream(program: ProgramResult, request: AgentRequest, { home
     const message = failed ?? `Codex did not finish its turn and ${describeExit(program)}`;
     return orLimitOnStderr(providerFailure(message, undefined, env, SIGN_IN), program, env);
   }
+  const damage = findDamagedEvent(program.stdout);
+  if (damage) return damage;
 
   const items = events.flatMap((event) => (event.type === 'item.completed' ? event.item : []));
   const reroute = items.flatMap(({ message }) => /^model rerouted: \S+ -> (\S+)/.exec(message ?? '') ?? []);

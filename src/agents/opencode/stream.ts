@@ -4,6 +4,7 @@ import { parseJson } from '../../model/json.ts';
 import type { Environment } from '../../process/environment.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
 import { type AgentRequest, type Failure, failure, type Reply } from '../agent.ts';
+import { findDamagedEvent } from '../damaged-stream.ts';
 import { describeExit, parseJsonLines, providerFailure, wasGiven } from '../launch.ts';
 import { orLimitOnStderr } from '../stderr-limit.ts';
 import type { AgentProfile } from './config.ts';
@@ -47,6 +48,8 @@ export function readStream(program: ProgramResult, request: AgentRequest, cwd: s
       return failure('lost-session', 'OpenCode no longer has that session');
     return providerFailure(`OpenCode ${describeExit(program)}`, undefined, env, SIGN_IN);
   }
+  const damage = findDamagedEvent(program.stdout);
+  if (damage) return damage;
   const lastStep = events.slice(
     Math.max(
       0,
@@ -64,7 +67,7 @@ export function readStream(program: ProgramResult, request: AgentRequest, cwd: s
 
   const denials = events.flatMap(({ part }) => {
     if (!part?.tool || !DENIAL.test(part.state?.error ?? '')) return [];
-    const path = String(part.state?.input?.filePath ?? part.state?.input?.path ?? '');
+    const path = [part.state?.input?.filePath, part.state?.input?.path].find((each) => typeof each === 'string') ?? '';
     return {
       tool: part.tool,
       path,
