@@ -54,6 +54,7 @@ export async function withSession<Result>(
     return await withChildRecords(childrenDirectory(repository.gitDir), () => use({ repository, host }));
   } catch (error) {
     if (!controller.signal.aborted) throw error;
+    process.stderr.write('Interrupted. `lapping status` says where things stand.\n');
     process.exitCode = INTERRUPT_EXIT_CODE;
     return undefined;
   } finally {

@@ -68,13 +68,20 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
   });
   const hookOutput = readTextIfPresent(guardFiles(hooks).output) ?? '';
   const commit = await findCommit(store, intent, result.exitCode === 0);
-  if (commit) return commit;
+  if (commit) return (await findAmended(store, intent)) ?? commit;
   if (isOutOfSpace(result.stderr)) throw gitFailure('commit', result.stderr);
   throw new CommitRefused(
     'git refused the commit. The change and its fixes are in the working tree.',
     'Mend what git or the hook reports, then run `lapping resume`.',
     tailOf(`${hookOutput}${result.stdout.toString('utf8')}\n${result.stderr}`, 30, 4000),
   );
+}
+
+/** HEAD, if it stands where our commit should: a post-commit hook may have amended that. */
+async function findAmended({ repository }: TreeStore, intent: CommitIntent): Promise<string | undefined> {
+  const head = await headCommit(repository);
+  const parents = head && (await repository.git.line(['rev-parse', `${head}^@`]));
+  return head && parents === (intent.parent ?? '') ? head : undefined;
 }
 
 function hooksFolder(scratch: string): string {
@@ -146,14 +153,22 @@ export async function findCommit(
   return hasSucceeded || marked || tree === intent.tree ? candidate : undefined;
 }
 
-/** What a commit of `tree` does to the user's index: its paths are brought up to that tree, and the rest stays as staged. */
+/**
+ * What a commit of the tree `committed` does to the user's index: its paths are brought up to `tree`, and the rest
+ * stays as staged. A hook that amends the commit can add paths.
+ */
 export async function indexEditsOf(
   store: TreeStore,
-  { indexEntries }: CommitIntent,
-  tree: string,
+  intent: CommitIntent,
+  committed: string,
+  tree = committed,
 ): Promise<IndexEdit[]> {
   const entries = await store.entries(tree);
-  return indexEntries.map(({ path, id, mode, ...marks }) => {
+  const intended = new Set(intent.indexEntries.map(({ path }) => path));
+  const added = (await store.changes(intent.tree, committed)).flatMap(
+    ({ path, before }): CommitIntent['indexEntries'] => (intended.has(path) ? [] : [{ path, id: null, ...before }]),
+  );
+  return [...intent.indexEntries, ...added].map(({ path, id, mode, ...marks }) => {
     const entry = entries.get(path);
     // Without its mark, a file outside a sparse cone looks deleted, and a local edit joins the next commit.
     const lasting = { isAssumedUnchanged: marks.isAssumedUnchanged, isSkipped: marks.isSkipped };

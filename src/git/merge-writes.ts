@@ -1,4 +1,4 @@
-import { isBinary } from '../diff/content.ts';
+import { isBinary, lineEndOf, withLineEnd } from '../diff/content.ts';
 import { mergeNeighbours } from '../diff/line-edits.ts';
 import type { FileWrite } from '../model/change.ts';
 import { stateOf } from './swap.ts';
@@ -34,9 +34,13 @@ export async function followedBy(
   const hasOwnMode = planned.after !== null && !planned.isLink && planned.permissions !== write.permissionsBefore;
   const permissions = hasOwnMode ? planned.permissions : write.permissions;
   if (current === from || current === to) return { ...planned, after: write.after, isLink: write.isLink, permissions };
-  if (!planned.after || !write.before || !write.after || planned.isLink || write.wasLink || write.isLink)
-    return undefined;
+  if (!planned.after || !write.before || planned.isLink || write.wasLink || write.isLink) return undefined;
   if (from === to) return { ...planned, permissions };
-  const merged = await mergeAround(store, saved.load(write.before), saved.load(planned.after), saved.load(write.after));
+  const [base, ours] = [saved.load(write.before), saved.load(planned.after)];
+  // A checkout under `core.autocrlf` changes every line end, and is no edit.
+  const converted = (content: Buffer): Buffer =>
+    withLineEnd(content, lineEndOf(base) && lineEndOf(base) !== lineEndOf(ours) ? lineEndOf(ours) : undefined);
+  if (write.after === null) return converted(base).equals(ours) ? { ...planned, after: null } : undefined;
+  const merged = await mergeAround(store, converted(base), ours, converted(saved.load(write.after)));
   return merged && { ...planned, after: saved.save(merged), permissions };
 }

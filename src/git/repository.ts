@@ -74,8 +74,12 @@ const OPERATION_MARKERS = [
   ['BISECT_LOG', 'bisect', 'git bisect reset'],
 ] as const;
 
+export function findOperation({ gitDir }: Repository): (typeof OPERATION_MARKERS)[number] | undefined {
+  return OPERATION_MARKERS.find(([marker]) => existsSync(join(gitDir, marker)));
+}
+
 export function refuseDuringOperation(repository: Repository): void {
-  const found = OPERATION_MARKERS.find(([marker]) => existsSync(join(repository.gitDir, marker)));
+  const found = findOperation(repository);
   if (!found) return;
   throw new LappingError(
     `A ${found[1]} is under way, and a commit made now would become part of it.`,

@@ -62,6 +62,12 @@ export function holdsExpectedBytes(root: string, writes: readonly FileWrite[]): 
   return writes.every(({ path, before, wasLink }) => stateOnDisk(root, path) === stateOf(before, wasLink));
 }
 
+export function isWritten(root: string, write: FileWrite): boolean {
+  const isModeOnly = stateOf(write.before, write.wasLink) === stateOf(write.after, write.isLink);
+  const mode = (lstatIfPresent(join(root, write.path))?.mode ?? 0) & 0o7777;
+  return holdsExpectedBytes(root, [inverted(write)]) && (!isModeOnly || mode === write.permissions);
+}
+
 /** A write that leaves a path as it is now, with its bytes saved. Undefined for what is neither a file nor a link. */
 export function asOnDisk(root: string, saved: ByteStore, path: string): FileWrite | undefined {
   const file = join(root, path);

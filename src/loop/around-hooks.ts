@@ -60,7 +60,7 @@ function changedSinceSaved(run: Run, { beforeHooks }: CommitIntent): FileWrite[]
 
 /** Of these files, those that hold exactly what one of the trees has for them, so that replacing them loses nothing. */
 async function holdingOneOf(run: Run, files: readonly FileWrite[], trees: readonly string[]): Promise<FileWrite[]> {
-  if (files.length === 0) return [];
+  if (files.length === 0 || trees.length === 0) return [];
   const onDisk = await freezeFiles(
     run.store,
     files.map(({ path }) => path),
@@ -69,19 +69,28 @@ async function holdingOneOf(run: Run, files: readonly FileWrite[], trees: readon
   return files.filter(({ path }) => listings.some((entries) => entries.get(path)?.id === onDisk[path]?.id));
 }
 
-/** After a commit that was not made: gives back the edits that a killed hook had set aside. */
-export async function restoreAfterHooks(run: Run, intent: CommitIntent, isHookKilled: boolean): Promise<void> {
+/**
+ * Gives back the edits that a killed hook had set aside, and says where the originals are of other files that changed.
+ * `setAsideAs` are the trees that such a hook resets files to: none unless one was killed. `committed` are a hook's
+ * edits that the commit holds.
+ */
+export async function restoreAfterHooks(
+  run: Run,
+  intent: CommitIntent,
+  setAsideAs: readonly string[],
+  committed: readonly string[] = [],
+): Promise<void> {
   const { beforeHooks } = intent;
   if (!beforeHooks) return;
-  const trees = [intent.tree, await run.store.treeOf(intent.parent)];
-  const setAside = isHookKilled ? await holdingOneOf(run, changedSinceSaved(run, intent), trees) : [];
+  const findChanged = (): FileWrite[] => changedSinceSaved(run, intent).filter(({ path }) => !committed.includes(path));
+  const setAside = await holdingOneOf(run, findChanged(), setAsideAs);
   const writes = inWritingOrder(setAside.flatMap((saved) => wayBack(run, beforeHooks.folder, saved) ?? []));
   if (writes.length > 0 && applyWrites(run.repository.root, run.journal, writes) === undefined) {
     const paths = listSome(writes.map(({ path }) => path));
     run.note(`A commit hook was killed while it had set aside your edits to ${paths}. They have been put back.`);
   }
   const folder = join(run.journal.directory, beforeHooks.folder);
-  const changed = changedSinceSaved(run, intent).map(({ path }) => path);
+  const changed = findChanged().map(({ path }) => path);
   if (changed.length > 0 && lstatIfPresent(folder))
     run.note(
       `${listSome(changed)} changed since the hooks began. The files as they were before are kept in ${folder}.`,

@@ -14,9 +14,8 @@ import { forWaitingCommit } from './commit-hook.ts';
 import { Consultant } from './consult.ts';
 import { initialState } from './fold.ts';
 import { next, type Step } from './next.ts';
-import type { PastEntry } from './past-runs.ts';
 import { pruneAfterRun } from './prune.ts';
-import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
+import { asOnlyWriter, type Repair, returnCommittedFixes } from './repair.ts';
 import { Halted, type Host, Run } from './run.ts';
 import { guardSecrets, sealPlan } from './run-secrets.ts';
 import { recallStep, saveSettled } from './settled.ts';
@@ -48,13 +47,13 @@ export interface RunResult {
 
 export async function startRun(repository: Repository, plan: Plan, host: Host): Promise<RunResult> {
   const result = await (plan.preset === 'finish'
-    ? asOnlyWriter(repository, host, (repaired) => begin(repository, plan, host, repaired))
+    ? asOnlyWriter(repository, host, (repair) => begin(repository, plan, host, repair))
     : begin(repository, plan, host));
   await pruneAfterRun(repository.gitDir, { mayLock: plan.preset === 'finish' });
   return result;
 }
 
-async function begin(repository: Repository, typed: Plan, host: Host, repaired?: PastEntry): Promise<RunResult> {
+async function begin(repository: Repository, typed: Plan, host: Host, repair?: Repair): Promise<RunResult> {
   const directory = await createWorkDirectory(repository.root);
   const journal = createJournal(repository.gitDir);
   new Driver(journal.directory).take(directory);
@@ -63,8 +62,7 @@ async function begin(repository: Repository, typed: Plan, host: Host, repaired?:
   journal.append(started);
   const run = new Run(repository, journal, initialState(started), host);
   run.emit({ type: 'work-opened', directory });
-  if (repaired)
-    run.note(`Run ${repaired.journal.run} was stopped halfway through a step, which was put in order first.`);
+  for (const note of repair?.notes ?? []) run.note(note);
   if (plan.message !== typed.message) run.note('A likely secret in the -m message was masked.');
   return drive(run);
 }

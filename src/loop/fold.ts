@@ -163,7 +163,7 @@ function repliesAfter(replies: KeptReply[], event: RunEvent): KeptReply[] {
   if (event.type === 'reviewed') return replies.filter(({ role, stage }) => role !== 'review' || stage !== event.stage);
   // Whoever resumes after being told of a bad reply wants another.
   if (event.type === 'halted' && event.halt.kind !== 'interrupted' && event.halt.kind !== 'budget')
-    return replies.filter(({ kind }) => kind === 'answer');
+    return replies.filter(({ kind }) => kind === 'answer' || (kind === 'mutated' && event.halt.kind !== 'mutated'));
   return replies.filter(({ role }) => role !== ROLE_ENDED_BY[event.type]);
 }
 

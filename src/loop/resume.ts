@@ -1,5 +1,5 @@
 import { refuseChangedSettings } from '../config/since-start.ts';
-import type { Repository } from '../git/repository.ts';
+import { headCommit, type Repository } from '../git/repository.ts';
 import { takeSnapshot } from '../git/snapshot.ts';
 import { Driver } from '../journal/driver.ts';
 import { checkKey } from '../model/check.ts';
@@ -7,7 +7,15 @@ import { LappingError } from '../model/error.ts';
 import type { EventOf } from '../model/event.ts';
 import type { Move } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';
-import { currentChecks, hasReviewed, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
+import {
+  currentChecks,
+  fixedPaths,
+  hasReviewed,
+  isUsable,
+  lastRound,
+  type RunState,
+  type StageState,
+} from '../model/state.ts';
 import { listSome } from '../model/text.ts';
 import { maskWithin } from '../rules/mask.ts';
 import { answerTo, parseDecision } from '../triage/decisions.ts';
@@ -77,7 +85,7 @@ async function resume(
   const resumed = planResume(state, { ...request, decisions: await maskWithin(decisions) });
   if (state.verdict === 'pass' && state.plan.preset === 'finish') await refuseNewWork(run);
   if (!state.landing) await returnCommittedFixes(run);
-  run.emit({ ...resumed, isOver: isOver(run.state, resumed) || undefined });
+  run.emit({ ...resumed, isOver: (isOver(run.state, resumed) && (await isCommitIntact(run))) || undefined });
   if (answer) run.emit({ type: 'edits-answered', answer });
   return drive(run);
 }
@@ -89,6 +97,13 @@ function isOver(state: RunState, resumed: EventOf<'run-resumed'>): boolean {
     return false;
   const ahead = fold(state, { ...resumed, isOver: true });
   return next(ahead)[0]?.kind === 'stop' && decideVerdict(ahead).verdict === 'pass';
+}
+
+/** Later commits have left its files alone. One that was made from a stale index takes the fixes out again. */
+async function isCommitIntact({ repository, store, frozen, state }: Run): Promise<boolean> {
+  const own = new Set([...frozen.change.paths, ...fixedPaths(state)]);
+  const changed = await store.changedPaths(frozen.tree, await store.treeOf(await headCommit(repository)));
+  return !changed.some((path) => own.has(path));
 }
 
 /** Work begun after a run has passed is another change, and must not be committed under this one's name. */

@@ -142,6 +142,10 @@ const keptReplySchema = z.object({
 });
 export type KeptReply = z.infer<typeof keptReplySchema>;
 
+/** `isRegular`: the checks have been seen to write this file each time that they run. */
+const rewriteSchema = z.object({ path: z.string(), id: z.string().nullable(), isRegular: z.boolean().optional() });
+export type Rewrite = z.infer<typeof rewriteSchema>;
+
 const approvalSchema = z.object({
   choice: z.enum(['commit', 'pick', 'leave', 'discard']),
   /** The tree without the fixes that were turned down. */
@@ -249,7 +253,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     /** Untracked files that the checks made. */
     leftOut: z.array(z.string()),
     /** Files of the change, or tracked ones, that the checks rewrote, with the blob that each became. */
-    rewritten: z.array(z.object({ path: z.string(), id: z.string().nullable() })),
+    rewritten: z.array(rewriteSchema),
     snapshot: snapshotSchema,
   }),
   event('red-checks-judged', {

@@ -44,4 +44,6 @@ export interface UndoReport {
   index: string[];
   /** Files in which later edits were kept. */
   merged: string[];
+  /** Files whose edits by a commit hook were taken back too. A save at that moment cannot be told from those. */
+  hookEdits: string[];
 }

@@ -12,6 +12,7 @@ import type {
   Helper,
   KeptReply,
   Landing,
+  Rewrite,
   Round,
   Unreviewed,
   Verdict,
@@ -93,7 +94,7 @@ export interface RunState {
   /** Fixes that a commit holds and the tree no longer does, with the check that each broke, unless it only built on such a fix. */
   withdrawn: { ids: string[]; check?: string }[];
   handEdits?: PendingEdits;
-  rewrittenByChecks: { path: string; id: string | null }[];
+  rewrittenByChecks: Rewrite[];
   /** The change at each freeze and landing; see `ChangeSet.sketch`. */
   sketches: string[][];
   message?: string;

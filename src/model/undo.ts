@@ -25,6 +25,8 @@ const undoIntentSchema = z.object({
   commits: z.array(z.string()),
   /** Commits that passed only together with those that leave. */
   noLongerPassed: z.array(z.string()),
+  /** Files that changed while commit hooks ran, and were committed so. */
+  hookEdits: z.array(z.string()).default([]),
   /** Paths where later edits are merged around. */
   merged: z.array(z.string()),
 });

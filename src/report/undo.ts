@@ -3,7 +3,7 @@ import { count, listSome, plainLine } from '../model/text.ts';
 import { isUnfinished, type UndoState } from '../model/undo.ts';
 
 export function buildUndoReport(target: string, undo?: UndoState): UndoReport {
-  const { effects, isRedo, origin = target, commits = [], merged = [] } = undo?.intent ?? {};
+  const { effects, isRedo, origin = target, commits = [], merged = [], hookEdits = [] } = undo?.intent ?? {};
   const done = isRedo ? 'redone' : 'undone';
   return {
     formatVersion: 1,
@@ -18,12 +18,13 @@ export function buildUndoReport(target: string, undo?: UndoState): UndoReport {
     files: effects?.writes.map(({ path }) => path) ?? [],
     index: effects?.index.map(({ path }) => path) ?? [],
     merged,
+    hookEdits,
   };
 }
 
 /** A heading, then the details. */
 export function describeUndo(report: UndoReport): string[] {
-  const { run, origin, outcome, branch, head, commits, files, index, merged } = report;
+  const { run, origin, outcome, branch, head, commits, files, index, merged, hookEdits } = report;
   if (outcome === 'nothing-to-undo') {
     return [
       `Run ${report.target} changed no file, index entry or branch, so there is nothing to undo.`,
@@ -43,6 +44,11 @@ export function describeUndo(report: UndoReport): string[] {
     ...(files.length > 0 ? [`Files put back: ${listSome(files)}.`] : []),
     ...(index.length > 0 ? [`Index entries put back: ${listSome(index)}.`] : []),
     ...(merged.length > 0 ? [`Your later edits are kept in ${listSome(merged)}.`] : []),
+    ...(hookEdits.length > 0
+      ? [
+          `That includes what changed in ${listSome(hookEdits)} while commit hooks ran, be it a save of yours; \`lapping show ${origin.slice(-4)}\` shows it.`,
+        ]
+      : []),
     `\`lapping undo ${run?.slice(-4)}\` ${isRedo ? 'takes it out again' : 'brings that work back'}.`,
   ].map(plainLine);
 }

@@ -68,7 +68,7 @@ test('a new run repairs a half-landed fix before it looks at the change', async 
   await killAt(box, 'rename half.js #1', RUN);
   expect(box.has('test/half.js')).toBe(false);
   const report = await box.lapping(RUN);
-  expect(report.notes.join()).toContain('stopped halfway');
+  expect(report.notes.join()).toContain('That has been completed');
   expect([report.verdict, box.committedPaths(), box.status()]).toEqual(['pass', ['half.js', 'test/half.js'], '']);
 });
 

@@ -1,36 +1,36 @@
 import { join } from 'node:path';
 import { runCheck } from '../../checks/run-check.ts';
 import { containing } from '../../contract/sketch.ts';
-import { freeze, listUntracked } from '../../git/freeze.ts';
-import { headCommit } from '../../git/repository.ts';
 import { applying, pathsOf } from '../../git/tree-store.ts';
-import { remember } from '../../journal/memory.ts';
 import { type CheckResult, type CheckStandings, checkKey, type PlannedCheck } from '../../model/check.ts';
-import { isCompanionPath, isSourcePath } from '../../model/path-kinds.ts';
 import { listSome } from '../../model/text.ts';
-import { lstatIfPresent, makePrivateFolder } from '../../process/files.ts';
+import { makePrivateFolder } from '../../process/files.ts';
 import { maskSecrets } from '../../rules/mask.ts';
 import { plannedChecks, suspectsFor } from '../check-plan.ts';
+import { findRegularOutput, findTraces, leaveOutForGood, type Traces } from '../check-traces.ts';
 import { recentRuns } from '../past-runs.ts';
 import type { Run } from '../run.ts';
 import { unseal } from '../run-secrets.ts';
 import { requireUnchanged } from './compare.ts';
 
 const RUNS_TO_SEARCH = 50;
-// When a killed run's check came to an end is not known. What was written this long after it began is the user's.
-const KILLED_CHECK_MS = 60 * 60 * 1000;
 
 export async function checkStep(run: Run, checks: readonly PlannedCheck[]): Promise<void> {
   const untracked = new Set((await requireUnchanged(run)).untracked);
   const before = { untracked: [...untracked], time: Date.now() };
   run.emit({ type: 'checks-started', commands: checks.map((check) => check.run), before });
   const logs = makePrivateFolder(join(run.workDirectory, 'checks', run.frozen.tree));
+  const runAll = async (results: CheckResult[], suffix = ''): Promise<void> => {
+    for (const [index, check] of checks.entries()) results.push(await runOne(run, check, join(logs, index + suffix)));
+  };
   const results: CheckResult[] = [];
+  let regular: string[] = [];
   try {
-    for (const [index, check] of checks.entries()) results.push(await runOne(run, check, join(logs, String(index))));
+    await runAll(results);
+    regular = await findRegularOutput(run, untracked, () => runAll([], '-repeated'));
   } finally {
     // An interrupted check has left its files behind too.
-    await recordChecks(run, results, untracked);
+    await recordChecks(run, results, await findTraces(run, untracked), regular);
   }
 }
 
@@ -81,57 +81,31 @@ async function findRunWithUncheckedFixes(run: Run, key: string): Promise<string 
   return undefined;
 }
 
-/** After a kill during the checks: what they wrote must not be taken for the user's change. */
-export async function recordKilledChecks(run: Run): Promise<void> {
-  const { checking } = run.state;
-  if (!checking) return;
+async function recordChecks(
+  run: Run,
+  results: CheckResult[],
+  { leftOut, rewrites, hasMovedOtherwise }: Traces,
+  regular: readonly string[],
+): Promise<void> {
   const { tree, snapshot } = run.frozen;
-  const writtenAt = (path: string): number => lstatIfPresent(join(run.repository.root, path))?.ctimeMs ?? 0;
-  const appeared = await findAppeared(run, await headCommit(run.repository), new Set(checking.untracked));
-  const leftOut = appeared.filter((path) => writtenAt(path) < checking.time + KILLED_CHECK_MS);
   leaveOutForGood(run, leftOut);
-  run.emit({ type: 'checked', tree, results: [], standings: {}, leftOut, rewritten: [], snapshot });
-  if (leftOut.length > 0) {
-    run.note(
-      `These files appeared after the killed run began its checks, and are left out: ${listSome(leftOut)}. \`git add\` those that are yours.`,
-    );
-  }
-}
-
-async function findAppeared(run: Run, head: string | null, before: ReadonlySet<string>): Promise<string[]> {
-  return (await listUntracked(run.store, head, run.filter())).filter((path) => !before.has(path));
-}
-
-/** New source or prose may be the user's, written meanwhile, so the next run considers it afresh. */
-function leaveOutForGood(run: Run, paths: readonly string[]): void {
-  const output = paths.filter((path) => !isSourcePath(path) && !isCompanionPath(path));
-  remember(run.repository.gitDir, 'untrackedDeclined', output);
-}
-
-async function recordChecks(run: Run, results: CheckResult[], untrackedBefore: ReadonlySet<string>): Promise<void> {
-  const { tree, snapshot, setAside } = run.frozen;
-  const leftOut = await findAppeared(run, snapshot.head, untrackedBefore);
-  leaveOutForGood(run, leftOut);
-  const now = await freeze(
-    run.store,
-    snapshot.head,
-    run.filter({ ...setAside, leftOut: [...setAside.leftOut, ...leftOut] }),
-  );
-  const rewrites = await run.store.changes(snapshot.tree, now.tree);
-  // A rewrite pauses the run, unless all that it replaces is a check's own output, as with a time stamp.
-  const again = rewrites.filter(({ path, before }) =>
-    run.state.rewrittenByChecks.some((output) => output.path === path && output.id === before?.id),
-  );
+  const output = rewrites.filter(({ path }) => regular.includes(path));
+  // Any other rewrite pauses the run. The checks may have read it, so they have shown nothing about this tree.
+  const shown = output.length === rewrites.length && !hasMovedOtherwise ? results : [];
   run.emit({
     type: 'checked',
     tree,
-    results,
-    standings: await standingsAfter(run, results),
+    results: shown,
+    standings: await standingsAfter(run, shown),
     leftOut,
-    rewritten: rewrites.map(({ path, after }) => ({ path, id: after?.id ?? null })),
-    snapshot: { ...snapshot, tree: await run.store.edit(snapshot.tree, applying(again)) },
+    rewritten: rewrites.map(({ path, after }) => ({
+      path,
+      id: after?.id ?? null,
+      isRegular: regular.includes(path) || undefined,
+    })),
+    snapshot: { ...snapshot, tree: await run.store.edit(snapshot.tree, applying(output)) },
   });
-  if (again.length > 0) run.note(`The checks rewrote ${listSome(pathsOf(again))} again; that is left uncommitted.`);
+  if (output.length > 0) run.note(`The checks rewrote ${listSome(pathsOf(output))} again; that is left uncommitted.`);
   if (leftOut.length > 0)
     run.note(`These files appeared while the checks ran, and are left out: ${listSome(leftOut)}.`);
 }

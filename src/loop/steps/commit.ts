@@ -91,8 +91,8 @@ async function uncommittedFixPaths(run: Run): Promise<string[]> {
   return (await run.store.changedPaths(run.frozen.unfixedTree, run.frozen.tree)).filter((path) => touched.has(path));
 }
 
-async function settleIndex(run: Run, intent: CommitIntent, tree: string): Promise<void> {
-  await editUserIndex(run.store, await indexEditsOf(run.store, intent, tree), run.journal.directory);
+async function settleIndex(run: Run, intent: CommitIntent, committed: string, now = committed): Promise<void> {
+  await editUserIndex(run.store, await indexEditsOf(run.store, intent, committed, now), run.journal.directory);
 }
 
 async function settleWithoutCommit(run: Run, intent: CommitIntent): Promise<void> {
@@ -119,7 +119,8 @@ async function isAtParent({ repository, frozen }: Run, { parent }: CommitIntent)
 }
 
 async function abandonCommit(run: Run, intent: CommitIntent): Promise<void> {
-  await restoreAfterHooks(run, intent, wasHookKilled(run.journal.directory) && (await isAtParent(run, intent)));
+  const isRestorable = wasHookKilled(run.journal.directory) && (await isAtParent(run, intent));
+  await restoreAfterHooks(run, intent, isRestorable ? [intent.tree, run.frozen.snapshot.headTree] : []);
   run.emit({ type: 'commit-abandoned' });
   tidy(run, intent);
 }
@@ -129,12 +130,16 @@ async function recordCommit(run: Run, intent: CommitIntent, commit: string): Pro
   const tree = await store.treeOf(commit);
   await keepObjects(store, await objectsAddedBy(store, intent.tree, tree));
   const hookEdits = await findHookEdits(run, intent, tree);
-  // After a crash the user may have moved on, and the index must agree with HEAD as it is now.
-  await settleIndex(run, intent, await store.treeOf(await headCommit(run.repository)));
   const rewritten = hookEdits.unreviewed?.paths;
+  const head = await headCommit(run.repository);
+  const isRestorable = wasHookKilled(run.journal.directory) && head === commit;
+  await restoreAfterHooks(run, intent, isRestorable ? [tree, run.frozen.snapshot.headTree] : [], rewritten);
+  // After a crash the user may have moved on, and the index must agree with HEAD as it is now.
+  await settleIndex(run, intent, tree, await store.treeOf(head));
   if (rewritten) run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);
   const { snapshot } = await takeSnapshot(store, run.filter());
-  const since = await store.changedPaths(tree, snapshot.tree);
+  const since = head === commit ? await store.changedPaths(tree, snapshot.tree) : [];
+  if (head !== commit) run.note(`HEAD has moved on from ${commit.slice(0, 7)}, and no reviewer has seen where to.`);
   if (since.length > 0)
     run.note(`${listSome(since)} changed while the commit was being made. That is neither reviewed nor committed.`);
   // Whatever else happened during the commit must still show as a difference afterwards.

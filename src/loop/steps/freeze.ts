@@ -17,7 +17,7 @@ import { findHandEdits, judgeAgain, pinnedBase, withEdits, withUserEdits } from 
 import { chooseBase } from '../choose-base.ts';
 import { describeChange } from '../describe-change.ts';
 import { findNewlyPrivate } from '../private-renames.ts';
-import type { Run } from '../run.ts';
+import { Halted, type Run } from '../run.ts';
 
 /** Records the change set: at the start of a run, and again on every resume. */
 export async function freezeStep(run: Run): Promise<void> {
@@ -59,6 +59,14 @@ export async function freezeStep(run: Run): Promise<void> {
     setAside,
     dirtySubmodules: range === undefined ? status.dirtySubmodules : [],
   });
+
+  if (isEdited && change.isEmpty) {
+    throw new Halted({
+      kind: 'changed',
+      message: 'The change that this run is about is no longer in the repository. It may be stashed.',
+      suggestion: 'Bring it back and run `lapping resume`, or start a new run with `lapping`.',
+    });
+  }
 
   // The fixes are no part of the user's change, and must not widen what the gate allows.
   const fixedOnly = new Set(fixedPaths(run.state).filter((path) => !earlier?.change.paths.includes(path)));

@@ -2,15 +2,13 @@ import { sketchOf } from '../../contract/sketch.ts';
 import { sizeOf } from '../../diff/size.ts';
 import { freeze, freezeFiles } from '../../git/freeze.ts';
 import { planLanding } from '../../git/land.ts';
-import { followedBy } from '../../git/merge-writes.ts';
 import { isChosen } from '../../git/path-filter.ts';
 import { applying } from '../../git/tree-store.ts';
-import { applyWrites, asOnDisk, changesNothing, takeBackWrites, tidyWrites } from '../../git/writes.ts';
-import type { FileWrite, PathChange } from '../../model/change.ts';
+import { applyWrites, takeBackWrites } from '../../git/writes.ts';
+import type { PathChange } from '../../model/change.ts';
 import type { Fix, Landing } from '../../model/event.ts';
 import { fixSchema } from '../../model/event.ts';
 import { findingsWithIds, fixToLand } from '../../model/state.ts';
-import { listSome } from '../../model/text.ts';
 import { markFixed, oneByOne } from '../../triage/decisions.ts';
 import { park } from '../park.ts';
 import { Halted, type Run } from '../run.ts';
@@ -84,37 +82,6 @@ export async function takeBackStep(run: Run): Promise<void> {
   });
 }
 
-/**
- * A landing that a killed run had begun. The user may have edited its files since, with or without the fix in them,
- * so it is merged in around that. One that had written nothing yet is dropped, and planned again on resume.
- */
-export async function recoverLanding(run: Run): Promise<void> {
-  const { landing } = run.state;
-  if (!landing) return;
-  const { repository, journal, store } = run;
-  tidyWrites(repository.root, journal, landing.writes);
-  const writes: FileWrite[] = [];
-  for (const write of landing.writes) {
-    const now = asOnDisk(repository.root, journal, write.path);
-    writes.push((now && (await followedBy(store, journal, now, write))) ?? write);
-  }
-  const hasBegun = landing.writes.some(
-    (write, index) => !changesNothing(write) && changesNothing(writes[index] ?? write),
-  );
-  if (!hasBegun) return run.emit({ type: 'landing-refused', moves: [] });
-  const paths = listSome(writes.map(({ path }) => path));
-  const clash = applyWrites(repository.root, journal, writes);
-  if (clash === undefined) {
-    await recordLanding(run, landing);
-    return run.note(`The run was stopped while it was writing ${paths}. That has been completed.`);
-  }
-  takeBackWrites(repository.root, journal, landing.writes);
-  run.emit({ type: 'landing-refused', moves: [] });
-  run.note(
-    `The run was stopped while it was writing ${paths}. Your edit to ${clash} clashes with that, so the other files are as they were before.`,
-  );
-}
-
 export async function finishLandingStep(run: Run): Promise<void> {
   const { landing } = run.state;
   if (!landing) return;
@@ -132,7 +99,7 @@ export async function finishLandingStep(run: Run): Promise<void> {
   }
 }
 
-async function recordLanding(run: Run, landing: Landing): Promise<void> {
+export async function recordLanding(run: Run, landing: Landing): Promise<void> {
   const { snapshot, change, unfixedTree } = run.frozen;
   const filter = run.filter();
   const stillFixed = new Set(await run.store.changedPaths(unfixedTree, landing.tree));

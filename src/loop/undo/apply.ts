@@ -2,7 +2,7 @@ import { objectsOf, objectsOfCommits, publishObjects } from '../../git/keep-obje
 import { currentBranch, headCommit, type Repository } from '../../git/repository.ts';
 import { TreeStore } from '../../git/tree-store.ts';
 import { editUserIndex } from '../../git/user-index.ts';
-import { applyWrites, holdsExpectedBytes, inverted, tidyWrites } from '../../git/writes.ts';
+import { applyWrites, isWritten, tidyWrites } from '../../git/writes.ts';
 import { forget } from '../../journal/memory.ts';
 import type { IndexEntry } from '../../model/change.ts';
 import { errorMessage } from '../../model/error.ts';
@@ -13,10 +13,10 @@ import type { PastUndo } from '../past-runs.ts';
 export async function recoverUndo(repository: Repository, { journal, undo }: PastUndo): Promise<UndoState> {
   const { from, to, writes } = undo.intent.effects;
   tidyWrites(repository.root, journal, writes);
+  // The branch moves first. So it is never moved here, when what it would drop may have been pushed since.
   const hasBegun =
     undo.stage === 'files-restored' ||
-    (from !== to && (await headCommit(repository)) === to) ||
-    writes.some((write) => holdsExpectedBytes(repository.root, [inverted(write)]));
+    (from === to ? writes.some((write) => isWritten(repository.root, write)) : (await headCommit(repository)) === to);
   if (hasBegun) return finishUndo(repository, { journal, undo });
   const reason = 'it was stopped before it had changed anything';
   journal.append({ type: 'undo-abandoned', reason });

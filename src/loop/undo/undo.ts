@@ -3,15 +3,26 @@ import { type Repository, refuseDuringOperation } from '../../git/repository.ts'
 import { TreeStore } from '../../git/tree-store.ts';
 import { IndexLocked, refuseLockedIndex } from '../../git/user-index.ts';
 import { Driver } from '../../journal/driver.ts';
-import { createUndoJournal } from '../../journal/runs.ts';
-import { LappingError } from '../../model/error.ts';
+import { createUndoJournal, listJournals } from '../../journal/runs.ts';
+import { LappingError, toProblem } from '../../model/error.ts';
 import { JOURNAL_VERSION } from '../../model/event.ts';
 import { hasEffects, type UndoIntent, type UndoState } from '../../model/undo.ts';
-import { findEntry, hadWork, isRun, isWriting, latestUndos, noRunYet, type PastEntry, undoneBy } from '../past-runs.ts';
+import {
+  findEntry,
+  hadWork,
+  isRun,
+  isWriting,
+  latestUndos,
+  noRunYet,
+  openEntry,
+  type PastEntry,
+  type PastUndo,
+  undoneBy,
+} from '../past-runs.ts';
 import { pruneAfterRun } from '../prune.ts';
 import { asOnlyWriter } from '../repair.ts';
 import type { Host } from '../run.ts';
-import { blobsOf, finishUndo } from './apply.ts';
+import { blobsOf, finishUndo, recoverUndo } from './apply.ts';
 import { effectsOf } from './effects.ts';
 import { planUndo } from './plan.ts';
 
@@ -23,7 +34,9 @@ export interface UndoResult {
 
 export async function undoRun(repository: Repository, id: string | undefined, host: Host): Promise<UndoResult> {
   try {
-    const result = await asOnlyWriter(repository, host, (repaired) => undoAsOnlyWriter(repository, id, repaired));
+    const result = await asOnlyWriter(repository, host, (repair) =>
+      undoAsOnlyWriter(repository, id, host, repair?.entry),
+    );
     await pruneAfterRun(repository.gitDir);
     return result;
   } catch (error) {
@@ -33,7 +46,12 @@ export async function undoRun(repository: Repository, id: string | undefined, ho
   }
 }
 
-async function undoAsOnlyWriter(repository: Repository, id?: string, repaired?: PastEntry): Promise<UndoResult> {
+async function undoAsOnlyWriter(
+  repository: Repository,
+  id: string | undefined,
+  host: Host,
+  repaired?: PastEntry,
+): Promise<UndoResult> {
   const entry = findEntry(repository.gitDir, id, (each) => isWriting(each) && hadWork(each));
   if (!entry) throw noRunYet();
   // Whoever repeats an undo that was killed wants it done, not taken back.
@@ -70,17 +88,30 @@ async function undoAsOnlyWriter(repository: Repository, id?: string, repaired?: 
     ...{ type: 'undo-intended', formatVersion: JOURNAL_VERSION, target: saved.run, isRedo, ...plan },
     origin: isRun(entry) ? saved.run : entry.undo.intent.origin,
     commits: from === to ? [] : commits,
+    hookEdits: isRun(entry) ? entry.state.commits.flatMap(({ unreviewed }) => unreviewed?.paths ?? []) : [],
     noLongerPassed:
       isRun(entry) && commits.length > 0 ? [...(entry.state.frozen?.change.commits ?? []), ...commits] : [],
   };
   journal.append(intent);
-  const undo = await finishUndo(repository, { journal, undo: { run: journal.run, intent, stage: intent.type } });
+  const undo = await carryOut(repository, { journal, undo: { run: journal.run, intent, stage: intent.type } }, host);
   driver.release();
   if (undo.stage === 'undone') return { target: saved.run, undo };
   throw new LappingError(
     `Nothing was undone: ${undo.reason}.`,
     `Mend that, then run \`lapping undo ${saved.run}\` again.`,
   );
+}
+
+async function carryOut(repository: Repository, begun: PastUndo, { signal }: Host): Promise<UndoState> {
+  try {
+    return await finishUndo(repository, begun);
+  } catch (error) {
+    // Ctrl-C reaches git too. What is left takes a moment, and half an undo is of no use to anyone.
+    const entry = signal.aborted ? openEntry(begun.journal) : undefined;
+    if (entry && !isRun(entry)) return recoverUndo(repository, entry);
+    const { message, suggestion } = toProblem(error);
+    throw new LappingError(`The undo was not completed: ${message}`, `${suggestion} \`lapping undo\` completes it.`);
+  }
 }
 
 /** A run's undos and redos form a chain, of which only the last can be taken back. */
@@ -92,7 +123,15 @@ function refuseOutdated({ gitDir }: Repository, entry: PastEntry): void {
     if (!undo) return;
     throw new LappingError(`Run ${run} has been undone already.`, `\`lapping undo ${undo}\` brings its work back.`);
   }
-  const latest = undos.get(entry.undo.intent.origin)?.run;
+  const { origin, isRedo } = entry.undo.intent;
+  const latest = undos.get(origin)?.run;
+  const isOriginNewer = listJournals(gitDir).find((each) => [origin, run].includes(each.run))?.run === origin;
+  if (latest === run && isRedo && isOriginNewer) {
+    throw new LappingError(
+      `Run ${origin} has been resumed since its work was brought back.`,
+      `\`lapping undo ${origin}\` takes all of it out.`,
+    );
+  }
   if (latest === run) return;
   throw new LappingError(
     `Run ${run} is an undo that ${entry.undo.reason ? 'was abandoned' : 'has been undone already'}.`,
