@@ -44,13 +44,15 @@ export async function readFix(
   };
 
   for (const { path, after } of changes) {
-    const written = after && contents.get(after.id);
+    const written = after && (contents.get(after.id) ?? Buffer.alloc(0));
     const old = original(path)?.content;
     if (!after || !written) set(path, null);
     else if (!old) set(path, { mode: after.mode, content: written });
     else set(path, { mode: after.mode, content: keepLineEnds(old, written) }, isEncodingDamaged(old, written));
   }
-  for (const { action, path, to } of operations) {
+  // What was not read is on a path that the gate refuses, and no operation gets it past that.
+  const unread = new Set(changes.flatMap(({ path, after }) => (after && !contents.has(after.id) ? path : [])));
+  for (const { action, path, to } of operations.filter(({ path }) => !unread.has(path))) {
     const current = files.has(path) ? files.get(path)?.after : original(path);
     // The fixer may have done it with its own tools as well.
     if (!current || (current.mode === FILE_MODES.symlink && action.startsWith('make-'))) continue;

@@ -9,7 +9,9 @@ export const MAX_DIFF_BYTES = 100 * MB;
 /** The old and the new version of every changed text file, which are read whole however small the diff is. */
 const MAX_CHANGED_TEXT_BYTES = 256 * MB;
 /** The files that one fix edits, whole. */
-export const MAX_FIX_BYTES = 128 * MB;
+export const MAX_FIX_BYTES = 64 * MB;
+/** The edited files that are saved before commit hooks run. */
+export const MAX_SAVED_BYTES = 100 * MB;
 /** Millions of tokens: no model reads that much of one file, and no person wrote it. */
 export const MAX_TEXT_FILE_BYTES = 16 * MB;
 /** Git inflates a file whole to show its first bytes, so a larger one is not even told from text. */
@@ -54,15 +56,17 @@ export function refuseWhatCannotBeFrozen(taken: readonly DirtyPath[]): void {
   );
 }
 
+export class DiffTooLarge extends LappingError {}
+
 /** Both are called as the bytes are counted, so that nothing past the limit is read. */
 export function refuseLargeDiff(bytes: number): void {
   if (bytes <= MAX_DIFF_BYTES) return;
-  throw new LappingError(`The diff is larger than the limit of ${megabytes(MAX_DIFF_BYTES)} MB.`, NARROW_THE_CHANGE);
+  throw new DiffTooLarge(`The diff is larger than the limit of ${megabytes(MAX_DIFF_BYTES)} MB.`, NARROW_THE_CHANGE);
 }
 
 export function refuseTooMuchText(bytes: number): void {
   if (bytes <= MAX_CHANGED_TEXT_BYTES) return;
-  throw new LappingError(
+  throw new DiffTooLarge(
     `The changed text files, old and new versions together, are larger than the limit of ${megabytes(MAX_CHANGED_TEXT_BYTES)} MB.`,
     NARROW_THE_CHANGE,
   );

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { freezeFiles } from '../git/freeze.ts';
+import { MAX_SAVED_BYTES } from '../git/limits.ts';
 import { findReviewable } from '../git/reviewable.ts';
 import { listHooks } from '../git/snapshot.ts';
 import { stateOf, stateOnDisk } from '../git/swap.ts';
@@ -12,10 +13,11 @@ import { listSome, sha256, unique } from '../model/text.ts';
 import { lstatIfPresent, writeLastingFile } from '../process/files.ts';
 import { maskSecrets } from '../rules/mask.ts';
 import type { Run } from './run.ts';
+import { guardSecrets } from './run-secrets.ts';
 
 // Commit hooks set edits aside, and rewrite files. What they are given is saved, so that neither loses anything.
 
-/** Saves the files of the commit and every other edited file. Undefined when there is no hook. */
+/** Saves the files of the commit and every other edited file that may be. Undefined when there is no hook. */
 export async function saveBeforeHooks(
   run: Run,
   { listing, index }: { listing: WorktreeListing; index: ReadonlyMap<string, IndexEntry> },
@@ -25,10 +27,19 @@ export async function saveBeforeHooks(
   if ((await listHooks(run.repository)).size === 0) return undefined;
   const { root } = run.repository;
   const { isPrivate } = run.filter();
+  const inTree = await run.store.entries(run.frozen.tree);
   const edited = [...listing.dirty.filter(({ isUntracked }) => !isUntracked), ...listing.staged];
-  // Outside the commit, a file that is only intended to be added is as good as untracked, and may be a private one renamed.
-  const others = edited.flatMap(({ path }) => (index.get(path)?.isIntentToAdd ? [] : path));
-  const paths = unique([...committed, ...others]).filter((path) => !isPrivate(path));
+  let room = MAX_SAVED_BYTES;
+  const paths = unique([...committed, ...edited.map(({ path }) => path)]).filter((path) => {
+    const size = lstatIfPresent(join(root, path))?.size;
+    // Hooks leave untracked files alone, and one that is only intended to be added may be a private one renamed.
+    const isTracked = inTree.has(path) || (index.has(path) && !index.get(path)?.isIntentToAdd);
+    if (isPrivate(path) || (size !== undefined && (!isTracked || size > room))) return false;
+    room -= size ?? 0;
+    return true;
+  });
+  const saved = new Set(paths);
+  const unsaved = (await listModified(run)).filter((path) => !saved.has(path));
   const folder = join('before-commit', attempt);
   const files: FileWrite[] = [];
   for (const path of paths) {
@@ -39,7 +50,11 @@ export async function saveBeforeHooks(
     const file = asOnDisk(root, { save, load: (hash) => run.journal.load(hash) }, path);
     if (file) files.push(file);
   }
-  return { folder, files };
+  return { folder, files, unsaved };
+}
+
+function listModified({ repository }: Run): Promise<string[]> {
+  return repository.git.fields(['ls-files', '-z', '--modified'], { env: { GIT_INDEX_FILE: repository.indexFile } });
 }
 
 /** The write from what a path holds now to what it held before the hooks. Undefined when that is the same. */
@@ -95,6 +110,13 @@ export async function restoreAfterHooks(
     run.note(
       `${listSome(changed)} changed since the hooks began. The files as they were before are kept in ${folder}.`,
     );
+  const modified = new Set(beforeHooks.unsaved.length > 0 ? await listModified(run) : []);
+  const gone = beforeHooks.unsaved.filter((path) => !modified.has(path));
+  if (gone.length > 0) {
+    run.note(
+      `Your unstaged edits to ${listSome(gone)} are gone since the hooks began, and lapping keeps no copy of private or very large files. Look in \`git stash list\` and your hook manager's backups.`,
+    );
+  }
 }
 
 /** After a commit: what the hooks made it hold that nobody reviewed, and what they wrote to those files. */
@@ -105,6 +127,7 @@ export async function findHookEdits(
 ): Promise<{ unreviewed?: Unreviewed; hookWrites?: FileWrite[] }> {
   const paths = await run.store.changedPaths(intent.tree, tree);
   if (paths.length === 0) return {};
+  await guardSecrets(run);
   const { files } = await findReviewable(run.store, intent.tree, tree, run.reviewFilter());
   const patch = await maskSecrets(files.map((file) => file.patch).join(''));
   const rewritten = changedSinceSaved(run, intent).filter(({ path }) => paths.includes(path));
@@ -114,8 +137,12 @@ export async function findHookEdits(
   return { unreviewed: { paths, patch: patch.slice(0, MAX_SHOWN_CHARACTERS) }, hookWrites };
 }
 
-/** The saved files stay only while they hold something that the tree does not. */
+/** A saved file stays only if it holds something that the tree does not. */
 export function dropSavedFiles(run: Run, intent: CommitIntent): void {
-  if (intent.beforeHooks && changedSinceSaved(run, intent).length === 0)
-    rmSync(join(run.journal.directory, intent.beforeHooks.folder), { recursive: true, force: true });
+  if (!intent.beforeHooks) return;
+  const folder = join(run.journal.directory, intent.beforeHooks.folder);
+  const changed = new Set(changedSinceSaved(run, intent));
+  const unchanged = intent.beforeHooks.files.filter((file) => file.after !== null && !changed.has(file));
+  for (const path of changed.size > 0 ? unchanged.map((file) => join(folder, file.path)) : [folder])
+    rmSync(path, { recursive: true, force: true });
 }

@@ -64,6 +64,7 @@ async function begin(repository: Repository, typed: Plan, host: Host, repair?: R
   run.emit({ type: 'work-opened', directory });
   for (const note of repair?.notes ?? []) run.note(note);
   if (plan.message !== typed.message) run.note('A likely secret in the -m message was masked.');
+  if (plan.given?.contract.goal !== typed.given?.contract.goal) run.note('A likely secret in the goal was masked.');
   return drive(run);
 }
 

@@ -1,4 +1,4 @@
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { deflateSync, inflateSync } from 'node:zlib';
 import { z } from 'zod';
 import { failure, type ModelChoice } from '../agents/agent.ts';
 import { forAgent } from '../agents/prompts.ts';
@@ -33,8 +33,8 @@ const storedSchema = z.discriminatedUnion('kind', [
       isMeasured: z.boolean(),
       tree: z.string(),
     }),
-    /** The hash under which a fixer's files are stored. */
-    written: z.string().optional(),
+    /** For each blob that a fixer wrote, the hash under which it is stored, deflated. */
+    written: z.record(z.string(), z.string()),
   }),
 ]);
 type Stored = z.infer<typeof storedSchema>;
@@ -77,11 +77,11 @@ export function keepReply<Value>(
     return reply.cause === 'malformed' ? keep({ kind: 'malformed', choice, reason: reply.reason }) : undefined;
   const { value, model, session, deniedReads, edits, contents } = reply;
   const listKey = LIST_KEYS[role];
-  const files = [...contents].map(([id, content]) => [id, content.toString('base64')]);
+  const files = [...contents].map(([id, content]) => [id, run.journal.save(deflateSync(content))]);
   return keep({
     ...{ kind: 'answer', choice, model, session, deniedReads, edits, workDirectory: sha256(run.workDirectory) },
     text: JSON.stringify(listKey ? { [listKey]: value } : value).replaceAll(inJson(run.workDirectory), WORK_DIRECTORY),
-    written: files.length > 0 ? run.journal.save(gzipSync(JSON.stringify(files))) : undefined,
+    written: Object.fromEntries(files),
   });
 }
 
@@ -100,13 +100,10 @@ function restore<Value>(run: Run, question: Question<Value>, stored: Stored): Co
   if (stored.kind === 'malformed') return { ...failure('malformed', stored.reason), choice };
   const parsed = question.parse(stored.text.replaceAll(WORK_DIRECTORY, () => inJson(run.workDirectory)));
   if ('malformed' in parsed) return undefined;
-  const files: [string, string][] = stored.written
-    ? JSON.parse(gunzipSync(run.journal.load(stored.written)).toString())
-    : [];
   return {
     ...{ kind: 'answer', choice, value: parsed.value, model: stored.model, deniedReads: stored.deniedReads },
     session: stored.workDirectory === sha256(run.workDirectory) ? stored.session : undefined,
     edits: stored.edits,
-    contents: new Map(files.map(([id, content]) => [id, Buffer.from(content, 'base64')])),
+    contents: new Map(Object.entries(stored.written).map(([id, hash]) => [id, inflateSync(run.journal.load(hash))])),
   };
 }

@@ -8,7 +8,8 @@ import type { AgentSettings, Plan } from '../model/plan.ts';
 import { reserveVariables } from '../process/environment.ts';
 import { addKnownSecrets, mentionsSecret } from '../process/known-secrets.ts';
 import { maskWithin, replaceSecretsWithin } from '../rules/mask.ts';
-import { findSecretSpans } from '../rules/secret-spans.ts';
+import { looksRandom } from '../rules/secret-shapes.ts';
+import { findSecretSpans, type Span } from '../rules/secret-spans.ts';
 import type { Run } from './run.ts';
 
 type RunFolder = { directory: string };
@@ -89,6 +90,9 @@ export async function guardSecrets(run: Run): Promise<void> {
   const flagged = new Set(findings.flatMap(({ rule, file }) => (rule ? file : [])));
   for (const { path, patch } of [...files, ...unreviewedText.filter((file) => flagged.has(file.path))]) {
     const spans = await findSecretSpans(patch, { mayBeCode: isSourcePath(path) });
-    addKnownSecrets(spans.map(({ start, end }) => patch.slice(start, end)));
+    // A development password on a line that was there before is often the name of the service, and all over the goal.
+    const isWorthKnowing = ({ start, end }: Span): boolean =>
+      patch[patch.lastIndexOf('\n', start) + 1] === '+' || looksRandom(patch.slice(start, end));
+    addKnownSecrets(spans.filter(isWorthKnowing).map(({ start, end }) => patch.slice(start, end)));
   }
 }

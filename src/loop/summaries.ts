@@ -64,7 +64,7 @@ export function summaryOf(entry: PastEntry, undos: Undos): RunSummary {
       ...common,
       kind,
       branch: intent.effects.branch,
-      commits: intent.commits,
+      commits: reason ? [] : intent.commits,
       origin: intent.origin,
       obstacles,
     };

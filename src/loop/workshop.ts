@@ -5,6 +5,8 @@ import { Templates } from '../agents/templates.ts';
 import { renderContract } from '../contract/render.ts';
 import { Copy, type CopyEdits } from '../git/copy.ts';
 import { findReviewable, type Reviewable } from '../git/reviewable.ts';
+import { findIgnored } from '../git/worktree.ts';
+import { isCredentialPath } from '../model/path-kinds.ts';
 import type { PathMatcher } from '../model/paths.ts';
 import { maskSecrets } from '../rules/mask.ts';
 import { readProjectRules } from './project-rules.ts';
@@ -75,11 +77,16 @@ export class Workshop {
     return (path) => run.absentPaths.has(path) || withheld.has(path);
   }
 
-  /** What a fixer wrote, by blob. The gate refuses a private path whatever it holds, so that is not even read. */
+  /** What a fixer wrote, by blob. The gate refuses a private or ignored path whatever it holds, so that is not even read. */
   async readWritten({ changes }: CopyEdits): Promise<Map<string, Buffer>> {
     const { isPrivate } = this.run.filter();
-    const unread = changes.flatMap(({ after }) => (after ? [[after.id, Buffer.alloc(0)] as const] : []));
-    return new Map([...unread, ...(await this.copy.readWritten(changes.filter(({ path }) => !isPrivate(path))))]);
+    const added = changes.flatMap(({ path, before }) => (before ? [] : path));
+    const ignored = added.length > 0 ? await findIgnored(this.run.repository, added) : new Set();
+    return this.copy.readWritten(
+      changes.filter(
+        ({ path, before }) => !isPrivate(path) && (before || !(ignored.has(path) || isCredentialPath(path))),
+      ),
+    );
   }
 
   /** The snapshot after a call: what differs from what `prepare` laid out. */

@@ -25,14 +25,14 @@ export function errorMessage(error: unknown): string {
 // Node names a cause by its code, and git in the C library's words or its own.
 const OUT_OF_SPACE = /\b(ENOSPC|EDQUOT)\b|no space left on device|out of disk ?space|disk quota exceeded/i;
 const FREE_SPACE =
-  'Free some disk space for the repository and the temporary directory (TMPDIR), then run `lapping resume` or start again.';
+  'Free some disk space for the repository and the temporary directory (TMPDIR), then try again. A run that had begun goes on with `lapping resume`.';
 
 const SYSTEM_SUGGESTIONS: [RegExp, string][] = [
   [OUT_OF_SPACE, FREE_SPACE],
   [/\b(EACCES|EPERM)\b|permission denied/i, 'Check the permissions of that path, then try again.'],
   [/\bEROFS\b|read-only file system/i, 'That path is on a read-only file system. Run lapping where it can write.'],
   // Git often keeps the system's reason to itself, and it is nearly always this one.
-  [/(unable|failed) to write/i, `The disk may be full. ${FREE_SPACE}`],
+  [/(unable to|failed to|couldn't) write/i, `The disk may be full. ${FREE_SPACE}`],
 ];
 
 export function isOutOfSpace(message: string): boolean {

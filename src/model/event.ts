@@ -117,7 +117,14 @@ const commitIntentSchema = z.object({
   /** The entries of the user's index to reset after the commit, with the blob that each had; null for none. */
   indexEntries: z.array(indexEntrySchema.partial().extend({ path: z.string(), id: z.string().nullable() })),
   /** The files as they were before any hook ran: the folder beside the journal that holds them, and the state of each. */
-  beforeHooks: z.object({ folder: z.string(), files: z.array(fileWriteSchema) }).optional(),
+  beforeHooks: z
+    .object({
+      folder: z.string(),
+      files: z.array(fileWriteSchema),
+      /** Edited, but private or too large to save. */
+      unsaved: z.array(z.string()),
+    })
+    .optional(),
   /** The fixes undo all that was uncommitted, so only the index is brought up to HEAD. */
   isEmpty: z.boolean().optional(),
   message: z.string(),

@@ -59,7 +59,9 @@ export async function findSecretSpans(original: string, { mayBeCode = true } = {
     ...matches(text, CUT_KEY, looksRandom),
     ...matches(text, QUOTED, looksRandom),
     ...matches(text, UNQUOTED, (value, start) => looksRandom(value) && !isVariable(value, start)),
-    ...matches(text, URL_PASSWORD, (value, start) => isUrlPassword(value, text[start + value.length])),
+    ...matches(text, URL_PASSWORD, (value, start) =>
+      isUrlPassword(value, text.substring(start + value.length, start + value.length + 8)),
+    ),
     ...privateKeyLines(text),
     ...matches(text, LONE_LAST_KEY_LINE),
     ...(await locateWithSecretlint(text)),
@@ -81,9 +83,11 @@ function isIdentifier(value: string): boolean {
   return /^[A-Za-z_]\w*$/.test(value) && inWords >= 0.7 * value.length;
 }
 
-/** Without the `@` after it, it could as well be a port. */
-function isUrlPassword(value: string, following: string | undefined): boolean {
-  return !LOOKUP.test(value) && (following === '@' || /^\d*[A-Za-z]/.test(value));
+/** Without the `@` after it, it could as well be a port or an image's tag. So could one before a digest. */
+function isUrlPassword(value: string, following: string): boolean {
+  if (LOOKUP.test(value) || following === '@sha256:') return false;
+  const isWord = /^[a-z]{4,12}[.,;)]?$/.test(value) && !following.startsWith('…');
+  return following.startsWith('@') || (/^\d*[A-Za-z]/.test(value) && !isWord);
 }
 
 /** Line by line, since a key may be quoted, part of a diff, or cut off from one of its two markers. */

@@ -129,3 +129,12 @@ test('a bare resume takes a paused finish before a later review, and that review
   const review = await box.lapping(['review', ...GOAL]);
   expect(await box.lapping(['resume'])).toMatchObject({ run: review.run, verdict: 'pass' });
 });
+
+test("a fix that is past a size limit is the fixer's failure, and resume asks for another", async () => {
+  const box = uncommitted({ ...fixing(), fix: [{ sh: 'head -c 70000000 /dev/zero > test.bin' }] });
+  expect(await box.lapping(RUN)).toMatchObject({
+    verdict: 'incomplete',
+    findings: [{ reason: expect.stringContaining('64 MB') }],
+  });
+  expect([(await box.lapping(['resume'])).verdict, box.status()]).toEqual(['pass', '']);
+});

@@ -1,5 +1,6 @@
 import { type FixAnswer, parseFix } from '../../agents/answers.ts';
 import { type FixedFile, readFix, storeFix } from '../../git/fix-tree.ts';
+import { DiffTooLarge } from '../../git/limits.ts';
 import { type Breach, describeBreaches, isAllowed } from '../../model/breach.ts';
 import type { EventOf, Fix } from '../../model/event.ts';
 import type { Finding, Move, ParkedFix, Standing } from '../../model/finding.ts';
@@ -28,11 +29,12 @@ export async function fixStep(run: Run, consultant: Consultant, step: string, fi
 
   const result = await consultHelper(run, consultant, { step, role: 'fix', findings }, parseFix);
   if ('moves' in result) return run.emit({ type: 'fix-measured', moves: result.moves });
-  run.emit({
-    type: 'fix-measured',
-    helper: result.helper,
-    ...(await judgeAnswer(run, consultant, findings, result.answer)),
+  const ruling = await judgeAnswer(run, consultant, findings, result.answer).catch((error: unknown) => {
+    // It is the fix that is too large, not the user's change.
+    if (!(error instanceof DiffTooLarge)) throw error;
+    return { moves: strand(findings, 'fix', 'made a fix whose diff is past the size limit') };
   });
+  run.emit({ type: 'fix-measured', helper: result.helper, ...ruling });
 }
 
 async function judgeAnswer(
