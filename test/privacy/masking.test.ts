@@ -11,8 +11,8 @@ const token = (seed) => `ghp_${madeUp(36, seed)}`;
 
 /** The state files that hold a secret, apart from those that must be exact: git objects, patches and saved bytes. */
 function recordsHolding(box, secret) {
-  const exact = (path) =>
-    /\/(objects|patches|before-commit)\/|\.pack$/.test(path) || box.read(path).includes('\nexport ');
+  const savedSource = filesHolding(box, '\nexport ', ['.git/lapping']);
+  const exact = (path) => /\/(objects|patches|before-commit)\/|\.pack$/.test(path) || savedSource.includes(path);
   return filesHolding(box, secret, ['.git/lapping'])
     .filter((path) => !exact(path))
     .map((path) => basename(path));
