@@ -54,7 +54,7 @@ export class Git {
 
   /** The output as it comes, for a command that only reads. Leaving the loop early ends git. */
   async *chunks(args: readonly string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
-    const child = execa('git', [...this.leadingArgs, ...args], {
+    const child = execa(findProgram('git') ?? 'git', [...this.leadingArgs, ...args], {
       cwd: this.cwd,
       env: { ...this.env, ...options.env },
       extendEnv: false,

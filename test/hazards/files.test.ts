@@ -178,7 +178,7 @@ test('a required filter that fails is named, and nothing is stored past it', asy
 test('minified code is skipped when its name says so, and is otherwise source that was not reviewed', async () => {
   const box = uncommitted();
 
-  box.write(each(['app.min.js', 'bundle.js'], 'a();'.repeat(4_300_000)));
+  box.write({ 'app.min.js': 'a();'.repeat(600_000), 'bundle.js': 'a();'.repeat(4_300_000) });
   expect(await box.lapping(RUN)).toMatchObject({
     verdict: 'incomplete',
     commits: [],
