@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { FILE_MODES, type TreeEntry } from '../model/change.ts';
+import { FILE_MODES, type IndexEntry } from '../model/change.ts';
 import { unique } from '../model/text.ts';
 import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
 import { parseRawDiff, type TreeStore } from './tree-store.ts';
@@ -28,8 +28,11 @@ export async function objectsOfCommits(store: TreeStore, base: string | null, he
   return (await store.git.line(args)).split('\n').filter(Boolean);
 }
 
-export function objectsOf(entries: readonly (TreeEntry | null)[]): string[] {
-  return entries.flatMap((entry) => (entry && entry.mode !== FILE_MODES.submodule ? entry.id : []));
+/** A submodule's commit is another repository's, and a path that is only intended to be added has no content. */
+export function objectsOf(entries: readonly (IndexEntry | null)[]): string[] {
+  return entries.flatMap((entry) =>
+    entry && entry.mode !== FILE_MODES.submodule && !entry.isIntentToAdd ? entry.id : [],
+  );
 }
 
 /** The one way in which anything enters the user's object store. */

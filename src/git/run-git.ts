@@ -28,12 +28,19 @@ export class Git {
     return new Git(this.cwd, { ...this.env, ...env }, [...this.leadingArgs, ...leadingArgs]);
   }
 
+  /** Git is looked up among the absolute entries of PATH, since a relative one would find the repository's own. */
+  private invocation(
+    args: readonly string[],
+    { env, input = '' }: GitOptions,
+  ): [string, string[], Required<GitOptions> & { cwd: string; extendEnv: false }] {
+    const common = { cwd: this.cwd, env: { ...this.env, ...env }, extendEnv: false, input } as const;
+    return [findProgram('git') ?? 'git', [...this.leadingArgs, ...args], common];
+  }
+
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    const result = await execa(findProgram('git') ?? 'git', [...this.leadingArgs, ...args], {
-      cwd: this.cwd,
-      env: { ...this.env, ...options.env },
-      extendEnv: false,
-      input: options.input ?? '',
+    const [program, allArgs, common] = this.invocation(args, options);
+    const result = await execa(program, allArgs, {
+      ...common,
       encoding: 'buffer',
       stripFinalNewline: false,
       maxBuffer: MAX_OUTPUT_BYTES,
@@ -54,11 +61,9 @@ export class Git {
 
   /** The output as it comes, for a command that only reads. Leaving the loop early ends git. */
   async *chunks(args: readonly string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
-    const child = execa(findProgram('git') ?? 'git', [...this.leadingArgs, ...args], {
-      cwd: this.cwd,
-      env: { ...this.env, ...options.env },
-      extendEnv: false,
-      input: options.input ?? '',
+    const [program, allArgs, common] = this.invocation(args, options);
+    const child = execa(program, allArgs, {
+      ...common,
       buffer: { stdout: false },
       reject: false,
     });

@@ -1,6 +1,6 @@
 import { isBinary } from '../diff/content.ts';
-import { mergeNeighbours } from '../diff/line-edits.ts';
 import { sizeOf } from '../diff/size.ts';
+import { mergeAround } from '../git/merge-writes.ts';
 import { diffFiles } from '../git/reviewable.ts';
 import { isRegularFile } from '../git/tree-store.ts';
 import type { PathChange, TreeEntry } from '../model/change.ts';
@@ -49,9 +49,8 @@ async function mergeBesideOtherFixes(run: Run, { path, before, after }: PathChan
   if (!before || !after || !current || ![before, after, current].every(isRegularFile)) return undefined;
   const read = ({ id }: TreeEntry): Promise<Buffer> => run.store.read(id);
   const [base, ours, theirs] = await Promise.all([read(before), read(current), read(after)]);
-  if ([base, ours, theirs].some(isBinary)) return undefined;
-  const merged = mergeNeighbours(base.toString('latin1'), ours.toString('latin1'), theirs.toString('latin1'));
+  const merged = await mergeAround(run.store, base, ours, theirs);
   if (merged === undefined) return undefined;
   const mode = after.mode === before.mode ? current.mode : after.mode;
-  return { mode, id: await run.store.write(Buffer.from(merged, 'latin1')) };
+  return { mode, id: await run.store.write(merged) };
 }

@@ -1,7 +1,7 @@
 import { isDistinctive, knownSecrets } from '../process/known-secrets.ts';
 import { findSecretSpans, type Span, TEXT_BREAK } from './secret-spans.ts';
 
-export const MASK = '[secret]';
+const MASK = '[secret]';
 
 // The run acts on these, so a secret from elsewhere that happens to occur in one leaves it alone.
 const NAME_FIELD = /^(id|ids|fixed|file|files|path|paths|from|to|tree|patchFile|kind|cause|action)$/;

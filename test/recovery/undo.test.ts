@@ -242,3 +242,15 @@ test('an undo that was killed before it changed anything is not sprung on the ne
   expect((await box.lapping([...RUN, '--uncommitted'])).verdict).toBe('empty');
   expect(box.state()).toEqual(after);
 });
+
+test("it refuses a run that has a commit of the user's between its own, and spells out the revert", async () => {
+  const box = committed({
+    review: [{ findings: [finding('bug')] }, { findings: [finding('no test', { file: 'test/a.js' })] }],
+    fixes: { bug: { write: { 'half.js': FIXED } }, 'no test': { write: { 'test/a.js': 'test\n' } } },
+  });
+  await box.lapping(['--max-calls', '3']);
+  box.commit({ 'mine.js': 'mine\n' }, 'Add my own file');
+  const [first, second] = (await box.lapping(['resume', '--max-calls', '20'])).commits.map((id) => id.slice(0, 12));
+  await expectRefusal(box, 'between the commits');
+  expect((await box.lapping(['undo'])).error.suggestion).toContain(`\`git revert ${second} ${first}\``);
+});

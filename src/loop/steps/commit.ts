@@ -79,9 +79,7 @@ export async function commitStep(run: Run): Promise<void> {
 async function keepForUndo(run: Run, replaced: ReadonlyMap<string, IndexEntry | undefined>): Promise<void> {
   const { snapshot, tree } = run.frozen;
   const inHead = await run.store.entries(snapshot.headTree);
-  const staged = [...replaced].flatMap(([path, entry]) =>
-    entry && !entry.isIntentToAdd && entry.id !== inHead.get(path)?.id ? entry : [],
-  );
+  const staged = [...replaced].flatMap(([path, entry]) => (entry && entry.id !== inHead.get(path)?.id ? entry : []));
   await keepObjects(run.store, [...objectsOf(staged), ...(await objectsAddedBy(run.store, snapshot.headTree, tree))]);
 }
 

@@ -4,7 +4,6 @@ import { TreeStore } from '../../git/tree-store.ts';
 import { editUserIndex } from '../../git/user-index.ts';
 import { applyWrites, isWritten, tidyWrites } from '../../git/writes.ts';
 import { forget } from '../../journal/memory.ts';
-import type { IndexEntry } from '../../model/change.ts';
 import { errorMessage } from '../../model/error.ts';
 import type { UndoEvent, UndoState } from '../../model/undo.ts';
 import type { PastUndo } from '../past-runs.ts';
@@ -32,7 +31,7 @@ export async function finishUndo(repository: Repository, { journal, undo }: Past
     return { ...undo, stage: event.type, reason: event.type === 'undo-abandoned' ? event.reason : undefined };
   };
   await publishObjects(store, [
-    ...blobsOf(effects.index.map(({ after }) => after)),
+    ...objectsOf(effects.index.map(({ after }) => after)),
     ...(isRedo && effects.to ? await objectsOfCommits(store, effects.from, effects.to) : []),
   ]);
   if (undo.stage === 'undo-intended') {
@@ -44,10 +43,6 @@ export async function finishUndo(repository: Repository, { journal, undo }: Past
   if ((await headCommit(repository)) === effects.to) await editUserIndex(store, effects.index, journal.directory);
   forget(repository.gitDir, 'passedCommits', noLongerPassed);
   return record({ type: 'undone' });
-}
-
-export function blobsOf(entries: readonly (IndexEntry | null)[]): string[] {
-  return objectsOf(entries.filter((entry) => !entry?.isIntentToAdd));
 }
 
 /** Both or neither. Returns why not. */

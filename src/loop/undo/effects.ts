@@ -8,6 +8,7 @@ import type { CommitIntent, Landing } from '../../model/event.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { Effects } from '../../model/undo.ts';
 import type { PastRun } from '../past-runs.ts';
+import { revertCommand } from './plan.ts';
 
 /** All that a run did to the files, the index and the branch, from its journal. */
 export async function effectsOf(store: TreeStore, { journal, state }: PastRun): Promise<Effects> {
@@ -25,10 +26,7 @@ export async function effectsOf(store: TreeStore, { journal, state }: PastRun): 
     if (moved && moved.to !== intent.parent) {
       throw new LappingError(
         `The branch was changed between the commits of run ${state.run}, so they cannot be dropped by themselves.`,
-        `\`git revert ${state.commits
-          .toReversed()
-          .map(({ id }) => id.slice(0, 12))
-          .join(' ')}\` takes them back with new commits.`,
+        `\`${revertCommand(state.commits.map(({ id }) => id))}\` takes them back with new commits.`,
       );
     }
     moved = { from: moved ? moved.from : intent.parent, to: event.commit };

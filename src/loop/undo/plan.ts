@@ -55,7 +55,7 @@ async function planHead(target: UndoTarget, head: string | null): Promise<string
     return head;
   }
   const [oldest] = dropped;
-  const revert = `\`git revert ${dropped.toReversed().map(abbreviate).join(' ')}\` takes it back with a new commit, the change as well as the fixes; \`lapping diff\` shows the fixes alone.`;
+  const revert = `\`${revertCommand(dropped)}\` takes it back with a new commit, the change as well as the fixes; \`lapping diff\` shows the fixes alone.`;
   if (head !== effects.to && head !== effects.from) {
     if (oldest && head && effects.to && (await isAncestor(repository, effects.to, head))) {
       const later = Number(await repository.git.line(['rev-list', '--count', `${effects.to}..${head}`, '--']));
@@ -135,6 +135,10 @@ async function withoutEdit(
   const [base, ours, theirs] = await Promise.all([store.read(after.id), store.read(now.id), store.read(before.id)]);
   const merged = await mergeAround(store, base, ours, theirs);
   return merged && { ...now, mode: now.mode === after.mode ? before.mode : now.mode, id: await store.write(merged) };
+}
+
+export function revertCommand(oldestFirst: readonly string[]): string {
+  return `git revert ${oldestFirst.toReversed().map(abbreviate).join(' ')}`;
 }
 
 function abbreviate(commit: string): string {

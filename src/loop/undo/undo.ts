@@ -1,4 +1,4 @@
-import { keepObjects, objectsOfCommits } from '../../git/keep-objects.ts';
+import { keepObjects, objectsOf, objectsOfCommits } from '../../git/keep-objects.ts';
 import { type Repository, refuseDuringOperation } from '../../git/repository.ts';
 import { TreeStore } from '../../git/tree-store.ts';
 import { IndexLocked, refuseLockedIndex } from '../../git/user-index.ts';
@@ -22,7 +22,7 @@ import {
 import { pruneAfterRun } from '../prune.ts';
 import { asOnlyWriter } from '../repair.ts';
 import type { Host } from '../run.ts';
-import { blobsOf, finishUndo, recoverUndo } from './apply.ts';
+import { finishUndo, recoverUndo } from './apply.ts';
 import { effectsOf } from './effects.ts';
 import { planUndo } from './plan.ts';
 
@@ -79,7 +79,7 @@ async function undoAsOnlyWriter(
   for (const hash of writes.flatMap(({ before, after }) => [before, after])) if (hash) journal.save(saved.load(hash));
   const [base, tip] = isRedo ? [from, to] : [to, from];
   const objects = [
-    ...blobsOf(index.flatMap(({ before, after }) => [before, after])),
+    ...objectsOf(index.flatMap(({ before, after }) => [before, after])),
     ...(tip && tip !== base ? await objectsOfCommits(store, base, tip) : []),
   ];
   await keepObjects(store, objects, new TreeStore(repository, journal.directory));
