@@ -1,6 +1,6 @@
 import { fenced } from '../model/text.ts';
 import { createPaint, type Paint } from '../report/paint.ts';
-import type { Format } from './options.ts';
+import type { Format } from './formats.ts';
 import { paintFor, printJson } from './output.ts';
 
 /** Prints the answer of a command that has no verdict of its own. */

@@ -1,8 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { SEVERITIES, type Severity } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';
-
-export type Format = 'text' | 'json' | 'markdown';
+import type { Format } from './formats.ts';
 
 export interface CommonOptions {
   C?: string;
@@ -31,6 +30,9 @@ export interface ChangeOptions extends CommonOptions {
 
 export interface ReviewOptions extends ChangeOptions {
   failOn: Severity;
+  maxFindings?: number;
+  panel?: boolean;
+  suggest?: boolean;
 }
 
 export interface ResumeOptions extends CommonOptions {
@@ -123,6 +125,9 @@ export function addReviewOptions(command: Command): Command {
         .choices(SEVERITIES)
         .default('major'),
     )
+    .option('--max-findings <n>', 'exit 10 also when more than n findings are open, however slight', wholeNumber)
+    .option('--panel', 'four finders at once: bug, security, performance and quality')
+    .option('--suggest', 'attach patches that pass the gate, and apply none')
     .addOption(maxCallsOption())
     .addOption(noCacheOption());
 }

@@ -3,7 +3,7 @@ import { escapeCharacter } from '../model/text.ts';
 import { renderMarkdown } from '../report/markdown.ts';
 import { createPaint, type Paint } from '../report/paint.ts';
 import { renderText } from '../report/text.ts';
-import type { Format } from './options.ts';
+import type { Format } from './formats.ts';
 
 export function isTerminal(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY === true && process.env.TERM !== 'dumb';

@@ -2,6 +2,8 @@ import { realpathSync } from 'node:fs';
 import { isAbsolute, posix, resolve } from 'node:path';
 import { Templates } from '../agents/templates.ts';
 import { loadSettings } from '../config/load-settings.ts';
+import { planPanel } from '../config/panel.ts';
+import { planRules } from '../config/rules.ts';
 import { describeOrigin } from '../config/since-start.ts';
 import { planStages, requireAgent } from '../config/stages.ts';
 import { readUserFile } from '../config/user-files.ts';
@@ -16,6 +18,8 @@ import type { ChangeOptions, ReviewOptions } from './options.ts';
 import { type Session, startDirectory } from './session.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 900;
+/** About 65,000 tokens, which leaves a model room for the files around the diff. */
+const DEFAULT_REVIEW_BYTES = 256 * 1024;
 
 /** Turns flags and settings into the plan that a run stores and keeps to. */
 export async function createPlan(
@@ -44,12 +48,17 @@ export async function createPlan(
   if (promptOverrides !== undefined) new Templates(promptOverrides);
   const inRepository = (candidates: (string | undefined)[]): string[] =>
     candidates.flatMap((file) => (file && relativeInside(repository.root, file)) || []);
+  const { hasRulesStage, stages } = planStages(settings, options.stages);
+  const { rules, allowSecretsIn } = planRules(settings);
 
   return {
     preset,
     selection,
     given,
-    ...planStages(settings, options.stages),
+    hasRulesStage,
+    rules: hasRulesStage && preset !== 'contract' ? rules : undefined,
+    stages,
+    maxReviewBytes: settings.maxReviewBytes ?? DEFAULT_REVIEW_BYTES,
     agents: settings.agents ?? {},
     verifier: settings.verifier,
     fixer,
@@ -57,7 +66,7 @@ export async function createPlan(
     mayOfferCheck: preset === 'finish' && settings.checks === undefined,
     guarded: settings.guarded ?? [],
     private: settings.private ?? [],
-    allowSecretsIn: settings.allowSecretsIn ?? [],
+    allowSecretsIn,
     steeringFiles: inRepository([...files, contractFile]),
     argumentFiles: inRepository([configFile, contractFile]),
     ...describeOrigin(repository.root, configFile, files, settings.agents),
@@ -76,11 +85,18 @@ export async function createPlan(
 /** With no fix to read again, each stage has one round. */
 export async function createReviewPlan(options: ReviewOptions, paths: string[], session: Session): Promise<Plan> {
   const plan = await createPlan('review', options, paths, session);
+  const { failOn, maxFindings, panel, suggest } = options;
+  if ((panel || suggest) && plan.stages.length === 0) {
+    throw new LappingError(
+      `${panel ? '--panel' : '--suggest'} needs a model, and the only stage is rules.`,
+      'Name a reviewer too, as in `--stages rules,codex`.',
+    );
+  }
   return {
     ...plan,
-    failOn: options.failOn,
-    stages: plan.stages.map((stage) => ({ ...stage, cap: 1 })),
-    fixer: undefined,
+    ...{ failOn, maxFindings, suggest },
+    stages: panel ? planPanel(plan.stages) : plan.stages.map((stage) => ({ ...stage, cap: 1 })),
+    fixer: suggest && plan.fixer !== BY_HAND ? plan.fixer : undefined,
     checks: [],
     neverPrompt: true,
     commit: false,

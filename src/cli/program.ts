@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { LappingError } from '../model/error.ts';
 import { packageRoot } from '../process/package-root.ts';
+import { FORMATS } from './formats.ts';
 import {
   addChangeOptions,
   addFinishOptions,
@@ -30,11 +31,7 @@ export function createProgram(args: readonly string[]): Command {
     .description('Review a change, fix what fits its scope, and commit it.')
     .version(version, '-V, --version', 'print the version')
     .option('-C <dir>', 'run as if started there')
-    .addOption(
-      new Option('--format <format>', "the report's form, on stdout")
-        .choices(['text', 'json', 'markdown'])
-        .default('text'),
-    )
+    .addOption(new Option('--format <format>', "the report's form, on stdout").choices(FORMATS).default('text'))
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .addHelpText('after', EXAMPLES)

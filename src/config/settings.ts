@@ -53,6 +53,7 @@ const settingsSchema = z.strictObject({
     )
     .optional(),
   timeoutSeconds: timeoutSchema.optional(),
+  maxReviewBytes: z.number().int().min(16_384).optional(),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 

@@ -23,8 +23,17 @@ export const claimSchema = z.object({
 });
 export type Claim = z.infer<typeof claimSchema>;
 
-/** Who raised a finding. `model` is the one that served that round. */
-export const creditSchema = z.object({ stage: z.string(), label: z.string(), model: z.string().optional() });
+export const LENSES = ['bug', 'security', 'performance', 'quality'] as const;
+export const lensSchema = z.enum(LENSES);
+export type Lens = z.infer<typeof lensSchema>;
+
+/** Who raised a finding. `model` is the one that served that round. On a panel, `stage` is the finder's agent. */
+export const creditSchema = z.object({
+  stage: z.string(),
+  label: z.string(),
+  model: z.string().optional(),
+  lens: lensSchema.optional(),
+});
 export type Credit = z.infer<typeof creditSchema>;
 
 /** A fix that was held back. */
@@ -86,6 +95,12 @@ const codeSchema = z.object({
   owner: z.string(),
   guards: z.array(z.string()),
 });
+
+export const FIX_CHECKS = ['unchanged', 'refined', 'unverifiable'] as const;
+
+/** What came of holding a finding's proposed fix against the source. */
+export const fixCheckSchema = z.object({ status: z.enum(FIX_CHECKS), reason: z.string().optional() });
+export type FixCheck = z.infer<typeof fixCheckSchema>;
 
 export const findingSchema = claimSchema.extend({
   id: z.string(),

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { selectionSchema } from './change.ts';
 import { contractSchema } from './contract.ts';
-import { severitySchema } from './finding.ts';
+import { lensSchema, severitySchema } from './finding.ts';
+import { ruleSetSchema } from './rule.ts';
 
 export const VENDORS = ['opencode', 'codex', 'claude'] as const;
 export type Vendor = (typeof VENDORS)[number];
@@ -38,8 +39,10 @@ export const checkSchema = z.strictObject({
 export type Check = z.infer<typeof checkSchema>;
 
 const stagePlanSchema = z.object({
-  /** Also the name of its agent. */
+  /** Also the name of its agent, unless it is a finder. */
   name: z.string(),
+  /** A seat on a panel. The first agent takes it, and the others stand in when that one is not there. */
+  finder: z.object({ lens: lensSchema, agents: z.array(z.string()) }).optional(),
   cap: z.number(),
   required: z.boolean(),
   /** Why it will not run. */
@@ -53,9 +56,17 @@ export const planSchema = z.object({
   preset: z.enum(['finish', 'review', 'contract']),
   /** For a review: the lowest severity at which an open finding stands in the way of `pass`. */
   failOn: severitySchema.optional(),
+  /** For a review: more open findings than this stand in the way too, however slight. */
+  maxFindings: z.number().optional(),
+  /** For a review: have patches made, and land none. */
+  suggest: z.boolean().optional(),
   selection: selectionSchema,
   given: z.object({ contract: contractSchema, source: z.enum(['file', 'goal']) }).optional(),
   hasRulesStage: z.boolean(),
+  /** Without them only the secret scan runs. */
+  rules: ruleSetSchema.optional(),
+  /** The most diff that a reviewer is asked to read in one call. */
+  maxReviewBytes: z.number().optional(),
   stages: z.array(stagePlanSchema),
   agents: z.record(z.string(), agentSettingsSchema),
   verifier: z.string().optional(),

@@ -4,7 +4,7 @@ import type { CheckResult } from './check.ts';
 import type { Contract, ContractSource } from './contract.ts';
 import type { Problem } from './error.ts';
 import type { Halt, Helper, RoundStatus, Unreviewed, Verdict } from './event.ts';
-import type { Claim, Outcome, Severity, StretchChoice } from './finding.ts';
+import type { Claim, FixCheck, Lens, Outcome, Severity, StretchChoice } from './finding.ts';
 import type { Size } from './size.ts';
 
 export const REPORT_VERSION = 1;
@@ -22,13 +22,25 @@ export const INTERRUPT_EXIT_CODE = 130;
 
 export interface StageReport {
   name: string;
+  /** For a panel's finder, which is named for its lens: the agent that served it. */
+  agent?: string;
   model: string | null;
   modelSource: string | null;
   status: RoundStatus | 'skipped';
   /** How the stage ended, in words. */
   reason: string;
   required: boolean;
-  rounds: { status: RoundStatus; cached: boolean; model?: string; reason?: string; seconds?: number }[];
+  rounds: RoundReport[];
+}
+
+export interface RoundReport {
+  status: RoundStatus;
+  cached: boolean;
+  model?: string;
+  reason?: string;
+  seconds?: number;
+  /** How many parts the change was reviewed in, when it was too large for one. */
+  parts?: number;
 }
 
 export interface FindingReport extends Claim {
@@ -47,6 +59,39 @@ export interface FindingReport extends Claim {
   failedCheck?: { run: string; output: string };
   /** The earlier run that settled it. */
   settledIn?: string;
+  /** The same from run to run while the file, the line's text and the rule or category are. */
+  fingerprint: string;
+  /** The panel's finders that raised it. */
+  lenses?: Lens[];
+  /** The verifier could neither confirm nor refute it. */
+  uncertain?: boolean;
+  /** When it is `refined`, `fix` is the refined one. */
+  fixCheck?: FixCheck;
+  /** Earlier runs raised it too: how many, and the first of them. */
+  recurring?: { runs: number; since: string };
+  /** Under `--suggest`: a fix that passed the gate. The text is left out when it is long, is not UTF-8 or shows a secret. */
+  patch?: string;
+  patchFile?: string;
+  /** The other findings that the same patch fixes. */
+  patchAlsoFixes?: string[];
+  /** Under `--suggest`: why it has no patch. `breaches` is set too when the gate held one back. */
+  noPatchReason?: string;
+}
+
+/** How many findings a panel had after each of its steps. */
+export interface PanelReport {
+  lenses: Lens[];
+  found: number;
+  /** Refuted or not actionable. */
+  rejected: number;
+  deferred: number;
+  /** Still open after verifying, the uncertain ones included. */
+  verified: number;
+  uncertain: number;
+  /** Open once duplicates were merged. */
+  merged: number;
+  /** Null when no proposed fix was checked: there was none, or that step failed and a note says so. */
+  fixes: Record<FixCheck['status'], number> | null;
 }
 
 export interface QuestionReport {
@@ -87,6 +132,7 @@ export interface Report {
   verdict: Verdict;
   /** Only a review has it. */
   failOn?: Severity;
+  panel?: PanelReport;
   mode: Mode | null;
   base: string | null;
   coverage?: string;

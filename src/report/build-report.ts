@@ -24,6 +24,7 @@ import {
   type StageState,
 } from '../model/state.ts';
 import { unique } from '../model/text.ts';
+import { fingerprintsOf } from './fingerprints.ts';
 import { listFollowUps } from './follow-ups.ts';
 import { withReviewCommands } from './review-commands.ts';
 import { pendingTrailers } from './trailers.ts';
@@ -61,7 +62,8 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
   const { frozen } = state;
   const halt = state.halt && withWayOn(state, state.halt);
   const sorted = state.findings.toSorted(bySeverityAndPlace);
-  const findings = sorted.map((finding) => reportFinding(state, finding));
+  const fingerprints = fingerprintsOf(state.findings);
+  const findings = sorted.map((finding) => reportFinding(state, finding, fingerprints.get(finding.id) ?? ''));
   const tally = (severity: Severity): number =>
     findings.filter((finding) => finding.severity === severity && finding.outcome !== 'rejected').length;
   const hasModelReviewed = state.stages.some(({ rounds }) => rounds.some(isUsable));
@@ -133,7 +135,7 @@ function bySeverityAndPlace(first: Finding, second: Finding): number {
   return SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity) || byFile || first.line - second.line;
 }
 
-function reportFinding(state: RunState, finding: Finding): FindingReport {
+function reportFinding(state: RunState, finding: Finding, fingerprint: string): FindingReport {
   const { id, file, line, endLine, severity, category, claim, evidence, fix, rule, credits, standing } = finding;
   const outcome = outcomeOf(finding);
   const prefix = standing.heldBack
@@ -155,6 +157,7 @@ function reportFinding(state: RunState, finding: Finding): FindingReport {
     breaches: standing.breaches,
     failedCheck: standing.failedCheck,
     settledIn: standing.settledIn,
+    fingerprint,
   };
 }
 

@@ -1,8 +1,8 @@
 import { changedLines } from '../diff/hunks.ts';
+import { SECRET_RULE } from '../model/rule.ts';
 import { describeSecret } from './secret-shapes.ts';
 import { lintForSecrets } from './secretlint.ts';
 
-export const SECRET_RULE = 'hardcoded-secret';
 export const WAIVER_COMMENT = `lapping-allow ${SECRET_RULE}`;
 
 export interface ScannedFile {

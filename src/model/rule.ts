@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { type Severity, severitySchema } from './finding.ts';
+
+export const SECRET_RULE = 'hardcoded-secret';
+
+const projectRuleSchema = z.object({
+  id: z.string(),
+  pattern: z.string(),
+  files: z.array(z.string()).optional(),
+  severity: severitySchema,
+  category: z.string(),
+  message: z.string(),
+  suggestion: z.string(),
+});
+export type ProjectRule = z.infer<typeof projectRuleSchema>;
+
+/** What the rules stage applies. The secret scan is no part of it, since that runs whatever the stages are. */
+export const ruleSetSchema = z.object({ off: z.array(z.string()), project: z.array(projectRuleSchema) });
+export type RuleSet = z.infer<typeof ruleSetSchema>;
+
+/** An added line that breaks a rule. */
+export interface RuleHit {
+  rule: string;
+  path: string;
+  line: number;
+  endLine?: number;
+  severity: Severity;
+  category: string;
+  /** Never quotes the line, which may hold a secret. */
+  message: string;
+  suggestion: string;
+  /** The whole of `line`, by which the hit is known again. */
+  lineText: string;
+  /** A comment in the file excuses it. */
+  isWaived: boolean;
+}
+
+/** A rule that could not be applied to these files, so its silence there means nothing. */
+export const ruleGapSchema = z.object({
+  rule: z.string(),
+  severity: severitySchema,
+  paths: z.array(z.string()),
+  reason: z.string(),
+});
+export type RuleGap = z.infer<typeof ruleGapSchema>;
+
+export interface RuleResults {
+  hits: RuleHit[];
+  gaps: RuleGap[];
+}
