@@ -2,6 +2,28 @@ import { z } from 'zod';
 import { type Severity, severitySchema } from './finding.ts';
 
 export const SECRET_RULE = 'hardcoded-secret';
+export const BUILT_IN_RULES = [
+  SECRET_RULE,
+  'eval-usage',
+  'conflict-marker',
+  'focused-test',
+  'no-console-log',
+  'any-type',
+  'large-function',
+  'todo-fixme',
+] as const;
+export type BuiltInRule = (typeof BUILT_IN_RULES)[number];
+
+export const DEFAULT_FUNCTION_LINES = 50;
+
+/** The source of a pattern for a rule's id, in the settings and in a waiver. */
+export const RULE_ID = String.raw`\w{1,64}(?:[./-]\w{1,64}){0,9}`;
+
+/** A project's pattern. JavaScript has no `(?i)` of its own, and knows `\p{…}` only under a flag. */
+export function compilePattern(pattern: string): RegExp {
+  const source = pattern.replace(/^\(\?i\)/, '');
+  return new RegExp(source, `${source === pattern ? '' : 'i'}${/\\[pPu]\{/.test(source) ? 'u' : ''}`);
+}
 
 const projectRuleSchema = z.object({
   id: z.string(),
@@ -15,7 +37,11 @@ const projectRuleSchema = z.object({
 export type ProjectRule = z.infer<typeof projectRuleSchema>;
 
 /** What the rules stage applies. The secret scan is no part of it, since that runs whatever the stages are. */
-export const ruleSetSchema = z.object({ off: z.array(z.string()), project: z.array(projectRuleSchema) });
+export const ruleSetSchema = z.object({
+  off: z.array(z.string()),
+  project: z.array(projectRuleSchema),
+  maxFunctionLines: z.number().optional(),
+});
 export type RuleSet = z.infer<typeof ruleSetSchema>;
 
 /** An added line that breaks a rule. */

@@ -2,8 +2,9 @@ import { changedLines } from '../diff/hunks.ts';
 import { SECRET_RULE } from '../model/rule.ts';
 import { describeSecret } from './secret-shapes.ts';
 import { lintForSecrets } from './secretlint.ts';
+import { isWaivedAt, SECRETLINT_WAIVER, waiverComment } from './waivers.ts';
 
-export const WAIVER_COMMENT = `lapping-allow ${SECRET_RULE}`;
+export const WAIVER_COMMENT = waiverComment(SECRET_RULE);
 
 export interface ScannedFile {
   path: string;
@@ -11,6 +12,8 @@ export interface ScannedFile {
   text: string;
   /** Without one, every line counts as added. */
   patch?: string;
+  /** Only the patch's hunks are known, and the other lines of `text` are blank. */
+  isPartial?: boolean;
 }
 
 export interface Secret {
@@ -26,7 +29,12 @@ export async function findSecrets(
   files: readonly ScannedFile[],
   { honourWaivers }: { honourWaivers: boolean },
 ): Promise<Secret[]> {
-  const secrets: Secret[] = [];
+  return (await scanSecrets(files)).flatMap(({ isWaived, ...secret }) => (honourWaivers && isWaived ? [] : secret));
+}
+
+/** As `findSecrets`, with those that a comment excuses. */
+export async function scanSecrets(files: readonly ScannedFile[]): Promise<(Secret & { isWaived: boolean })[]> {
+  const secrets = [];
   for (const file of files) {
     const lines = file.text.split('\n');
     const added =
@@ -39,20 +47,18 @@ export async function findSecrets(
       const kind = describeSecret(file.path, text, lines[number] ?? '');
       if (kind) kinds.set(number, kind);
     }
+    const lint = async (text: string): Promise<[number, string][]> =>
+      (await lintForSecrets(file.path, text)).flatMap(({ first, last, kind }) => {
+        const line = added.find(({ number }) => number >= first && number <= last)?.number;
+        return line === undefined ? [] : [[line, kind]];
+      });
     // secretlint would count these as line ends, and git does not.
     const text = file.text.replace(/\r(?!\n)|[\u2028\u2029]/g, ' ');
-    for (const { first, last, kind } of await lintForSecrets(
-      file.path,
-      honourWaivers ? text : text.replaceAll('secretlint-disable', ''),
-    )) {
-      const line = added.find(({ number }) => number >= first && number <= last)?.number;
-      if (line !== undefined) kinds.set(line, kind);
-    }
-    for (const [line, kind] of kinds) {
-      const [above = '', lineText = ''] = [lines[line - 2], lines[line - 1]];
-      // A waiver on the line above counts only as a comment of its own, not as the tail of other code.
-      const isWaived = lineText.includes(WAIVER_COMMENT) || above.replace(/^\W+/, '').startsWith(WAIVER_COMMENT);
-      if (!(honourWaivers && isWaived)) secrets.push({ path: file.path, line, kind, lineText });
+    for (const [line, kind] of await lint(text)) kinds.set(line, kind);
+    const unsilenced = text.includes(SECRETLINT_WAIVER) ? await lint(text.replaceAll(SECRETLINT_WAIVER, '')) : [];
+    for (const [line, kind] of new Map([...kinds, ...unsilenced])) {
+      const isWaived = !kinds.has(line) || isWaivedAt(lines, line, SECRET_RULE);
+      secrets.push({ path: file.path, line, kind, lineText: lines[line - 1] ?? '', isWaived });
     }
   }
   return secrets;
