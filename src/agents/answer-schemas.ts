@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Role } from '../model/event.ts';
-import { SCOPES, severitySchema, TRUTHS } from '../model/finding.ts';
+import { FIX_CHECKS, SCOPES, severitySchema, TRUTHS } from '../model/finding.ts';
 
 export const FILE_ACTIONS = ['delete', 'rename', 'make-executable', 'make-plain'] as const;
 
@@ -31,6 +31,11 @@ const SHAPES: Record<Role, z.ZodType> = {
         scope: z.enum(SCOPES),
         severity: severitySchema.nullable(),
       }),
+    ),
+  }),
+  refine: z.object({
+    fixes: z.array(
+      z.object({ id: z.string(), reason: z.string(), status: z.enum(FIX_CHECKS), fix: z.string().nullable() }),
     ),
   }),
   fix: z.object({

@@ -1,6 +1,14 @@
 import { z } from 'zod';
 import type { Contract } from '../model/contract.ts';
-import { type Claim, type Judgement, SCOPES, type Severity, TRUTHS } from '../model/finding.ts';
+import {
+  type Claim,
+  FIX_CHECKS,
+  type FixCheck,
+  type Judgement,
+  SCOPES,
+  type Severity,
+  TRUTHS,
+} from '../model/finding.ts';
 import { shorten } from '../model/text.ts';
 import { FILE_ACTIONS } from './answer-schemas.ts';
 import { type FoundJson, findJson } from './find-json.ts';
@@ -133,6 +141,17 @@ export function parseVerdicts(answer: string): Parsed<Judgement[]> {
     answer,
     'verdicts',
     z.object({ verdicts: atMost(MAX_LISTED, judgementSchema) }).transform(({ verdicts }) => verdicts),
+  );
+}
+
+export function parseFixChecks(answer: string): Parsed<(FixCheck & { id: string })[]> {
+  const check = z
+    .object({ id, status: word.pipe(z.enum(FIX_CHECKS)), reason: optionalText, fix: optionalText })
+    .refine(({ status, fix }) => status !== 'refined' || fix, 'a refined fix needs its text');
+  return parse(
+    answer,
+    'fixes',
+    z.object({ fixes: atMost(MAX_LISTED, check) }).transform(({ fixes }) => fixes),
   );
 }
 

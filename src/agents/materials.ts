@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { isVendorSetupPath } from '../model/path-kinds.ts';
-import { unique } from '../model/text.ts';
+import { sha256, unique } from '../model/text.ts';
 import { lstatIfPresent, makePrivateFolder, writePrivateFile } from '../process/files.ts';
 
 const READ_ONLY = 0o400;
@@ -32,39 +32,45 @@ export interface Briefing {
 
 /** The read-only folder beside the copy: the diff, base versions, the commit log and dependencies' sources. */
 export class Materials {
+  /** What the disk said of each file just after it was written. */
+  private readonly stamps = new Map<string, string>();
+  private readonly hashes = new Map<string, string>();
+
   constructor(readonly directory: string) {}
 
   clear(): void {
+    this.stamps.clear();
+    this.hashes.clear();
     rmSync(this.directory, { recursive: true, force: true });
     makePrivateFolder(this.directory);
   }
 
+  /** A file that is there already is left alone: writing it again would hide what an agent has done to it meanwhile. */
   write(name: string, content: string | Buffer): string {
     // A CLI may load its settings from any folder that it is allowed to read.
     const file = join(
       this.directory,
       isVendorSetupPath(name) ? name.replace(/(^|\/)(\.|opencode\.)/gi, '$1_$2') : name,
     );
+    const hash = sha256(content);
+    if (this.hashes.get(file) === hash) return file;
     writePrivateFile(file, content, READ_ONLY);
+    this.hashes.set(file, hash);
+    this.stamps.set(file, stampOf(file) ?? '');
     return file;
   }
 
-  /** Changes whenever anything in the folder is written, removed or added. */
-  fingerprint(): Map<string, string> {
+  /** The files that anyone else has written, removed or added. */
+  changed(): string[] {
     const isThere = lstatIfPresent(this.directory)?.isDirectory();
     const names = isThere ? readdirSync(this.directory, { recursive: true, encoding: 'utf8' }) : [];
-    return new Map(
-      names.flatMap((name) => {
-        const stats = lstatIfPresent(join(this.directory, name));
-        return stats && !stats.isDirectory()
-          ? [[name, `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`]]
-          : [];
-      }),
-    );
+    return unique([...this.stamps.keys(), ...names.map((name) => join(this.directory, name))])
+      .filter((file) => this.stamps.get(file) !== (isThere ? stampOf(file) : undefined))
+      .map((file) => relative(this.directory, file));
   }
+}
 
-  changedSince(before: ReadonlyMap<string, string>): string[] {
-    const after = this.fingerprint();
-    return unique([...before.keys(), ...after.keys()]).filter((name) => before.get(name) !== after.get(name));
-  }
+function stampOf(file: string): string | undefined {
+  const stats = lstatIfPresent(file);
+  return stats && !stats.isDirectory() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
 }

@@ -1,6 +1,7 @@
+import type { Part } from '../diff/parts.ts';
 import type { Role } from '../model/event.ts';
-import { type Finding, outcomeOf } from '../model/finding.ts';
-import { fenced, plainLine } from '../model/text.ts';
+import { type Finding, type Lens, outcomeOf, proposedFix } from '../model/finding.ts';
+import { fenced, plainLine, sha256 } from '../model/text.ts';
 import type { Prompt } from './agent.ts';
 import type { Briefing } from './materials.ts';
 import type { Templates } from './templates.ts';
@@ -8,10 +9,15 @@ import type { Templates } from './templates.ts';
 const MAX_LISTED_FILES = 200;
 const MAX_QUOTED_CHARACTERS = 100_000;
 
+export interface NumberedPart extends Part {
+  number: number;
+  of: number;
+}
+
 /** What one call is about, beyond the change itself. */
 export type Assignment =
-  | { role: 'review'; settled: Finding[]; fixed: Finding[]; lastSeenTree?: string }
-  | { role: 'verify' | 'fix'; findings: Finding[] }
+  | { role: 'review'; settled: Finding[]; fixed: Finding[]; lastSeenTree?: string; lens?: Lens; part?: NumberedPart }
+  | { role: 'verify' | 'refine' | 'fix'; findings: Finding[] }
   | { role: 'contract' }
   | { role: 'message'; subjects: string[]; paths: readonly string[] };
 
@@ -39,7 +45,9 @@ export function buildPrompt(
     ...assignmentParts(templates, assignment, briefing),
     ...(options.complaint ? [templates.fill('retry', { complaint: plainLine(options.complaint) })] : []),
   ];
-  return { instructions: `${templates.fill('ground-rules')}\n\n${templates.fill(role)}`, task: parts.join('\n\n') };
+  const lens = assignment.role === 'review' && assignment.lens ? [`${assignment.lens}-finder`] : [];
+  const instructions = ['ground-rules', role, ...lens].map((section) => templates.fill(section));
+  return { instructions: instructions.join('\n\n'), task: parts.join('\n\n') };
 }
 
 function projectRules(templates: Templates, { rules, otherRuleFiles }: Briefing): string[] {
@@ -72,12 +80,15 @@ function assignmentParts(templates: Templates, assignment: Assignment, briefing:
   const quote = (findings: readonly Finding[], name = 'findings'): string => {
     const json = JSON.stringify(findings.map(forAgent), null, 1);
     if (json.length <= MAX_QUOTED_CHARACTERS) return fenced(json, 'json');
-    const file = briefing.attach(`${name}.json`, `${json}\n`);
+    const file = briefing.attach(`${name}-${sha256(json).slice(0, 8)}.json`, `${json}\n`);
     return templates.fill('many-findings', { count: String(findings.length), file });
   };
   switch (assignment.role) {
     case 'review':
       return [
+        ...(assignment.part
+          ? [templates.fill('part', { number: String(assignment.part.number), parts: String(assignment.part.of) })]
+          : []),
         ...(assignment.settled.length > 0
           ? [templates.fill('settled', { findings: quote(assignment.settled, 'settled') })]
           : []),
@@ -89,7 +100,8 @@ function assignmentParts(templates: Templates, assignment: Assignment, briefing:
           : templates.fill('review-task'),
       ];
     case 'verify':
-      return [templates.fill('verify-task', { findings: quote(assignment.findings) })];
+    case 'refine':
+      return [templates.fill(`${assignment.role}-task`, { findings: quote(assignment.findings) })];
     case 'fix': {
       const approaches = new Set(assignment.findings.flatMap(({ standing }) => standing.approach ?? []));
       return [
@@ -112,10 +124,10 @@ function assignmentParts(templates: Templates, assignment: Assignment, briefing:
 
 /** A finding as agents see it, in prompts and in `LAPPING_INPUT`. Who raised it is left out, so that it is judged on its merits. */
 export function forAgent(finding: Finding): object {
-  const { id, file, line, endLine, severity, category, claim, evidence, fix, standing } = finding;
+  const { id, file, line, endLine, severity, category, claim, evidence, standing } = finding;
   const isWaiting = standing.status === 'new' || standing.status === 'confirmed';
   return {
-    ...{ id, file, line, endLine, severity, category, claim, evidence, fix },
+    ...{ id, file, line, endLine, severity, category, claim, evidence, fix: proposedFix(finding) },
     outcome: isWaiting ? undefined : outcomeOf(finding),
     reason: standing.status === 'new' ? undefined : standing.reason,
     approach: standing.approach,

@@ -4,14 +4,17 @@ import { LappingError } from '../model/error.ts';
 import { unique } from '../model/text.ts';
 import { packageRoot } from '../process/package-root.ts';
 
+const SHIPPED = ['review-prompts.md', 'panel-prompts.md'];
 const PLACEHOLDER = /\{\{(\w+)\}\}/g;
 
-/** The sections of references/review-prompts.md, with a project's own in place of those that it overrides. */
+/** The sections of the files in references/, with a project's own in place of those that it overrides. */
 export class Templates {
   private readonly sections: Map<string, string>;
 
   constructor(overrides?: string) {
-    this.sections = parseSections(readFileSync(join(packageRoot(), 'references', 'review-prompts.md'), 'utf8'));
+    this.sections = new Map(
+      SHIPPED.flatMap((name) => [...parseSections(readFileSync(join(packageRoot(), 'references', name), 'utf8'))]),
+    );
     const overriding = parseSections(overrides ?? '');
     const names = `The sections are ${[...this.sections.keys()].join(', ')}, each under a heading like "## review".`;
     if (overrides !== undefined && overriding.size === 0)

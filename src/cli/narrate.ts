@@ -1,9 +1,9 @@
 import { stateBack } from '../contract/render.ts';
 import { checkKey } from '../model/check.ts';
 import type { EventOf, Landing, Role, RunEvent } from '../model/event.ts';
-import { isDraftRole } from '../model/event.ts';
+import { isOptionalRole } from '../model/event.ts';
 import { isSettled, type Move } from '../model/finding.ts';
-import type { RunState } from '../model/state.ts';
+import { hasPanel, type RunState } from '../model/state.ts';
 import { count, listSome, plainLine, shorten, unique } from '../model/text.ts';
 
 /** What to tell the user about an event. */
@@ -17,6 +17,7 @@ export interface Narration {
 const ACTIVITIES: Record<Role, string> = {
   review: 'reviewing',
   verify: 'verifying',
+  refine: 'checking the proposed fixes',
   fix: 'fixing',
   contract: 'drafting the contract',
   message: 'drafting the commit message',
@@ -29,6 +30,10 @@ export function narrate(event: RunEvent, state: RunState): Narration {
       return say(`Resuming run ${state.run}`);
     case 'frozen':
       return event.change.isEmpty ? {} : say(...describeCoverage(event, state));
+    case 'rules-applied': {
+      const matching = event.findings.filter(({ isGone }) => !isGone).length;
+      return matching > 0 ? say(`Rules: ${count(matching, 'match', 'matches')}`) : {};
+    }
     case 'contract-settled':
       return state.plan.preset === 'contract'
         ? {}
@@ -49,6 +54,8 @@ export function narrate(event: RunEvent, state: RunState): Narration {
       );
     case 'verified':
       return say(`Verified: ${tally(event.moves)}`);
+    case 'duplicates-merged':
+      return say(...event.merges.slice(0, 10).map(({ id, absorbed }) => `Merged ${absorbed.join(', ')} into ${id}`));
     case 'fix-measured':
       return say(...describeHeldBack(event.moves));
     case 'edits-measured':
@@ -90,11 +97,12 @@ function describeCoverage({ change }: EventOf<'frozen'>, { stages }: RunState): 
   ];
 }
 
-function describeCall({ role, agent, stage, round, model }: EventOf<'call-started'>, { stages }: RunState): string {
-  const who = `${agent}${model ? ` (${model})` : ''} is ${ACTIVITIES[role]}`;
-  if (isDraftRole(role)) return who;
-  const cap = Math.max(round, stages.find(({ name }) => name === stage)?.cap ?? round);
-  return `${stage} round ${round}/${cap}: ${who}`;
+function describeCall(event: EventOf<'call-started'>, state: RunState): string {
+  const { role, agent, stage, round, model, part } = event;
+  const who = `${agent}${model ? ` (${model})` : ''} is ${ACTIVITIES[role]}${part ? ` part ${part.number} of ${part.of}` : ''}`;
+  if (role === 'review' && hasPanel(state)) return `${stage} finder: ${who}`;
+  const cap = state.stages.find(({ name }) => name === stage)?.cap;
+  return isOptionalRole(role) || cap === undefined ? who : `${stage} round ${round}/${Math.max(round, cap)}: ${who}`;
 }
 
 function describeRound({ stage, round, findings, repeats }: EventOf<'reviewed'>): string {
@@ -104,7 +112,7 @@ function describeRound({ stage, round, findings, repeats }: EventOf<'reviewed'>)
     ...(repeats.length + recalled > 0 ? [`${repeats.length + recalled} already settled`] : []),
   ].join(', ');
   const outcome = round.status === 'findings' ? found : [round.status, round.reason ?? []].flat().join(': ');
-  return `${stage} round ${round.number}: ${outcome} (${Math.round(round.seconds)}s)`;
+  return `${stage} ${round.agent ? 'finder' : `round ${round.number}`}: ${outcome} (${Math.round(round.seconds)}s)`;
 }
 
 function describeLanding({ fix, rollback, moves, writes }: Landing): string {

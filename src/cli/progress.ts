@@ -29,6 +29,8 @@ class LiveProgress implements Progress {
   private readonly paint = paintFor(process.stderr);
   private timer: NodeJS.Timeout | undefined;
   private hasPrinted = false;
+  /** The calls that are going on, by step. A panel has several. */
+  private readonly calls = new Map<string, { stage: string; activity: string; since: number }>();
 
   observe(event: RunEvent, state: RunState): void {
     this.stopTicking();
@@ -38,7 +40,14 @@ class LiveProgress implements Progress {
       print(lines.join('\n'), { output: process.stderr, spacing: 0 });
       this.hasPrinted = true;
     }
-    if (waitingFor) this.startTicking(waitingFor);
+    if (event.type === 'call-started')
+      this.calls.set(event.step, { stage: event.stage, activity: waitingFor ?? '', since: Date.now() });
+    else if (event.type === 'call-ended') this.calls.delete(event.step);
+    else if (event.type === 'halted') this.calls.clear();
+    const [first, ...others] = this.calls.values();
+    const stages = [first, ...others].map((call) => call?.stage).join(', ');
+    if (first) this.startTicking(others.length > 0 ? `Finders at work: ${stages}` : first.activity, first.since);
+    else if (waitingFor) this.startTicking(waitingFor, Date.now());
   }
 
   close(): void {
@@ -46,8 +55,7 @@ class LiveProgress implements Progress {
     if (this.hasPrinted) process.stderr.write('\n');
   }
 
-  private startTicking(activity: string): void {
-    const since = Date.now();
+  private startTicking(activity: string, since: number): void {
     let frame = 0;
     const tick = (): void => {
       const times = `${clock(since)} (${clock(this.startedAt)} in all)`;

@@ -3,7 +3,7 @@ import { eachLine } from '../model/lines.ts';
 
 // The search takes time by the square of this. Past it, the file has in effect been rewritten.
 const MAX_EDIT_LENGTH = 4000;
-const HUNK_HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
+export const HUNK_HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
 
 export type Hunk = StructuredPatchHunk;
 

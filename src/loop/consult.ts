@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import {
   type Agent,
+  type AgentRequest,
   type Answer,
   type Failure,
   type FailureCause,
@@ -13,8 +14,8 @@ import { isFailure } from '../agents/launch.ts';
 import { type Assignment, buildPrompt, forAgent } from '../agents/prompts.ts';
 import type { CopyEdits } from '../git/copy.ts';
 import type { Halt } from '../model/event.ts';
-import { isDraftRole, MAX_SHOWN_CHARACTERS } from '../model/event.ts';
-import { count, listSome } from '../model/text.ts';
+import { isOptionalRole, MAX_SHOWN_CHARACTERS } from '../model/event.ts';
+import { count, listSome, unique } from '../model/text.ts';
 import { makePrivateFolder } from '../process/files.ts';
 import { maskWithin } from '../rules/mask.ts';
 import { keepReply, keptReplies } from './kept-replies.ts';
@@ -60,8 +61,12 @@ export class Consultant {
   readonly workshop: Workshop;
   /** Models that have turned this process away, as "agent model". */
   private readonly refusing = new Set<string>();
-
   private readonly started = new Set<Agent>();
+  /** The calls that share the copy: how many are going on, and who has been in it since it was laid out. */
+  private visits = { going: 0, labels: [] as string[] };
+  /** Once the copy has been changed, no call that shared it can be believed, and no other is made. */
+  private mutation?: Halt;
+  private turn: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly run: Run) {
     this.workshop = new Workshop(run);
@@ -74,7 +79,7 @@ export class Consultant {
   async consult<Value>(question: Question<Value>): Promise<Consultation<Value>> {
     const kept = keptReplies(this.run, question);
     const last = kept.at(-1);
-    const isRetryDue = last?.kind === 'failure' && kept.length === 1 && !isDraftRole(question.assignment.role);
+    const isRetryDue = last?.kind === 'failure' && kept.length === 1 && !isOptionalRole(question.assignment.role);
     if (last && !isRetryDue) return last;
 
     const agent = this.run.agent(question.agent);
@@ -113,9 +118,16 @@ export class Consultant {
       session = undefined;
       result = await this.ask(agent, choice, question, session);
     }
-    const isOptional = isDraftRole(question.assignment.role);
+    const isOptional = isOptionalRole(question.assignment.role);
     if (result.kind !== 'failure' || !RETRIED.includes(result.cause) || isOptional) return result;
     return this.ask(agent, choice, question, session, result.cause === 'malformed' ? result.reason : undefined);
+  }
+
+  /** Calls run side by side, but the copy is laid out and measured by one at a time. */
+  private inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
+    const result = this.turn.then(task);
+    this.turn = result.catch(() => {});
+    return result;
   }
 
   private async ask<Value>(
@@ -125,42 +137,14 @@ export class Consultant {
     session?: string,
     complaint?: string,
   ): Promise<Consultation<Value>> {
-    const { run, workshop } = this;
-    const { step, stage, round, assignment } = question;
-    const { role } = assignment;
-    if (this.isOverBudget) throw new Halted(budgetHalt(run.state.calls));
-    const briefing = await workshop.prepare(role === 'review' ? assignment.lastSeenTree : undefined);
-    const findings =
-      role === 'review'
-        ? [...assignment.settled, ...assignment.fixed]
-        : 'findings' in assignment
-          ? assignment.findings
-          : [];
-
-    run.emit({ type: 'call-started', step, role, agent: agent.name, stage, round, model: model.id });
-    const reply = await agent.call({
-      role,
-      round,
-      model,
-      session,
-      prompt: buildPrompt(workshop.templates, assignment, briefing, { isResumed: session !== undefined, complaint }),
-      copy: briefing.copy,
-      materials: briefing.directory,
-      files: briefing.files,
-      protocolInput: {
-        ...{ role, stage, round, contract: run.state.contract?.terms ?? null },
-        ...{
-          files: briefing.files,
-          diffPath: briefing.diffPath,
-          sinceDiffPath: briefing.sincePath,
-          findings: findings.map(forAgent),
-        },
-      },
-      scratch: makePrivateFolder(join(run.workDirectory, 'calls', `${run.state.calls}-${role}-${agent.name}`)),
-      timeoutSeconds: run.state.plan.timeoutSeconds,
-    });
-
-    const result = await this.read(agent, question, reply);
+    const { run } = this;
+    const { step } = question;
+    const request = await this.inTurn(
+      async () => this.mutation ?? this.begin(agent, model, question, session, complaint),
+    );
+    if ('kind' in request) return { kind: 'mutated', halt: request };
+    const reply = await agent.call(request);
+    const result = await this.inTurn(() => this.read(question, reply).finally(() => this.visits.going--));
     run.emit({
       type: 'call-ended',
       step,
@@ -174,9 +158,57 @@ export class Consultant {
     return result;
   }
 
-  /** Takes the snapshot after a call, and only then reads the reply. */
-  private async read<Value>(agent: Agent, question: Question<Value>, reply: Reply): Promise<Consultation<Value>> {
+  /** Takes the snapshot before a call, and counts the call against the budget. */
+  private async begin(
+    agent: Agent,
+    model: ModelChoice,
+    { step, stage, round, assignment }: Question<unknown>,
+    session?: string,
+    complaint?: string,
+  ): Promise<AgentRequest> {
     const { run, workshop } = this;
+    const { role } = assignment;
+    if (this.isOverBudget) throw new Halted(budgetHalt(run.state.calls));
+    if (this.visits.going === 0) {
+      await workshop.prepare();
+      this.visits.labels = [];
+    }
+    const review = assignment.role === 'review' ? assignment : undefined;
+    const part = review?.part && { number: review.part.number, of: review.part.of };
+    const briefing = await workshop.brief(review);
+    const findings = review
+      ? [...review.settled, ...review.fixed]
+      : 'findings' in assignment
+        ? assignment.findings
+        : [];
+
+    run.emit({ type: 'call-started', step, role, agent: agent.name, stage, round, model: model.id, part });
+    this.visits.going++;
+    this.visits.labels.push(review?.lens ? `${agent.label} (${review.lens})` : agent.label);
+    return {
+      ...{ role, round, model, session },
+      prompt: buildPrompt(workshop.templates, assignment, briefing, { isResumed: session !== undefined, complaint }),
+      copy: briefing.copy,
+      materials: briefing.directory,
+      files: briefing.files,
+      protocolInput: {
+        ...{ role, stage: review?.lens ? agent.name : stage, round, lens: review?.lens },
+        contract: run.state.contract?.terms ?? null,
+        part,
+        files: briefing.files,
+        diffPath: briefing.diffPath,
+        sinceDiffPath: briefing.sincePath,
+        findings: findings.map(forAgent),
+      },
+      scratch: makePrivateFolder(join(run.workDirectory, 'calls', `${run.state.calls}-${role}-${agent.name}`)),
+      timeoutSeconds: run.state.plan.timeoutSeconds,
+    };
+  }
+
+  /** Takes the snapshot after a call, and only then reads the reply. */
+  private async read<Value>(question: Question<Value>, reply: Reply): Promise<Consultation<Value>> {
+    const { run, workshop } = this;
+    if (this.mutation) return { kind: 'mutated', halt: this.mutation };
     const { materialsChanged, ...edits } = await workshop.inspect();
     // Ctrl-C reaches git too, and a copy that could not be measured for that reason has not been tampered with.
     if (!edits.isMeasured) run.host.signal.throwIfAborted();
@@ -185,11 +217,12 @@ export class Consultant {
       ...edits.oddities,
       ...materialsChanged.map((name) => `../materials/${name}`),
     ];
-    if (question.assignment.role !== 'fix' && changed.length > 0)
-      return {
-        kind: 'mutated',
-        halt: await maskWithin(mutationHalt(agent, changed, await workshop.copy.patch(edits))),
-      };
+    if (question.assignment.role !== 'fix' && changed.length > 0) {
+      this.mutation = await maskWithin(
+        mutationHalt(unique(this.visits.labels), changed, await workshop.copy.patch(edits)),
+      );
+      return { kind: 'mutated', halt: this.mutation };
+    }
     if (isFailure(reply)) return maskWithin(reply);
     const parsed = await maskWithin(question.parse(reply.text));
     if ('malformed' in parsed) return failure('malformed', `the answer is malformed: ${parsed.malformed}`);
@@ -215,10 +248,14 @@ function budgetHalt(calls: number): Halt {
   };
 }
 
-function mutationHalt(agent: Agent, changed: string[], patch: string): Halt {
+function mutationHalt(suspects: string[], changed: string[], patch: string): Halt {
+  const message =
+    suspects.length > 1
+      ? `${suspects.join(', ')} were only to read, but one changed the copy that they share: ${listSome(changed)}. Every answer since was dropped unread.`
+      : `${suspects.join()} was only to read, but changed its copy: ${listSome(changed)}. Its answer was dropped unread.`;
   return {
     kind: 'mutated',
-    message: `${agent.label} was only to read, but changed its copy: ${listSome(changed)}. Its answer was dropped unread.`,
+    message,
     suggestion: 'Nothing from the copy reached your tree. `lapping resume` goes on to the next stage.',
     detail: patch.slice(0, MAX_SHOWN_CHARACTERS) || undefined,
   };

@@ -15,10 +15,12 @@ import { Consultant } from './consult.ts';
 import { initialState } from './fold.ts';
 import { next, type Step } from './next.ts';
 import { pruneAfterRun } from './prune.ts';
+import { markRecurrences } from './recurrences.ts';
 import { asOnlyWriter, type Repair, returnCommittedFixes } from './repair.ts';
 import { Halted, type Host, Run } from './run.ts';
 import { guardSecrets, sealPlan } from './run-secrets.ts';
 import { recallStep, saveSettled } from './settled.ts';
+import { applyRulesStep } from './steps/apply-rules.ts';
 import { approveStep } from './steps/approve.ts';
 import { checkStep } from './steps/check.ts';
 import { commitStep, finishCommitStep } from './steps/commit.ts';
@@ -31,9 +33,11 @@ import { handOverStep, measureEditsStep } from './steps/hand-edits.ts';
 import { finishLandingStep, landStep, takeBackStep } from './steps/land.ts';
 import { writeMessageStep } from './steps/message.ts';
 import { offerCheckStep } from './steps/offer-check.ts';
+import { checkFixesStep, mergeDuplicatesStep, seatPanelStep } from './steps/panel.ts';
 import { reviewStep } from './steps/review.ts';
 import { judgeTrialStep, rollBackStep } from './steps/roll-back.ts';
 import { scanSecretsStep } from './steps/scan-secrets.ts';
+import { suggestStep } from './steps/suggest.ts';
 import { verifyStep } from './steps/verify.ts';
 import { decideVerdict } from './verdict.ts';
 
@@ -77,14 +81,17 @@ export async function drive(run: Run): Promise<RunResult> {
   run.writeContract();
   const consultant = new Consultant(run);
   for (let steps = next(run.state); steps.length > 0; steps = next(run.state)) {
+    const wasOver = run.state.halt !== undefined;
     try {
       // A landing that is journalled is completed first: it takes a moment, and leaves the tree whole.
       if (!run.state.halt && !run.state.landing) run.host.signal.throwIfAborted();
-      for (const step of steps) await perform(run, consultant, step);
+      const reviews = steps.filter((step) => step.kind === 'review');
+      await reviewStep(run, consultant, reviews);
+      for (const step of steps) if (step.kind !== 'review') await perform(run, consultant, step);
       // Saved as they are made, so that a run which is killed and never resumed has not paid for them in vain.
       if (steps.some(({ kind }) => kind === 'verify' || kind === 'decide')) saveSettled(run);
     } catch (error) {
-      if (run.state.halt || run.state.verdict) throw error;
+      if (wasOver || run.state.verdict) throw error;
       run.emit({ type: 'halted', halt: await maskWithin(haltFor(error, run.host.signal)) });
     }
   }
@@ -93,7 +100,7 @@ export async function drive(run: Run): Promise<RunResult> {
   return { state: run.state, workDirectory };
 }
 
-async function perform(run: Run, consultant: Consultant, step: Step): Promise<void> {
+async function perform(run: Run, consultant: Consultant, step: Exclude<Step, { kind: 'review' }>): Promise<void> {
   switch (step.kind) {
     case 'freeze':
       await freezeStep(run);
@@ -104,10 +111,18 @@ async function perform(run: Run, consultant: Consultant, step: Step): Promise<vo
       return findContractStep(run);
     case 'scan-secrets':
       return scanSecretsStep(run);
+    case 'apply-rules':
+      return applyRulesStep(run);
     case 'draft-contract':
       return draftContractStep(run, consultant, step.id);
-    case 'review':
-      return reviewStep(run, consultant, step);
+    case 'seat-panel':
+      return seatPanelStep(run);
+    case 'merge-duplicates':
+      return mergeDuplicatesStep(run);
+    case 'check-fixes':
+      return checkFixesStep(run, consultant, step.id, step.findings);
+    case 'suggest':
+      return suggestStep(run, consultant, step.id, step.findings);
     case 'verify':
       return verifyStep(run, consultant, step.id, step.findings);
     case 'fix':
@@ -157,6 +172,7 @@ async function stop(run: Run): Promise<void> {
     remember(run.repository.gitDir, 'passedCommits', [...frozen.change.commits, ...commits.map(({ id }) => id)]);
   }
   if (run.state.halt?.kind !== 'error') saveSettled(run);
+  if (plan.preset === 'review' && !run.state.halt) markRecurrences(run);
   run.emit({ type: 'run-stopped', verdict, obstacles });
 }
 

@@ -1,6 +1,7 @@
 import { isBinary } from '../diff/content.ts';
 import { applyHunks, formatHunk, hunksBetween } from '../diff/hunks.ts';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
+import type { Fix } from '../model/event.ts';
 import { findingsWithIds, type LandedFix } from '../model/state.ts';
 import { unique } from '../model/text.ts';
 import { type FixPart, type Piece, splitByFinding } from '../triage/attribute.ts';
@@ -74,27 +75,39 @@ export async function treeWithout(
   let { tree } = run.frozen;
   for (const fix of unique(dropped.map((part) => part.fix)).reverse()) {
     const pieces = dropped.filter((part) => part.fix === fix).flatMap((part) => part.pieces);
-    const edits = new Map<string, TreeEntry | null>();
-    const changes = await store.changes(fix.from, fix.to);
-    const contentOf = await readContents(run, changes);
-    for (const { path, before, after } of changes) {
-      const gone = pieces.filter((piece) => piece.path === path);
-      if (gone.length === 0) continue;
-      if (!before || !after || gone.some(({ hunk }) => !hunk)) {
-        edits.set(path, before);
-        continue;
-      }
-      const original = contentOf(before);
-      const kept = hunksBetween(original, contentOf(after)).filter(
-        ({ oldStart }) => !gone.some(({ hunk }) => hunk?.oldStart === oldStart),
-      );
-      const content = applyHunks(original, kept);
-      if (!content) return { conflict: path };
-      edits.set(path, { mode: after.mode, id: await store.write(content) });
-    }
-    const replayed = await store.replay(fix.to, await store.edit(fix.to, edits), tree);
+    const rest = await withoutPieces(run, fix, pieces);
+    if ('conflict' in rest) return rest;
+    const replayed = await store.replay(fix.to, rest.tree, tree);
     if (replayed.conflicts[0] !== undefined) return { conflict: replayed.conflicts[0] };
     tree = replayed.tree;
   }
   return { tree };
+}
+
+/** The tree that a fix would have made without some of its pieces. */
+export async function withoutPieces(
+  run: Run,
+  fix: Fix,
+  pieces: readonly Piece[],
+): Promise<{ tree: string } | { conflict: string }> {
+  const { store } = run;
+  const edits = new Map<string, TreeEntry | null>();
+  const changes = await store.changes(fix.from, fix.to);
+  const contentOf = await readContents(run, changes);
+  for (const { path, before, after } of changes) {
+    const gone = pieces.filter((piece) => piece.path === path);
+    if (gone.length === 0) continue;
+    if (!before || !after || gone.some(({ hunk }) => !hunk)) {
+      edits.set(path, before);
+      continue;
+    }
+    const original = contentOf(before);
+    const kept = hunksBetween(original, contentOf(after)).filter(
+      ({ oldStart }) => !gone.some(({ hunk }) => hunk?.oldStart === oldStart),
+    );
+    const content = applyHunks(original, kept);
+    if (!content) return { conflict: path };
+    edits.set(path, { mode: after.mode, id: await store.write(content) });
+  }
+  return { tree: await store.edit(fix.to, edits) };
 }

@@ -1,7 +1,8 @@
 import type { Snapshot } from '../model/change.ts';
 import { checkKey } from '../model/check.ts';
 import type { EventOf, KeptReply, Role, RunEvent } from '../model/event.ts';
-import type { Finding, Move } from '../model/finding.ts';
+import { type Finding, isSameRaiser, type Move } from '../model/finding.ts';
+import { isFromRuleSet } from '../model/rule.ts';
 import { isUsable, type RunState, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
 import {
@@ -13,6 +14,7 @@ import {
   withFrozen,
   withTakenBack,
 } from './fold-fixes.ts';
+import { duplicatesMerged, panelSeated } from './fold-panel.ts';
 
 export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
   return {
@@ -29,6 +31,8 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
       shouldRetry: false,
     })),
     findings: [],
+    panel: { absorbed: [], needsMerging: false },
+    recurrences: {},
     helpers: [],
     calls: 0,
     replies: [],
@@ -55,7 +59,8 @@ export function replay(events: readonly RunEvent[]): RunState | undefined {
 /** Applies what an event records. It decides nothing, so newer code reads an old run the same way. */
 export function fold(state: RunState, event: RunEvent): RunState {
   const next = { ...state, ...changesFrom(state, event), replies: repliesAfter(state.replies, event) };
-  if ('halt' in event && event.halt) next.halt = event.halt;
+  // Of several finders that stop the run at once, one that changed the copy is what the user must hear of.
+  if ('halt' in event && event.halt && state.halt?.kind !== 'mutated') next.halt = event.halt;
   if ('helper' in event && event.helper) next.helpers = [...next.helpers, event.helper];
   const moves = 'moves' in event ? event.moves : event.type === 'landed' ? (state.landing?.moves ?? []) : [];
   return moves.length === 0
@@ -74,7 +79,12 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'repository-unchanged':
       return { needsComparing: false };
     case 'secrets-scanned':
-      return { isScanned: true, findings: [...state.findings, ...event.findings] };
+      return { isScanned: true, waivedSecrets: event.waived, findings: [...state.findings, ...event.findings] };
+    case 'rules-applied':
+      return {
+        ruled: { tree: event.tree, gaps: event.gaps, waived: event.waived, isEdited: false },
+        findings: [...state.findings.filter((finding) => !isFromRuleSet(finding)), ...event.findings],
+      };
     case 'contract-unknown':
       return { needsDraft: true };
     case 'contract-settled':
@@ -95,6 +105,16 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
       return { calls: state.calls + 1, needsComparing: true };
     case 'reviewed':
       return reviewed(state, event);
+    case 'panel-seated':
+      return panelSeated(state, event);
+    case 'verified':
+      return { panel: { ...state.panel, needsMerging: true } };
+    case 'duplicates-merged':
+      return duplicatesMerged(state, event);
+    case 'fixes-checked':
+      return { panel: { ...state.panel, fixCheckFailure: event.failure } };
+    case 'recurrences-found':
+      return { recurrences: event.byId };
     case 'fix-measured':
       return { accepted: event.accepted };
     case 'landing-intended':
@@ -143,7 +163,7 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'run-started':
     case 'agent-starting':
     case 'call-ended':
-    case 'verified':
+    case 'suggested':
     case 'decided':
     case 'halted':
       return {};
@@ -152,7 +172,9 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
 
 const ROLE_ENDED_BY: Partial<Record<RunEvent['type'], Role>> = {
   verified: 'verify',
+  'fixes-checked': 'refine',
   'fix-measured': 'fix',
+  suggested: 'fix',
   'contract-settled': 'contract',
   'message-written': 'message',
 };
@@ -160,7 +182,13 @@ const ROLE_ENDED_BY: Partial<Record<RunEvent['type'], Role>> = {
 /** A reply is kept until the step that asked for it has recorded what it made of it. */
 function repliesAfter(replies: KeptReply[], event: RunEvent): KeptReply[] {
   if (event.type === 'call-ended') return event.reply ? [...replies, event.reply] : replies;
-  if (event.type === 'reviewed') return replies.filter(({ role, stage }) => role !== 'review' || stage !== event.stage);
+  if (event.type === 'reviewed') {
+    // The parts that a broken-off round got through are not paid for again.
+    const isWhole = isUsable(event.round) || event.round.status === 'blocked';
+    return replies.filter(
+      ({ role, stage, kind }) => role !== 'review' || stage !== event.stage || (kind === 'answer' && !isWhole),
+    );
+  }
   // Whoever resumes after being told of a bad reply wants another.
   if (event.type === 'halted' && event.halt.kind !== 'interrupted' && event.halt.kind !== 'budget')
     return replies.filter(({ kind }) => kind === 'answer' || (kind === 'mutated' && event.halt.kind !== 'mutated'));
@@ -205,6 +233,7 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
       ...state.checks,
       [tree]: state.checks[tree]?.filter((result) => !event.recheck.includes(checkKey(result))) ?? [],
     },
+    panel: { ...state.panel, fixCheckFailure: undefined },
     approval: isStillWanted ? state.approval : undefined,
     needsFreeze: !event.isOver,
     halt: undefined,
@@ -233,7 +262,8 @@ function frozen(
   const stages = handEdits
     ? state.stages
     : state.stages.map((stage) => ({ ...stage, isStale: stage.rounds.length > 0 }));
-  return { ...always, stages, isScanned: false, approval: undefined, takingBack: undefined };
+  const ruled = state.ruled && { ...state.ruled, isEdited: true };
+  return { ...always, stages, ruled, isScanned: false, approval: undefined, takingBack: undefined };
 }
 
 function reviewed(state: RunState, { stage: name, round, findings, repeats }: EventOf<'reviewed'>): Partial<RunState> {
@@ -246,13 +276,14 @@ function reviewed(state: RunState, { stage: name, round, findings, repeats }: Ev
   });
   const credited = state.findings.map((finding) => {
     const credit = repeats.find(({ id }) => id === finding.id)?.credit;
-    return credit && !finding.credits.some(({ stage }) => stage === name)
+    return credit && !finding.credits.some((other) => isSameRaiser(other, credit))
       ? { ...finding, credits: [...finding.credits, credit] }
       : finding;
   });
   return {
     stages: state.stages.map((stage) => (stage.name === name ? record(stage) : stage)),
     findings: [...credited, ...findings],
+    panel: { ...state.panel, needsMerging: state.panel.needsMerging || findings.length > 0 },
     fixes: state.fixes.map((fix) => ({
       ...fix,
       awaitedBy: fix.awaitedBy.filter((stage) => stage !== name),

@@ -39,7 +39,7 @@ const storedSchema = z.discriminatedUnion('kind', [
 ]);
 type Stored = z.infer<typeof storedSchema>;
 
-const LIST_KEYS: Partial<Record<Role, string>> = { review: 'findings', verify: 'verdicts' };
+const LIST_KEYS: Partial<Record<Role, string>> = { review: 'findings', verify: 'verdicts', refine: 'fixes' };
 
 // Stands in paths into the copy, since a work directory that is wiped comes back under another name.
 const WORK_DIRECTORY = '<lapping work directory>';

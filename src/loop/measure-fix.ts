@@ -1,5 +1,4 @@
 import { pathsIn } from '../contract/terms.ts';
-import { isBinary } from '../diff/content.ts';
 import { sizeOf } from '../diff/size.ts';
 import type { Bounds, FixFacts } from '../gate/gate.ts';
 import { resolveLink } from '../gate/links.ts';
@@ -15,8 +14,8 @@ import { linesOf } from '../model/size.ts';
 import type { LandedFix } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
 import { maskWithin } from '../rules/mask.ts';
+import { findBrokenRule } from './rules-on-fix.ts';
 import type { Run } from './run.ts';
-import { secretsIn } from './steps/scan-secrets.ts';
 
 export interface Measurement {
   fix: Omit<Fix, 'ids' | 'filesById'>;
@@ -67,7 +66,10 @@ export async function measureFix(run: Run, from: string, to: string): Promise<Me
       `The public-signature rule did not apply to ${listSome(unchecked)}: it reads only TypeScript, JavaScript, Python, Go, Rust and Java that parses.`,
     );
   }
-  const refusal = links.refusal ?? (await findBrokenLimit(run, diffs)) ?? (await findAddedSecret(run, diffs, to));
+  const refusal =
+    links.refusal ??
+    (await findBrokenLimit(run, diffs)) ??
+    (await findBrokenRule(run, diffs, { tree: to, versions: facts.versions }));
   return { fix: { from, to, paths, size, round }, breaches: await maskWithin(breaches), refusal };
 }
 
@@ -94,12 +96,6 @@ async function findBrokenLimit(run: Run, diffs: readonly FileDiff[]): Promise<st
     return `it takes the change past the limit of ${MAX_CHANGED_FILES} files`;
   const bytes = [...files, ...unreviewedText, ...diffs].reduce((sum, { patch }) => sum + Buffer.byteLength(patch), 0);
   return bytes > MAX_DIFF_BYTES ? `it takes the diff past the limit of ${megabytes(MAX_DIFF_BYTES)} MB` : undefined;
-}
-
-async function findAddedSecret(run: Run, diffs: readonly FileDiff[], tree: string): Promise<string | undefined> {
-  const texts = diffs.filter(({ patch }) => !isBinary(Buffer.from(patch)));
-  const [secret] = await secretsIn(run, texts, tree, { honourWaivers: false });
-  return secret && `it adds a likely secret at ${secret.path}:${secret.line}`;
 }
 
 /** What the fix's symbolic links pointed at and now point at. */

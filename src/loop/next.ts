@@ -1,11 +1,13 @@
 import type { PlannedCheck } from '../model/check.ts';
 import { type Finding, raiserOf } from '../model/finding.ts';
 import { BY_HAND } from '../model/plan.ts';
+import { isFromRuleSet } from '../model/rule.ts';
 import {
   currentChecks,
   type Frozen,
   findingsThatAre,
   hasLanded,
+  hasPanel,
   hasReviewed,
   hasUnreadEdits,
   isUsable,
@@ -13,6 +15,7 @@ import {
   openQuestions,
   type RunState,
   type StageState,
+  suggestionFor,
   uncommittedFindings,
 } from '../model/state.ts';
 import {
@@ -26,16 +29,19 @@ import {
 } from './check-plan.ts';
 import { findObstacles, hasOpenSecret, isReviewable } from './verdict.ts';
 
-type StepAboutFindings = 'verify' | 'fix' | 'hand-over' | 'decide';
+type StepAboutFindings = 'verify' | 'check-fixes' | 'suggest' | 'fix' | 'hand-over' | 'decide';
 
 type PlainStep =
   | 'freeze'
   | 'compare'
   | 'scan-secrets'
+  | 'apply-rules'
   | 'find-contract'
   | 'draft-contract'
   | 'offer-check'
   | 'recall'
+  | 'seat-panel'
+  | 'merge-duplicates'
   | 'measure-edits'
   | 'land'
   | 'roll-back'
@@ -64,12 +70,13 @@ export function next(state: RunState): Step[] {
   if (state.commitIntent) return [plain('finish-commit', state)];
   const { frozen } = state;
   if (!frozen || state.needsFreeze) return [plain('freeze', state)];
-  if (state.plan.preset === 'review') return [reviewOnly(state, frozen)];
+  if (state.plan.preset === 'review') return [reviewOnly(state, frozen)].flat();
   if (state.needsComparing) return [plain('compare', state)];
   return [
     preparation(state, frozen) ??
       handEdits(state) ??
       landing(state, frozen) ??
+      ruling(state, frozen) ??
       verifying(state) ??
       fixing(state, frozen) ??
       reviewing(state) ??
@@ -78,13 +85,43 @@ export function next(state: RunState): Step[] {
 }
 
 /** No step that writes or runs a check can be reached from here. Nothing lands, so one comparison at the end is enough. */
-function reviewOnly(state: RunState, frozen: Frozen): Step {
+function reviewOnly(state: RunState, frozen: Frozen): Step | Step[] {
   return (
     preparation(state, frozen) ??
-    verifying(state) ??
-    reviewing(state) ??
+    ruling(state, frozen) ??
+    (hasPanel(state) ? panel(state, frozen) : (verifying(state) ?? reviewing(state))) ??
+    suggesting(state) ??
     plain(state.needsComparing ? 'compare' : 'stop', state)
   );
+}
+
+/** Every finder at once, then one call to verify all that they found, and one to check the fixes that they proposed. */
+function panel(state: RunState, { tree }: Frozen): Step | Step[] | undefined {
+  const { seatedFor, needsMerging, fixCheckFailure } = state.panel;
+  if (seatedFor !== tree) return plain('seat-panel', state);
+  const finders = dueReviews(state);
+  if (finders.length > 0) return finders;
+  const unverified = findingsThatAre(state, 'new');
+  if (unverified.length > 0) return about('verify', unverified);
+  if (needsMerging) return plain('merge-duplicates', state);
+  const unchecked = findingsThatAre(state, 'open').filter(
+    ({ rule, fix, standing }) => !rule && fix && !standing.retryAs && !standing.fixCheck,
+  );
+  return unchecked.length > 0 && fixCheckFailure === undefined ? about('check-fixes', unchecked) : undefined;
+}
+
+function suggesting(state: RunState): Step | undefined {
+  if (!state.plan.suggest || !state.stages.some(hasReviewed)) return undefined;
+  const open = findingsThatAre(state, 'open');
+  // Who fixes depends on who raised the first, and the rules have no vendor.
+  const fixable = [
+    ...open.filter(({ standing }) => standing.isFixable),
+    ...open.filter((finding) => isFromRuleSet(finding) && !finding.isAdvice),
+  ];
+  const together = fixable.filter((finding) => !suggestionFor(state, finding));
+  const alone = fixable.filter((finding) => suggestionFor(state, finding)?.status === 'alone').slice(0, 1);
+  const batch = together.length > 0 ? together : alone;
+  return batch.length > 0 ? about('suggest', batch) : undefined;
 }
 
 function plain(kind: PlainStep, state: RunState): Step {
@@ -95,8 +132,9 @@ function about(kind: StepAboutFindings, findings: Finding[]): Step {
   return { kind, findings, id: `${kind}:${findings[0]?.id}+${findings.length - 1}` };
 }
 
-function preparation(state: RunState, { change }: Frozen): Step | undefined {
+function preparation(state: RunState, frozen: Frozen): Step | undefined {
   const { plan } = state;
+  const { change } = frozen;
   const isForContract = plan.preset === 'contract';
   const canSkipChange = isForContract && plan.given !== undefined;
   if (change.isEmpty && !canSkipChange) return plain('stop', state);
@@ -104,11 +142,16 @@ function preparation(state: RunState, { change }: Frozen): Step | undefined {
   if (isForContract && state.contract) return plain('stop', state);
   // The scan comes before a draft, which is the first thing that a model would be asked.
   if (!state.isScanned) return plain('scan-secrets', state);
-  if (hasOpenSecret(state) || !isReviewable(change)) return plain('stop', state);
+  if (plan.rules && !state.ruled) return plain('apply-rules', state);
+  if (hasOpenSecret(state) || !isReviewable(change)) return ruling(state, frozen) ?? plain('stop', state);
   if (!isForContract && plan.stages.length === 0) return undefined;
   if (!state.contract) return plain('draft-contract', state);
   if (plan.mayOfferCheck && plannedChecks(state).length === 0) return plain('offer-check', state);
   return state.recalled ? undefined : plain('recall', state);
+}
+
+function ruling(state: RunState, { tree }: Frozen): Step | undefined {
+  return state.ruled && state.ruled.tree !== tree ? plain('apply-rules', state) : undefined;
 }
 
 /** A landed fix is checked, and rolled back if need be, before anything builds on it. */
@@ -155,11 +198,16 @@ function firstBatch(findings: Finding[]): Finding[] {
   return findings.filter((finding) => raiserOf(finding) === raiserOf(findings[0]));
 }
 
-function reviewing(state: RunState): Step | undefined {
-  for (const stage of state.stages) {
+function dueReviews(state: RunState): Step[] {
+  return state.stages.flatMap((stage) => {
     const round = roundDue(state, stage);
-    if (round !== undefined) return review(stage, round);
-  }
+    return round === undefined ? [] : review(stage, round);
+  });
+}
+
+function reviewing(state: RunState): Step | undefined {
+  const [due] = dueReviews(state);
+  if (due) return due;
   // The stage that should have read the user's fix could not, so one that still answers does.
   const reader = hasUnreadEdits(state) && state.stages.findLast((stage) => !stage.skipped && hasReviewed(stage));
   return reader ? review(reader, reader.rounds.length + 1) : undefined;

@@ -142,6 +142,9 @@ export function planResume(state: RunState, request: ResumeRequest): EventOf<'ru
       ? [{ id, standing: { ...rest, status: retryAs, reason: `tried again after ${reason}` } }]
       : [],
   );
+  const askedAgain = state.findings.flatMap(({ id, standing: { suggestion, ...standing } }): Move[] =>
+    suggestion?.status === 'failed' ? [{ id, standing }] : [],
+  );
   const stages = state.stages.filter(({ name }) => !request.skip.includes(name));
   const retry = isAfterMutation
     ? []
@@ -154,7 +157,7 @@ export function planResume(state: RunState, request: ResumeRequest): EventOf<'ru
     skip: [...request.skip],
     recheck: currentChecks(state).filter(isInTheWay).map(checkKey),
     retry,
-    moves: [...retried, ...decided],
+    moves: [...askedAgain, ...retried, ...decided],
   };
 }
 

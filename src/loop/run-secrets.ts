@@ -5,6 +5,7 @@ import type { Contract } from '../model/contract.ts';
 import { LappingError } from '../model/error.ts';
 import { isSourcePath } from '../model/path-kinds.ts';
 import type { AgentSettings, Plan } from '../model/plan.ts';
+import { isSecret } from '../model/rule.ts';
 import { reserveVariables } from '../process/environment.ts';
 import { addKnownSecrets, mentionsSecret } from '../process/known-secrets.ts';
 import { maskWithin, replaceSecretsWithin } from '../rules/mask.ts';
@@ -87,7 +88,7 @@ export async function guardSecrets(run: Run): Promise<void> {
   reserveVariables(Object.values(plan.agents).flatMap(({ passEnv = [] }) => passEnv.filter(mentionsSecret)));
   addKnownSecrets(new SealedSecrets(run.journal.directory).secrets);
   const { files, unreviewedText } = await run.reviewable();
-  const flagged = new Set(findings.flatMap(({ rule, file }) => (rule ? file : [])));
+  const flagged = new Set(findings.filter(isSecret).map(({ file }) => file));
   for (const { path, patch } of [...files, ...unreviewedText.filter((file) => flagged.has(file.path))]) {
     const spans = await findSecretSpans(patch, { mayBeCode: isSourcePath(path) });
     // A development password on a line that was there before is often the name of the service, and all over the goal.

@@ -11,6 +11,7 @@ import { TreeStore } from '../git/tree-store.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { SetAside } from '../model/change.ts';
 import type { Halt, RunEvent } from '../model/event.ts';
+import type { RuleResults } from '../model/rule.ts';
 import type { Frozen, RunState } from '../model/state.ts';
 import { fixedPaths } from '../model/state.ts';
 import { writePrivateFile } from '../process/files.ts';
@@ -38,6 +39,8 @@ export class Run {
   readonly history: History;
   /** Tracked paths that are not on disk, as of the last freeze. */
   absentPaths: ReadonlySet<string> = new Set();
+  /** What the rules made of each version of each file. */
+  readonly ruleResults = new Map<string, RuleResults>();
   private readonly agents = new Map<string, Agent>();
   private lastReviewable?: { key: string; found: Promise<Reviewable> };
 

@@ -1,6 +1,7 @@
 import { judgeScope } from '../gate/scope.ts';
 import { readSettled, settledFile, writeSettled } from '../journal/settled.ts';
 import { type Finding, isSettled } from '../model/finding.ts';
+import { isSecret } from '../model/rule.ts';
 import type { RunState } from '../model/state.ts';
 import { sha256, unique } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
@@ -16,19 +17,23 @@ export async function readLines(run: Run, claims: readonly { file: string }[]): 
   return new Map([...texts].map(([path, text]) => [path, new FileLines(text)]));
 }
 
-/** Takes in what earlier runs on this branch settled, as far as the code that it is about is unchanged. */
-export async function recallStep(run: Run): Promise<void> {
-  const { snapshot } = run.frozen;
+/** What earlier runs on this branch settled, as far as the code that it is about is unchanged. */
+export async function readRecallable(run: Run, isWanted: (finding: Finding) => boolean): Promise<Finding[]> {
   const { isPrivate } = run.filter();
-  const stored = readSettled(settledFile(run.repository, snapshot.branch)).filter(
-    (finding) => !isPrivate(finding.file) && !isLetInNow(run, finding) && !isForOtherPurpose(run.state, finding),
-  );
-  const files = await readLines(run, stored);
-  const findings = relocateAll(stored, files).map((finding, index) => ({
-    ...withoutPrunedPatch(finding),
-    id: `S${index + 1}`,
-  }));
-  run.emit({ type: 'settled-recalled', findings });
+  const stored = readSettled(settledFile(run.repository, run.frozen.snapshot.branch))
+    .filter(isWanted)
+    .filter(
+      (finding) => !isPrivate(finding.file) && !isLetInNow(run, finding) && !isForOtherPurpose(run.state, finding),
+    );
+  return relocateAll(stored, await readLines(run, stored)).map(withoutPrunedPatch);
+}
+
+export async function recallStep(run: Run): Promise<void> {
+  const findings = await readRecallable(run, ({ rule }) => !rule);
+  run.emit({
+    type: 'settled-recalled',
+    findings: findings.map((finding, index) => ({ ...finding, id: `S${index + 1}` })),
+  });
 }
 
 function withoutPrunedPatch(finding: Finding): Finding {
@@ -62,11 +67,15 @@ function isForOtherPurpose(state: RunState, { standing, purpose }: Finding): boo
 export function saveSettled(run: Run): void {
   const { state } = run;
   const originOf = ({ origin, id }: Finding): string => origin ?? `${state.run}/${id}`;
-  const own = state.findings.filter(({ rule, standing }) => !rule && !standing.settledIn);
+  const own = state.findings.filter((finding) => !isSecret(finding) && !finding.standing.settledIn);
   if (own.length === 0) return;
   const file = settledFile(run.repository, run.frozen.snapshot.branch);
-  const replaced = new Set(own.map(originOf));
-  const settled = own.filter(isSettled).map((finding): Finding => {
+  const replaced = new Set(
+    [...own, ...state.panel.absorbed.filter(({ standing }) => !standing.settledIn)].map(originOf),
+  );
+  const isDecided = (finding: Finding): boolean =>
+    isSettled(finding) && (!finding.isAdvice || finding.standing.isUsersChoice === true);
+  const settled = own.filter(isDecided).map((finding): Finding => {
     const { parked } = finding.standing;
     const standing = {
       ...finding.standing,
@@ -75,5 +84,7 @@ export function saveSettled(run: Run): void {
     };
     return { ...finding, origin: originOf(finding), purpose: purposeOf(state), standing };
   });
-  writeSettled(file, [...readSettled(file).filter(({ origin = '' }) => !replaced.has(origin)), ...settled]);
+  const stored = readSettled(file);
+  const others = stored.filter(({ origin = '' }) => !replaced.has(origin));
+  if (settled.length > 0 || others.length < stored.length) writeSettled(file, [...others, ...settled]);
 }

@@ -1,10 +1,18 @@
 import { type ChangeSet, isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
 import type { Halt, Verdict } from '../model/event.ts';
-import { type Finding, outcomeOf, SEVERITIES } from '../model/finding.ts';
+import { type Finding, isAtLeast, outcomeOf } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';
 import type { CheckReport } from '../model/report.ts';
-import { currentChecks, hasReviewed, lastRound, type RunState, type StageState } from '../model/state.ts';
+import { describeGap, isGapInTheWay, isSecret } from '../model/rule.ts';
+import {
+  currentChecks,
+  hasReviewed,
+  lastRound,
+  type RunState,
+  type StageState,
+  suggestionFor,
+} from '../model/state.ts';
 import { count, listSome } from '../model/text.ts';
 import { WAIVER_COMMENT } from '../rules/secrets.ts';
 
@@ -36,7 +44,7 @@ export function decideVerdict(state: RunState): { verdict: Verdict; obstacles: P
 }
 
 export function hasOpenSecret(state: RunState): boolean {
-  return openFindings(state).some(({ rule }) => rule !== undefined);
+  return openFindings(state).some(isSecret);
 }
 
 export function isReviewable(change: ChangeSet): boolean {
@@ -50,15 +58,16 @@ function openFindings(state: RunState): Finding[] {
 /** Everything that stands between a run and `pass`. `pass` is the absence of these, and has no other route. */
 export function findObstacles(state: RunState): Obstacle[] {
   const change = state.frozen?.change;
-  if (hasOpenSecret(state))
-    return [
-      secretObstacle(
-        openFindings(state).filter(({ rule }) => rule),
-        state.plan.preset,
-      ),
-    ];
+  if (hasOpenSecret(state)) return [secretObstacle(openFindings(state).filter(isSecret), state.plan.preset)];
   if (!change || !isReviewable(change)) return [nothingReviewable(change)];
-  return [...cutSource(change), ...missingReviews(state), ...unresolvedFindings(state), ...failingChecks(state)];
+  return [
+    ...cutSource(change),
+    ...unappliedRules(state),
+    ...missingReviews(state),
+    ...unresolvedFindings(state),
+    ...tooManyFindings(state),
+    ...failingChecks(state),
+  ];
 }
 
 function secretObstacle(secrets: Finding[], preset: Plan['preset']): Obstacle {
@@ -98,6 +107,16 @@ function cutSource(change: ChangeSet): Obstacle[] {
   ];
 }
 
+function unappliedRules(state: RunState): Obstacle[] {
+  return (state.ruled?.gaps ?? [])
+    .filter((gap) => isGapInTheWay(gap, state.plan))
+    .map((gap) => ({
+      verdict: 'incomplete',
+      message: describeGap(gap),
+      suggestion: 'Mend that rule or turn it off in the settings, or leave these files out with `--exclude GLOB`.',
+    }));
+}
+
 function missingReviews({ stages }: RunState): Obstacle[] {
   if (stages.length === 0) return [];
   const running = stages.filter(({ skipped }) => !skipped);
@@ -122,7 +141,7 @@ function missingReview(stage: StageState, canSkip: boolean): Obstacle {
   const skip = canSkip ? `, or \`lapping resume --skip ${stage.name}\` goes on without it` : '';
   return {
     verdict: 'incomplete',
-    message: `${stage.name} gave no usable review (${round ? `${round.status}: ${round.reason}` : 'it has not run'}).`,
+    message: `${stage.finder ? `The ${stage.name} finder` : stage.name} gave no usable review (${round ? `${round.status}: ${round.reason}` : 'it has not run'}).`,
     suggestion: `${round?.suggestion ? `${round.suggestion} ` : ''}\`lapping resume\` asks it again${skip}.`,
   };
 }
@@ -130,18 +149,24 @@ function missingReview(stage: StageState, canSkip: boolean): Obstacle {
 function unresolvedFindings(state: RunState): Obstacle[] {
   const open = openFindings(state);
   const idsOf = (findings: Finding[]): string => listSome(findings.map(({ id }) => id));
-  const stranded = open.filter(({ standing }) => standing.helperFailed);
+  const failureOf = (finding: Finding): string | undefined => {
+    const suggestion = suggestionFor(state, finding);
+    return finding.standing.helperFailed
+      ? finding.standing.reason
+      : suggestion?.status === 'failed'
+        ? suggestion.reason
+        : undefined;
+  };
+  const stranded = open.filter(failureOf);
   const { preset, failOn = 'nit' } = state.plan;
-  const standing = open.filter(
-    ({ severity, standing }) => !standing.helperFailed && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn),
-  );
+  const standing = open.filter(({ severity, standing }) => !standing.helperFailed && isAtLeast(severity, failOn));
   const bar = failOn === 'nit' ? '' : ` at ${failOn} or above`;
   const mend = preset === 'review' ? 'Mend the code and review it again' : 'Fix by hand and run `lapping resume`';
   const obstacles: Obstacle[] = [];
   if (stranded.length > 0) {
     obstacles.push({
       verdict: 'incomplete',
-      message: `${idsOf(stranded)} could not be dealt with: ${stranded[0]?.standing.reason}.`,
+      message: `${idsOf(stranded)} could not be dealt with: ${stranded.map(failureOf)[0]}.`,
       suggestion: '`lapping resume` tries again.',
     });
   }
@@ -153,6 +178,19 @@ function unresolvedFindings(state: RunState): Obstacle[] {
     });
   }
   return obstacles;
+}
+
+function tooManyFindings(state: RunState): Obstacle[] {
+  const { maxFindings = Number.POSITIVE_INFINITY } = state.plan;
+  const open = openFindings(state).length;
+  if (open <= maxFindings) return [];
+  return [
+    {
+      verdict: 'findings',
+      message: `${count(open, 'finding is', 'findings are')} open, and --max-findings allows ${maxFindings}.`,
+      suggestion: `Mend at least ${open - maxFindings} and review it again.`,
+    },
+  ];
 }
 
 /** Only a check that was red before any fix is excused, and not even that one if the contract demands it. */

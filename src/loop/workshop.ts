@@ -1,11 +1,14 @@
 import { join } from 'node:path';
 import { readDependencySources } from '../agents/dependency-sources.ts';
 import { type Briefing, Materials } from '../agents/materials.ts';
+import type { NumberedPart } from '../agents/prompts.ts';
 import { Templates } from '../agents/templates.ts';
 import { renderContract } from '../contract/render.ts';
+import { splitIntoParts } from '../diff/parts.ts';
 import { Copy, type CopyEdits } from '../git/copy.ts';
 import { findReviewable, type Reviewable } from '../git/reviewable.ts';
 import { findIgnored } from '../git/worktree.ts';
+import { countOccurrences } from '../model/lines.ts';
 import { isCredentialPath } from '../model/path-kinds.ts';
 import type { PathMatcher } from '../model/paths.ts';
 import { maskSecrets } from '../rules/mask.ts';
@@ -20,7 +23,6 @@ export class Workshop {
   readonly copy: Copy;
   readonly templates: Templates;
   private readonly materials: Materials;
-  private fingerprint = new Map<string, string>();
   /** Undefined until the materials that hold for the whole run are written, and again once they are tampered with. */
   private lasting?: Pick<Briefing, 'rules' | 'otherRuleFiles'>;
   private withheld?: Set<string>;
@@ -32,38 +34,51 @@ export class Workshop {
     this.templates = new Templates(run.state.plan.promptOverrides);
   }
 
-  /** Brings the copy and the materials to the current tree. This is the snapshot before a call. */
-  async prepare(lastSeenTree?: string): Promise<Briefing> {
-    const { run, materials } = this;
-    const { tree, change } = run.frozen;
+  /** Brings the copy and the materials to the current tree. This is the snapshot before a call, or before several at once. */
+  async prepare(): Promise<void> {
+    const { run } = this;
     const filter = run.reviewFilter();
     const reviewable = await run.reviewable();
     const isWithheld = await this.findWithheld();
-    await this.copy.give(tree, (path) => filter.isPrivate(path) || isWithheld(path));
+    await this.copy.give(run.frozen.tree, (path) => filter.isPrivate(path) || isWithheld(path));
     this.lasting ??= await this.writeLasting(reviewable);
     await this.writeBases(reviewable);
+  }
 
-    const diff = joinPatches(reviewable);
-    const since = lastSeenTree && joinPatches(await findReviewable(run.store, lastSeenTree, tree, filter));
-    const briefing: Briefing = {
-      ...this.lasting,
+  /** What one call is told. It only adds to the materials, so other calls may be going on. */
+  async brief({ lastSeenTree, part }: { lastSeenTree?: string; part?: NumberedPart } = {}): Promise<Briefing> {
+    const { run, materials, lasting = { rules: [], otherRuleFiles: [] } } = this;
+    const { change } = run.frozen;
+    const reviewable = await run.reviewable();
+    const diff = part?.diff ?? joinPatches(reviewable);
+    const since = await this.diffSince(lastSeenTree);
+    return {
+      ...lasting,
       range: `${change.baseName}${change.base ? ` (${change.base.slice(0, 12)})` : ''} to the current code: ${change.coverage}`,
       copy: this.copy.directory,
       directory: materials.directory,
-      diffPath: materials.write('change.diff', diff),
-      diffLines: diff.split('\n').length - 1,
+      diffPath: materials.write(part ? `part-${part.number}.diff` : 'change.diff', diff),
+      diffLines: countOccurrences(diff, '\n'),
       sincePath: since ? materials.write('since-last-review.diff', since) : undefined,
-      files: reviewable.files.map(({ path }) => path),
+      files: part?.files ?? reviewable.files.map(({ path }) => path),
       notShown: reviewable.skipped.flatMap(({ path, reason }) => (reason === 'private' ? [] : path)),
       contract: run.state.contract && renderContract(run.state.contract.terms),
-      attach: (name, content) => {
-        const file = materials.write(name, content);
-        this.fingerprint = materials.fingerprint();
-        return file;
-      },
+      attach: (name, content) => materials.write(name, content),
     };
-    this.fingerprint = materials.fingerprint();
-    return briefing;
+  }
+
+  /** The parts in which a reviewer has to read the change. None when it fits one call, or when what is new to it does. */
+  async divide(limit: number, lastSeenTree?: string): Promise<NumberedPart[]> {
+    const { files } = await this.run.reviewable();
+    if (files.reduce((sum, { patch }) => sum + Buffer.byteLength(patch), 0) <= limit) return [];
+    const since = await this.diffSince(lastSeenTree);
+    if (since && Buffer.byteLength(since) <= limit) return [];
+    return splitIntoParts(files, limit).map((part, index, { length }) => ({ ...part, number: index + 1, of: length }));
+  }
+
+  private async diffSince(tree: string | undefined): Promise<string | undefined> {
+    const { run } = this;
+    return tree && joinPatches(await findReviewable(run.store, tree, run.frozen.tree, run.reviewFilter()));
   }
 
   /** Tracked, but not in the copy: not on disk, or unchosen and holding a secret. */
@@ -91,7 +106,7 @@ export class Workshop {
 
   /** The snapshot after a call: what differs from what `prepare` laid out. */
   async inspect(): Promise<CopyEdits & { materialsChanged: string[] }> {
-    const materialsChanged = this.materials.changedSince(this.fingerprint);
+    const materialsChanged = this.materials.changed();
     if (materialsChanged.length > 0) this.lasting = undefined;
     return { ...(await this.copy.measure()), materialsChanged };
   }

@@ -2,8 +2,17 @@ import { z } from 'zod';
 import { changeSetSchema, fileWriteSchema, indexEntrySchema, setAsideSchema, snapshotSchema } from './change.ts';
 import { checkResultSchema, checkStandingsSchema } from './check.ts';
 import { contractSchema, contractSourceSchema } from './contract.ts';
-import { creditSchema, findingSchema, moveSchema, STRETCH_CHOICES, standingSchema } from './finding.ts';
+import {
+  creditSchema,
+  findingSchema,
+  lensSchema,
+  moveSchema,
+  STRETCH_CHOICES,
+  severitySchema,
+  standingSchema,
+} from './finding.ts';
 import { checkSchema, planSchema } from './plan.ts';
+import { ruleGapSchema } from './rule.ts';
 import { NO_SIZE, sizeSchema } from './size.ts';
 
 export const JOURNAL_VERSION = 1;
@@ -11,12 +20,17 @@ export const JOURNAL_VERSION = 1;
 const verdictSchema = z.enum(['pass', 'empty', 'error', 'findings', 'incomplete', 'paused', 'mutated']);
 export type Verdict = z.infer<typeof verdictSchema>;
 
-const roleSchema = z.enum(['review', 'verify', 'fix', 'contract', 'message']);
+const roleSchema = z.enum(['review', 'verify', 'refine', 'fix', 'contract', 'message']);
 export type Role = z.infer<typeof roleSchema>;
 
-/** Drafts are cheap and optional: a run can go on without one. */
+/** Drafts take little thought. */
 export function isDraftRole(role: Role): boolean {
   return role === 'contract' || role === 'message';
+}
+
+/** A run can go on without these, so a bad answer is not asked for again. */
+export function isOptionalRole(role: Role): boolean {
+  return isDraftRole(role) || role === 'refine';
 }
 
 const roundStatusSchema = z.enum(['clean', 'findings', 'blocked', 'failed', 'unavailable', 'mutated']);
@@ -27,6 +41,10 @@ const roundSchema = z.object({
   status: roundStatusSchema,
   /** The tree that was reviewed. */
   tree: z.string(),
+  /** Who served a finder. */
+  agent: z.string().optional(),
+  /** Set when the change was too large for one call. */
+  parts: z.number().optional(),
   /** What was asked for; later rounds ask for the same. */
   requestedModel: z.string().optional(),
   /** What answered, as far as the CLI shows it. */
@@ -85,7 +103,7 @@ export type Usage = z.infer<typeof usageSchema>;
 
 /** A verifier or fixer that answered. */
 const helperSchema = z.object({
-  role: z.enum(['verify', 'fix']),
+  role: z.enum(['verify', 'refine', 'fix']),
   agent: z.string(),
   model: z.string().optional(),
   sameVendor: z.boolean(),
@@ -161,6 +179,20 @@ const approvalSchema = z.object({
 });
 export type Approval = z.infer<typeof approvalSchema>;
 
+/** The finding `id` stands for those in `absorbed` from now on. */
+const mergeSchema = z.object({
+  id: z.string(),
+  absorbed: z.array(z.string()),
+  severity: severitySchema,
+  credits: z.array(creditSchema),
+  fix: z.string().optional(),
+});
+export type Merge = z.infer<typeof mergeSchema>;
+
+/** How many earlier runs raised a finding, and the first of them. */
+const recurrenceSchema = z.object({ runs: z.number(), since: z.string() });
+export type Recurrence = z.infer<typeof recurrenceSchema>;
+
 function event<Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
@@ -201,7 +233,15 @@ export const eventSchema = z.discriminatedUnion('type', [
     moves,
   }),
   event('repository-unchanged', {}),
-  event('secrets-scanned', { findings: z.array(findingSchema), moves }),
+  event('secrets-scanned', { findings: z.array(findingSchema), moves, waived: z.array(z.string()).optional() }),
+  event('rules-applied', {
+    tree: z.string(),
+    /** All that the rule set has raised in this run, as they stand now. */
+    findings: z.array(findingSchema),
+    gaps: z.array(ruleGapSchema),
+    /** The lines that a comment excuses, in words. */
+    waived: z.array(z.string()),
+  }),
   event('contract-unknown', {}),
   event('contract-settled', { contract: contractSchema, source: contractSourceSchema, hash: z.string() }),
   event('contract-widened', {
@@ -213,6 +253,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
   event('check-offered', { taken: checkSchema.optional() }),
   event('settled-recalled', { findings: z.array(findingSchema) }),
+  event('panel-seated', { tree: z.string(), idle: z.array(lensSchema) }),
   event('agent-starting', { agent: z.string() }),
   event('call-started', {
     step: z.string(),
@@ -221,6 +262,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     stage: z.string(),
     round: z.number(),
     model: z.string().optional(),
+    part: z.object({ number: z.number(), of: z.number() }).optional(),
   }),
   event('call-ended', {
     step: z.string(),
@@ -238,6 +280,16 @@ export const eventSchema = z.discriminatedUnion('type', [
     halt: haltSchema.optional(),
   }),
   event('verified', { helper: helperSchema.optional(), moves, halt: haltSchema.optional() }),
+  event('duplicates-merged', { merges: z.array(mergeSchema) }),
+  /** `failure` says why none was. */
+  event('fixes-checked', {
+    helper: helperSchema.optional(),
+    moves,
+    failure: z.string().optional(),
+    halt: haltSchema.optional(),
+  }),
+  event('suggested', { helper: helperSchema.optional(), moves, halt: haltSchema.optional() }),
+  event('recurrences-found', { byId: z.record(z.string(), recurrenceSchema) }),
   event('fix-measured', { helper: helperSchema.optional(), accepted: fixSchema.optional(), moves }),
   event('handed-over', { handEdits: handEditsSchema, halt: haltSchema }),
   event('edits-questioned', { question: editQuestionSchema }),

@@ -10,6 +10,10 @@ export function isSerious(severity: Severity): boolean {
   return severity === 'critical' || severity === 'major';
 }
 
+export function isAtLeast(severity: Severity, bar: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(bar);
+}
+
 /** What a reviewer said, before it has an id or a verdict. */
 export const claimSchema = z.object({
   file: z.string(),
@@ -49,6 +53,29 @@ const parkedFixSchema = z.object({
 });
 export type ParkedFix = z.infer<typeof parkedFixSchema>;
 
+export const FIX_CHECKS = ['unchanged', 'refined', 'unverifiable'] as const;
+
+/** What came of holding a finding's proposed fix against the source. `fix` is the refined one. */
+const fixCheckSchema = z.object({
+  status: z.enum(FIX_CHECKS),
+  reason: z.string().optional(),
+  fix: z.string().optional(),
+});
+export type FixCheck = z.infer<typeof fixCheckSchema>;
+
+/** What came of asking for a patch that is not to land. With `alone` it is asked for again, by itself. */
+const suggestionSchema = z.object({
+  status: z.enum(['attached', 'alone', 'none', 'failed']),
+  /** The tree that it is for. */
+  tree: z.string(),
+  reason: z.string().optional(),
+  breaches: z.array(breachSchema).optional(),
+  patch: z.string().optional(),
+  patchFile: z.string().optional(),
+  alsoFixes: z.array(z.string()).optional(),
+});
+export type Suggestion = z.infer<typeof suggestionSchema>;
+
 export const standingSchema = z.object({
   /** The first three wait for a step (verify, fix, decide); the rest are outcomes. */
   status: z.enum(['new', 'confirmed', 'stretching', 'fixed', 'open', 'rejected', 'deferred']),
@@ -78,6 +105,11 @@ export const standingSchema = z.object({
   disputed: z.boolean().optional(),
   /** Deferred only because it is both uncertain and slight. */
   isDoubtful: z.boolean().optional(),
+  isUncertain: z.boolean().optional(),
+  /** Open in a review, where `finish` would have it fixed. */
+  isFixable: z.boolean().optional(),
+  fixCheck: fixCheckSchema.optional(),
+  suggestion: suggestionSchema.optional(),
   /** The user settled it, so no reviewer can bring it back. */
   isUsersChoice: z.boolean().optional(),
 });
@@ -96,16 +128,14 @@ const codeSchema = z.object({
   guards: z.array(z.string()),
 });
 
-export const FIX_CHECKS = ['unchanged', 'refined', 'unverifiable'] as const;
-
-/** What came of holding a finding's proposed fix against the source. */
-export const fixCheckSchema = z.object({ status: z.enum(FIX_CHECKS), reason: z.string().optional() });
-export type FixCheck = z.infer<typeof fixCheckSchema>;
-
 export const findingSchema = claimSchema.extend({
   id: z.string(),
   credits: z.array(creditSchema),
   rule: z.string().optional(),
+  /** From a minor or nit rule: it is reported, and never put to a model. */
+  isAdvice: z.boolean().optional(),
+  /** Its rule no longer matches there. */
+  isGone: z.boolean().optional(),
   /** A hash of the line that it points at, which follows the line when it moves. Empty when there is no such line. */
   anchor: z.string(),
   code: codeSchema.optional(),
@@ -156,6 +186,14 @@ export function isSettled({ standing: { status } }: Finding): boolean {
 
 export const STRETCH_CHOICES = ['widen', 'stopgap', 'defer'] as const;
 export type StretchChoice = (typeof STRETCH_CHOICES)[number];
+
+export function proposedFix({ fix, standing }: Finding): string | undefined {
+  return standing.fixCheck?.fix ?? fix;
+}
+
+export function isSameRaiser(first: Credit, second: Credit): boolean {
+  return first.stage === second.stage && first.lens === second.lens;
+}
 
 /** The stage that raised it last. */
 export function raiserOf(finding: Finding | undefined): string {

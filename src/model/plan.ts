@@ -3,6 +3,7 @@ import { selectionSchema } from './change.ts';
 import { contractSchema } from './contract.ts';
 import { lensSchema, severitySchema } from './finding.ts';
 import { ruleSetSchema } from './rule.ts';
+import { unique } from './text.ts';
 
 export const VENDORS = ['opencode', 'codex', 'claude'] as const;
 export type Vendor = (typeof VENDORS)[number];
@@ -49,6 +50,13 @@ const stagePlanSchema = z.object({
   skipped: z.string().optional(),
 });
 export type StagePlan = z.infer<typeof stagePlanSchema>;
+
+/** The agents that serve the stages which run, the cheapest first. */
+export function reviewersOf(stages: readonly StagePlan[]): string[] {
+  const running = stages.filter(({ skipped }) => !skipped);
+  if (!running.some(({ finder }) => finder)) return running.map(({ name }) => name);
+  return unique(stages.flatMap(({ finder }) => finder?.agents ?? [])).reverse();
+}
 
 /** Everything that flags and settings decide. It is stored, so `resume` reads no settings again. */
 export const planSchema = z.object({

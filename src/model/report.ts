@@ -3,7 +3,7 @@ import type { Mode, SkippedFile } from './change.ts';
 import type { CheckResult } from './check.ts';
 import type { Contract, ContractSource } from './contract.ts';
 import type { Problem } from './error.ts';
-import type { Halt, Helper, RoundStatus, Unreviewed, Verdict } from './event.ts';
+import type { Halt, Helper, Recurrence, RoundStatus, Unreviewed, Verdict } from './event.ts';
 import type { Claim, FixCheck, Lens, Outcome, Severity, StretchChoice } from './finding.ts';
 import type { Size } from './size.ts';
 
@@ -66,9 +66,9 @@ export interface FindingReport extends Claim {
   /** The verifier could neither confirm nor refute it. */
   uncertain?: boolean;
   /** When it is `refined`, `fix` is the refined one. */
-  fixCheck?: FixCheck;
+  fixCheck?: Omit<FixCheck, 'fix'>;
   /** Earlier runs raised it too: how many, and the first of them. */
-  recurring?: { runs: number; since: string };
+  recurring?: Recurrence;
   /** Under `--suggest`: a fix that passed the gate. The text is left out when it is long, is not UTF-8 or shows a secret. */
   patch?: string;
   patchFile?: string;
@@ -88,6 +88,8 @@ export interface PanelReport {
   /** Still open after verifying, the uncertain ones included. */
   verified: number;
   uncertain: number;
+  /** Open for want of a verdict. */
+  unverified: number;
   /** Open once duplicates were merged. */
   merged: number;
   /** Null when no proposed fix was checked: there was none, or that step failed and a note says so. */

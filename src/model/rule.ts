@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type Severity, severitySchema } from './finding.ts';
+import { type Finding, isAtLeast, type Severity, severitySchema } from './finding.ts';
+import { listSome } from './text.ts';
 
 export const SECRET_RULE = 'hardcoded-secret';
 export const BUILT_IN_RULES = [
@@ -73,4 +74,26 @@ export type RuleGap = z.infer<typeof ruleGapSchema>;
 export interface RuleResults {
   hits: RuleHit[];
   gaps: RuleGap[];
+}
+
+export function isSecret({ rule }: Pick<Finding, 'rule'>): boolean {
+  return rule === SECRET_RULE;
+}
+
+/** From the rules stage, which the secret scan is no part of. */
+export function isFromRuleSet(finding: Finding): boolean {
+  return finding.rule !== undefined && !isSecret(finding);
+}
+
+export function mayBeShownToModels(finding: Finding): boolean {
+  return !isSecret(finding) && !finding.isAdvice;
+}
+
+/** A gap counts when a finding of that rule would have. */
+export function isGapInTheWay({ severity }: RuleGap, { failOn = 'major' }: { failOn?: Severity }): boolean {
+  return isAtLeast(severity, failOn);
+}
+
+export function describeGap({ rule, paths, reason }: RuleGap): string {
+  return `The rule ${rule} does not cover ${listSome(paths, 3)}: ${reason}.`;
 }

@@ -12,13 +12,15 @@ import type {
   Helper,
   KeptReply,
   Landing,
+  Recurrence,
   Rewrite,
   Round,
   Unreviewed,
   Verdict,
 } from './event.ts';
-import type { Finding, Move, Standing, StretchChoice } from './finding.ts';
+import type { Finding, Move, Standing, StretchChoice, Suggestion } from './finding.ts';
 import type { Plan, StagePlan } from './plan.ts';
+import { isFromRuleSet, type RuleGap } from './rule.ts';
 import type { Size } from './size.ts';
 
 export interface StageState extends StagePlan {
@@ -57,6 +59,15 @@ export interface Frozen {
   sizes: { before: Size; after: Size };
 }
 
+export interface PanelState {
+  /** The tree for which the finders were chosen. */
+  seatedFor?: string;
+  /** Findings that were merged into others, as they stood then. */
+  absorbed: Finding[];
+  needsMerging: boolean;
+  fixCheckFailure?: string;
+}
+
 /** All that is known about a run: a pure fold over its events. */
 export interface RunState {
   run: string;
@@ -67,6 +78,9 @@ export interface RunState {
   /** An agent or a check ran since the user's repository was last compared. */
   needsComparing: boolean;
   isScanned: boolean;
+  waivedSecrets?: string[];
+  /** The last time that the rules ran. `isEdited`: the user has changed the code since. */
+  ruled?: { tree: string; gaps: RuleGap[]; waived: string[]; isEdited: boolean };
   /** No source but a draft, or the user, is left for the contract. */
   needsDraft: boolean;
   contract?: { terms: Contract; source: ContractSource; hash: string; widenedBy: string[]; allowances: string[] };
@@ -74,6 +88,8 @@ export interface RunState {
   recalled?: Finding[];
   stages: StageState[];
   findings: Finding[];
+  panel: PanelState;
+  recurrences: Record<string, Recurrence>;
   helpers: Helper[];
   calls: number;
   replies: KeptReply[];
@@ -124,6 +140,20 @@ export function hasReviewed(stage: StageState): boolean {
 
 export function findingsThatAre(state: RunState, status: Standing['status']): Finding[] {
   return state.findings.filter(({ standing }) => standing.status === status);
+}
+
+/** How many F-numbers are taken. The rule set numbers its own apart, so that a nit does not move a reviewer's ids. */
+export function findingsNumbered({ findings, panel }: RunState): number {
+  return findings.filter((finding) => !isFromRuleSet(finding)).length + panel.absorbed.length;
+}
+
+export function hasPanel({ stages }: RunState): boolean {
+  return stages.some(({ finder }) => finder);
+}
+
+/** Undefined when the code has changed since. */
+export function suggestionFor({ frozen }: RunState, { standing: { suggestion } }: Finding): Suggestion | undefined {
+  return suggestion?.tree === frozen?.tree ? suggestion : undefined;
 }
 
 export function findingsWithIds(state: RunState, ids: readonly string[]): Finding[] {

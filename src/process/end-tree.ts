@@ -8,11 +8,18 @@ const POLL_MS = 25;
 export interface ProcessTree {
   /** The child, which leads a process group of its own. */
   leader: number | undefined;
-  started?: string;
   /** Processes that are known to belong to it, wherever they are. */
   members?: readonly ProcessInfo[];
-  /** A folder that only this child has reason to work in. It gives away daemons that left the group. */
-  privateFolder?: string;
+  privateFolder?: PrivateFolder;
+}
+
+/** A folder that only our children have reason to work in. It gives away daemons that left their group. */
+export interface PrivateFolder {
+  path: string;
+  /** When the first of the children that share it began. */
+  started?: string;
+  /** While one is running, a process there may be its own. So the last to end clears up for all. */
+  running: number;
 }
 
 /** Ends a child and all that it started: politely, then by force. */
@@ -44,12 +51,12 @@ function findMembers(tree: ProcessTree, known: Map<number, string>): number[] {
   return [...members].map((member) => member.pid);
 }
 
-function isStray(info: ProcessInfo, { privateFolder, started }: ProcessTree): boolean {
+function isStray(info: ProcessInfo, { privateFolder }: ProcessTree): boolean {
   // One with a terminal is a person looking around; one of our own children is another call.
-  if (!privateFolder || info.hasTerminal || info.parent === process.pid) return false;
-  if (!(Number(info.started) >= Number(started))) return false;
+  if (!privateFolder || privateFolder.running > 0 || info.hasTerminal || info.parent === process.pid) return false;
+  if (!(Number(info.started) >= Number(privateFolder.started))) return false;
   const folder = workingDirectoryOf(info.pid);
-  return folder !== undefined && relativeInside(privateFolder, folder) !== undefined;
+  return folder !== undefined && relativeInside(privateFolder.path, folder) !== undefined;
 }
 
 function sendSignal(pid: number, signal: NodeJS.Signals): void {

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { execa, type Options } from 'execa';
-import { endProcessTree } from './end-tree.ts';
+import { endProcessTree, type PrivateFolder } from './end-tree.ts';
 import type { Environment } from './environment.ts';
 import { type ChildRecord, recordChild } from './orphans.ts';
 import { describeProcess } from './process-table.ts';
@@ -77,7 +77,7 @@ async function supervise(
     const { originalMessage } = await child;
     return { ending: 'not-started', exitCode: undefined, startError: originalMessage ?? 'it could not be started' };
   }
-  const started = (describeProcess(child.pid) ?? describeProcess(process.pid))?.started;
+  const privateFolder = request.ownsFolder ? enterFolder(request.cwd, child.pid) : undefined;
   const isFlooding = (): boolean => fstatSync(stdio[1]).size + fstatSync(stdio[2]).size > OUTPUT_LIMIT_BYTES;
 
   let stop: (ending: Ending['ending']) => void = () => {};
@@ -97,12 +97,23 @@ async function supervise(
     clearTimeout(deadline);
     clearInterval(floodWatch);
     request.signal.removeEventListener('abort', onAbort);
-    await endProcessTree({ leader: child.pid, started, privateFolder: request.ownsFolder ? request.cwd : undefined });
+    if (privateFolder) privateFolder.running--;
+    await endProcessTree({ leader: child.pid, privateFolder });
   }
   const { exitCode } = await child;
   // A shutdown signals every process, so a failure at that moment says nothing about the program.
   if (request.signal.aborted && (ending !== 'exited' || exitCode !== 0)) return { ending: 'interrupted', exitCode };
   return { ending: isFlooding() ? 'flooded' : ending, exitCode };
+}
+
+const privateFolders = new Map<string, PrivateFolder>();
+
+function enterFolder(path: string, pid: number): PrivateFolder {
+  const started = (describeProcess(pid) ?? describeProcess(process.pid))?.started;
+  const folder = privateFolders.get(path) ?? { path, started, running: 0 };
+  privateFolders.set(path, folder);
+  folder.running++;
+  return folder;
 }
 
 /** All of the output, or only its end when there is too much. */

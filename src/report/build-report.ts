@@ -1,7 +1,15 @@
 import { isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
 import type { Helper } from '../model/event.ts';
-import { type Finding, outcomeOf, SEVERITIES, type Severity, STRETCH_CHOICES } from '../model/finding.ts';
+import {
+  type Finding,
+  LENSES,
+  outcomeOf,
+  proposedFix,
+  SEVERITIES,
+  type Severity,
+  STRETCH_CHOICES,
+} from '../model/finding.ts';
 import { RULES_STAGE } from '../model/plan.ts';
 import { describeStretch, recommend } from '../model/recommendation.ts';
 import {
@@ -12,20 +20,22 @@ import {
   type SizeReport,
   type StageReport,
 } from '../model/report.ts';
+import { describeGap, isFromRuleSet, isGapInTheWay } from '../model/rule.ts';
 import { addSizes } from '../model/size.ts';
 import {
   currentChecks,
-  findingsThatAre,
   hasLanded,
   isUsable,
   lastRound,
   openQuestions,
   type RunState,
   type StageState,
+  suggestionFor,
 } from '../model/state.ts';
-import { unique } from '../model/text.ts';
+import { count, listSome, unique } from '../model/text.ts';
 import { fingerprintsOf } from './fingerprints.ts';
 import { listFollowUps } from './follow-ups.ts';
+import { reportPanel } from './panel.ts';
 import { withReviewCommands } from './review-commands.ts';
 import { pendingTrailers } from './trailers.ts';
 
@@ -73,6 +83,7 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     run: state.run,
     verdict: state.verdict ?? 'paused',
     failOn: state.plan.failOn,
+    panel: reportPanel(state),
     mode: frozen?.change.mode ?? null,
     base: frozen?.change.base ?? null,
     coverage: frozen && `${frozen.change.coverage}, against ${frozen.change.baseName}`,
@@ -114,11 +125,17 @@ function withWayOn<Kind extends Problem>({ plan, run }: RunState, problem: Kind)
 }
 
 function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
-  const { frozen, plan, verdict, contract } = state;
+  const { frozen, plan, verdict, contract, ruled, panel } = state;
   if (!frozen || verdict === 'empty' || verdict === 'error') return [];
+  const waived = [...(state.waivedSecrets ?? []), ...(ruled?.waived ?? [])];
   const hasLooseFixes = frozen.tree !== frozen.unfixedTree && frozen.tree !== frozen.snapshot.headTree;
   return [
     ...(hasModelReviewed ? [] : ['No model reviewed this change.']),
+    ...(panel.fixCheckFailure
+      ? [`The proposed fixes were not checked against the source: ${panel.fixCheckFailure}.`]
+      : []),
+    ...(ruled?.gaps ?? []).filter((gap) => !isGapInTheWay(gap, plan)).map(describeGap),
+    ...(waived.length > 0 ? [`Waived by a comment: ${listSome(waived, 20)}.`] : []),
     ...(plan.preset === 'review' && contract?.terms.doneWhen.length
       ? ['A review runs no command, so Done when was not put to the test.']
       : []),
@@ -136,7 +153,8 @@ function bySeverityAndPlace(first: Finding, second: Finding): number {
 }
 
 function reportFinding(state: RunState, finding: Finding, fingerprint: string): FindingReport {
-  const { id, file, line, endLine, severity, category, claim, evidence, fix, rule, credits, standing } = finding;
+  const { id, file, line, endLine, severity, category, claim, evidence, rule, credits, standing } = finding;
+  const lenses = LENSES.filter((lens) => credits.some((credit) => credit.lens === lens));
   const outcome = outcomeOf(finding);
   const prefix = standing.heldBack
     ? 'held back: '
@@ -144,8 +162,9 @@ function reportFinding(state: RunState, finding: Finding, fingerprint: string): 
       ? 'confirmed, not fixed yet: '
       : '';
   return {
-    ...{ id, file, line, endLine, severity, category, claim, evidence, fix },
-    sources: credits.map(({ stage }) => stage),
+    ...{ id, file, line, endLine, severity, category, claim, evidence, fix: proposedFix(finding) },
+    sources: unique(credits.map(({ stage }) => stage)),
+    lenses: lenses.length > 0 ? lenses : undefined,
     rule,
     outcome,
     reason: `${prefix}${standing.reason}`,
@@ -158,7 +177,22 @@ function reportFinding(state: RunState, finding: Finding, fingerprint: string): 
     failedCheck: standing.failedCheck,
     settledIn: standing.settledIn,
     fingerprint,
+    uncertain: standing.isUncertain,
+    fixCheck: standing.fixCheck && { status: standing.fixCheck.status, reason: standing.fixCheck.reason },
+    recurring: state.recurrences[id],
+    ...(state.plan.suggest && outcome === 'open' && reportSuggestion(state, finding)),
   };
+}
+
+function reportSuggestion(state: RunState, finding: Finding): Partial<FindingReport> {
+  const { status, patch, patchFile, alsoFixes = [], reason, breaches } = suggestionFor(state, finding) ?? {};
+  if (status === 'attached') return { patch, patchFile, patchAlsoFixes: alsoFixes.length > 0 ? alsoFixes : undefined };
+  if (finding.isAdvice) return {};
+  const isFixable = finding.standing.isFixable || isFromRuleSet(finding);
+  const unasked = isFixable
+    ? 'the fixer was not reached'
+    : 'only a confirmed finding whose fix can fit the contract gets one';
+  return { noPatchReason: reason ?? unasked, breaches };
 }
 
 function reportQuestion(finding: Finding): QuestionReport {
@@ -183,11 +217,15 @@ function sumHeldBack(findings: readonly Finding[]): SizeReport['heldBack'] {
   return { ids: held.map(({ id }) => id), ...addSizes(held.flatMap(({ standing }) => standing.parked?.size ?? [])) };
 }
 
-function reportRules(state: RunState): StageReport {
+function reportRules({ plan, isScanned, ruled, findings }: RunState): StageReport {
   const stage = { name: RULES_STAGE, model: null, modelSource: null, required: true };
-  if (!state.isScanned) return { ...stage, status: 'skipped', reason: 'not reached', rounds: [] };
-  const status = findingsThatAre(state, 'open').some(({ rule }) => rule) ? 'findings' : 'clean';
-  return { ...stage, status, reason: 'scanned the added lines for secrets', rounds: [{ status, cached: false }] };
+  if (!(plan.rules ? ruled : isScanned)) return { ...stage, status: 'skipped', reason: 'not reached', rounds: [] };
+  const gap = ruled?.gaps.find((each) => isGapInTheWay(each, plan));
+  const matching = findings.filter((finding) => finding.rule && !finding.isGone && outcomeOf(finding) !== 'fixed');
+  const status = gap ? 'failed' : matching.length > 0 ? 'findings' : 'clean';
+  const found = matching.length > 0 ? `${count(matching.length, 'match', 'matches')} on` : 'no rule matches';
+  const reason = gap ? `${gap.rule}: ${gap.reason}` : `${found} the added lines`;
+  return { ...stage, status, reason, rounds: [{ status, cached: false }] };
 }
 
 function reportStage(state: RunState, stage: StageState): StageReport {
@@ -195,17 +233,19 @@ function reportStage(state: RunState, stage: StageState): StageReport {
   const served = stage.rounds.findLast(({ model }) => model !== undefined);
   return {
     name: stage.name,
+    agent: last?.agent ?? stage.finder?.agents[0],
     model: served?.model ?? null,
     modelSource: (served ?? last)?.modelSource ?? null,
     status: stage.skipped || !last ? 'skipped' : last.status,
     reason: stage.skipped ?? describeEnding(state, stage),
     required: stage.required,
-    rounds: stage.rounds.map(({ status, model, reason, seconds }) => ({
+    rounds: stage.rounds.map(({ status, model, reason, seconds, parts }) => ({
       status,
       cached: false,
       model,
       reason,
       seconds,
+      parts,
     })),
   };
 }
@@ -216,7 +256,12 @@ function describeEnding(state: RunState, stage: StageState): string {
   if (!isUsable(last)) return last.reason ?? last.status;
   if (stage.isStale) return 'it has not seen your latest edit';
   if (last.status === 'clean') return 'its last round found nothing';
-  if (state.plan.preset === 'review') return 'a review lands no fix, so there is nothing to read again';
+  if (state.plan.preset === 'review') {
+    const raised = state.findings.filter(({ credits }) =>
+      credits.some((credit) => (credit.lens ?? credit.stage) === stage.name),
+    );
+    return `raised ${count(raised.length, 'finding')}`;
+  }
   if (hasLanded(state, stage) && last.number >= stage.cap) return `reached its cap of ${stage.cap}`;
   return state.halt || hasLanded(state, stage)
     ? 'the run stopped before it was done'

@@ -1,13 +1,19 @@
-import type { Verdict } from '../model/event.ts';
-import type { FindingReport, QuestionReport, Report, StageReport } from '../model/report.ts';
-import { count, listSome, plainLine, plainText, shorten } from '../model/text.ts';
+import type { Helper, Verdict } from '../model/event.ts';
+import type { QuestionReport, Report, StageReport } from '../model/report.ts';
+import { count, listSome, plainLine, shorten } from '../model/text.ts';
 import { type Colour, type Paint, paintPatch } from './paint.ts';
+import { describePanel } from './panel.ts';
 import { describeSizes } from './sizes.ts';
+import { describeFindings, quoteOutput, quotePatch } from './text-findings.ts';
 import { OUTCOME_TITLES, problemsOf, summarize } from './verdict-words.ts';
 
 const MAX_LISTED_FILES = 20;
-const MAX_OUTPUT_LINES = 20;
-const MAX_PATCH_LINES = 60;
+
+const HELPER_TITLES: [Helper['role'], string][] = [
+  ['verify', 'Verified'],
+  ['refine', 'Proposed fixes checked'],
+  ['fix', 'Fixed'],
+];
 
 export const VERDICT_COLOURS: Record<Verdict, Colour> = {
   pass: 'green',
@@ -27,12 +33,14 @@ export function renderText(report: Report, paint: Paint): string {
   const sections = [
     ...section('Change', hasBegun ? describeChange(report) : []),
     ...section('Reviewers', hasBegun ? [...describeStages(report.stages, paint), ...describeHelpers(report)] : []),
+    ...section('Panel', hasBegun && report.panel ? describePanel(report.panel) : []),
     ...OUTCOME_TITLES.flatMap(([outcome, title]) =>
       section(
         title,
-        report.findings
-          .filter((finding) => finding.outcome === outcome)
-          .flatMap((finding) => describeFinding(finding, paint)),
+        describeFindings(
+          report.findings.filter((finding) => finding.outcome === outcome),
+          paint,
+        ),
       ),
     ),
     ...section('Skipped files', describeSkipped(report)),
@@ -65,10 +73,12 @@ function describeChange({ mode, coverage, contract, size }: Report): string[] {
 
 function describeStages(stages: readonly StageReport[], paint: Paint): string[] {
   const width = Math.max(...stages.map(({ name }) => name.length));
-  return stages.flatMap(({ name, model, modelSource, status, reason, rounds }) => {
+  return stages.flatMap(({ name, agent, model, modelSource, status, reason, rounds }) => {
     const colour = status === 'clean' ? 'green' : status === 'findings' || status === 'skipped' ? 'yellow' : 'red';
     const history = rounds.length > 1 ? ` (${rounds.map((round) => round.status).join(', ')})` : '';
-    const extent = rounds.length > 0 && modelSource !== null ? ` after ${count(rounds.length, 'round')}${history}` : '';
+    const parts = rounds.find((round) => round.parts)?.parts;
+    const effort = agent ? ` from ${agent}` : ` after ${count(rounds.length, 'round')}${history}`;
+    const extent = rounds.length > 0 && modelSource !== null ? `${effort}${parts ? `, in ${parts} parts` : ''}` : '';
     return [
       `${name.padEnd(width)}  ${paint(colour, status)}${extent}: ${plainLine(reason)}`,
       ...(model ? [paint('dim', `${' '.repeat(width)}  model ${plainLine(`${model} (${modelSource})`)}`)] : []),
@@ -76,39 +86,17 @@ function describeStages(stages: readonly StageReport[], paint: Paint): string[] 
   });
 }
 
-function describeHelpers({ helpers }: Report): string[] {
-  return (['verify', 'fix'] as const).flatMap((role) => {
+function describeHelpers({ helpers, failOn }: Report): string[] {
+  return HELPER_TITLES.flatMap(([role, title]) => {
     const names = helpers
       .filter((helper) => helper.role === role)
       .map(({ agent, model, sameVendor }) => {
         const details = [...(model ? [model] : []), ...(sameVendor ? ['same vendor as the reviewer'] : [])];
         return details.length > 0 ? `${agent} (${details.join(', ')})` : agent;
       });
-    return names.length > 0 ? plainLine(`${role === 'verify' ? 'Verified' : 'Fixed'} by ${names.join('; ')}`) : [];
+    const isSuggestion = role === 'fix' && failOn !== undefined;
+    return names.length > 0 ? plainLine(`${isSuggestion ? 'Patches' : title} by ${names.join('; ')}`) : [];
   });
-}
-
-function describeFinding(finding: FindingReport, paint: Paint): string[] {
-  const { id, severity, file, line, claim, sources, outcome, reason, parkedPatch, failedCheck } = finding;
-  const marks = [
-    ...(outcome === 'fixed' && !finding.reReviewed ? ['not re-reviewed'] : []),
-    ...(finding.disputed ? ['disputed'] : []),
-    ...(finding.settledIn ? ['settled in an earlier run'] : []),
-  ];
-  return [
-    [
-      paint('bold', id),
-      severity,
-      paint('cyan', plainLine(`${file}:${line}`)),
-      `from ${sources.join(', ')}`,
-      ...marks.map((mark) => paint('yellow', `[${mark}]`)),
-    ].join(' '),
-    `    ${plainLine(claim)}`,
-    paint('dim', `    ${plainLine(reason)}`),
-    ...(outcome === 'open' && finding.fix ? [paint('dim', `    suggested: ${plainLine(finding.fix)}`)] : []),
-    ...(outcome === 'open' && failedCheck ? quoteOutput(failedCheck.output, paint).map((line) => `  ${line}`) : []),
-    ...(parkedPatch ? [paint('dim', `    its patch is kept: ${plainLine(parkedPatch)}`)] : []),
-  ];
 }
 
 function describeQuestion({ id, text, patch, recommended, why }: QuestionReport, paint: Paint): string[] {
@@ -117,20 +105,6 @@ function describeQuestion({ id, text, patch, recommended, why }: QuestionReport,
     ...quotePatch(patch, paint),
     `    Recommended: ${paint('bold', recommended)} (${why})`,
   ];
-}
-
-function quotePatch(patch: string | undefined, paint: Paint): string[] {
-  const lines = patch ? paintPatch(patch, paint) : [];
-  const rest = lines.length - MAX_PATCH_LINES;
-  return [
-    ...lines.slice(0, MAX_PATCH_LINES).map((line) => `  | ${line}`),
-    ...(rest > 0 ? [`  | … and ${count(rest, 'more line')}`] : []),
-  ];
-}
-
-function quoteOutput(output: string, paint: Paint): string[] {
-  const lines = output ? plainText(output).split('\n') : [];
-  return lines.slice(-MAX_OUTPUT_LINES).map((line) => paint('dim', `  | ${line}`));
 }
 
 function describeSkipped({ skippedFiles }: Report): string[] {

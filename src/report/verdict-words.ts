@@ -15,7 +15,8 @@ export function problemsOf({ stopped, error, obstacles }: Report): Problem[] {
   return stopped ? [stopped] : error ? [error] : obstacles;
 }
 
-export function summarize({ run, verdict, failOn, findings, commits, coverage, mode, followUps }: Report): string {
+export function summarize(report: Report): string {
+  const { run, verdict, failOn, findings, helpers, commits, coverage, mode, followUps } = report;
   const isReview = failOn !== undefined;
   if (verdict === 'empty') return plainLine(`there is no change to review (${coverage}).`);
   if (verdict === 'error' && findings.length === 0) return '';
@@ -23,7 +24,9 @@ export function summarize({ run, verdict, failOn, findings, commits, coverage, m
     const amount = findings.filter((finding) => finding.outcome === outcome).length;
     return amount > 0 ? `${amount} ${outcome}` : [];
   });
-  const fixed = findings.filter(({ outcome, rule }) => outcome === 'fixed' && !rule);
+  // What a rule found is also fixed when the user takes the line out, which is no fix of this run's.
+  const hasFixer = helpers.some(({ role }) => role === 'fix');
+  const fixed = findings.filter(({ outcome, rule }) => outcome === 'fixed' && (!rule || hasFixer));
   const unread = fixed.filter(({ reReviewed }) => !reReviewed).length;
   return [
     // "No findings" beside any other verdict would read as clean.

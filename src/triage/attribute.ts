@@ -66,6 +66,27 @@ export function splitByFinding(
   return parts;
 }
 
+/**
+ * Splits a batch's patch into parts that can each be applied without the others. An edit away from every finding, such
+ * as an import, may serve several of them, so then the findings in one file stay together.
+ */
+export function splitIntoPatches(
+  pieces: readonly Piece[],
+  findings: readonly Finding[],
+  filesById: Fix['filesById'],
+): FixPart[] {
+  const isAtOneFinding = (piece: Piece): boolean =>
+    findings.filter((finding) => finding.file === piece.path && distance(finding, piece) === 0).length === 1;
+  const shared = new Set(pieces.flatMap((piece) => (isAtOneFinding(piece) ? [] : piece.path)));
+  const coarse = [...pieces.filter(({ path }) => !shared.has(path)), ...[...shared].map((path) => ({ path }))];
+  return splitByFinding(coarse, findings, filesById).map((part) => ({
+    ...part,
+    pieces: part.pieces.flatMap((piece) =>
+      shared.has(piece.path) ? pieces.filter(({ path }) => path === piece.path) : piece,
+    ),
+  }));
+}
+
 /** The findings that a piece is for: the nearest in its file, and those for which the fixer named that file. */
 export function ownersOf(piece: Piece, findings: readonly Finding[], filesById: Fix['filesById']): Finding[] {
   const here = findings.filter(({ file }) => file === piece.path);

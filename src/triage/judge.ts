@@ -27,9 +27,9 @@ export function applyJudgements(findings: readonly Finding[], judgements: readon
  * the user's word, and `--fail-on` decides what that comes to.
  */
 export function standingInReview(standing: Standing): Standing {
-  const { status, reason, heldBack, isDoubtful, isUsersChoice, settledIn } = standing;
-  const open = (why: string): Standing => ({ status: 'open', reason: why, isDoubtful, settledIn });
-  if (status === 'confirmed') return open(`confirmed: ${reason}`);
+  const { status, reason, heldBack, isDoubtful, isUncertain, isUsersChoice, settledIn } = standing;
+  const open = (why: string): Standing => ({ status: 'open', reason: why, isDoubtful, isUncertain, settledIn });
+  if (status === 'confirmed') return { ...open(`confirmed: ${reason}`), isFixable: true };
   if (status === 'stretching' || (heldBack && !isUsersChoice))
     return open(`confirmed, and its fix outgrows the contract: ${reason}`);
   return isDoubtful ? open(reason) : standing;
@@ -45,6 +45,7 @@ function standingAfter({ verdict, scope, reason }: Judgement, isSeriousFinding: 
       status: isSeriousFinding ? 'open' : 'deferred',
       reason: `uncertain: ${reason}`,
       isDoubtful: !isSeriousFinding || undefined,
+      isUncertain: true,
     };
   return { status: scope === 'stretching' ? 'stretching' : 'confirmed', reason };
 }

@@ -76,7 +76,7 @@ function matchKnown(claims: readonly LocatedClaim[], known: Known): Map<LocatedC
       const apart = linesApart(finding, claim);
       const score = likeness(finding.claim, claim.claim);
       const isGraver = isSettled(finding) && isSerious(claim.severity) && !isSerious(finding.severity);
-      if (score < (isGraver ? SAME_TERMS : apart > 0 ? SAME_ISSUE_NEARBY : SAME_ISSUE)) return [];
+      if (score < (isGraver ? SAME_TERMS : likenessNeeded(apart))) return [];
       rival ??= Math.max(
         0,
         ...known.fixed.map((fixed) => (fixed.file === claim.file ? likeness(fixed.claim, claim.claim) : 0)),
@@ -97,8 +97,12 @@ function matchKnown(claims: readonly LocatedClaim[], known: Known): Map<LocatedC
   return matches;
 }
 
+export function likenessNeeded(linesBetween: number): number {
+  return linesBetween > 0 ? SAME_ISSUE_NEARBY : SAME_ISSUE;
+}
+
 /** The findings near a claim. Of too many, those in the same terms and then the nearest. */
-function worthWeighing(claim: LocatedClaim, findings: readonly Finding[]): Finding[] {
+export function worthWeighing(claim: LocatedClaim, findings: readonly Finding[]): Finding[] {
   const near = findings.filter((finding) => {
     const apart = linesApart(finding, claim);
     return apart === 0 || (apart <= MAX_LINES_APART && finding.code?.owner === claim.code?.owner);
@@ -124,11 +128,11 @@ function moveOnRepeat(earlier: Finding, { severity }: LocatedClaim, credit: Cred
     return { severity, standing };
   // The verifier's doubt stands, and a grave finding in doubt is open.
   return standing.isDoubtful && isSerious(severity)
-    ? { severity, standing: { status: 'open', reason: standing.reason } }
+    ? { severity, standing: { status: 'open', reason: standing.reason, isUncertain: true } }
     : undefined;
 }
 
-function linesApart(first: LocatedClaim, second: LocatedClaim): number {
+export function linesApart(first: LocatedClaim, second: LocatedClaim): number {
   if (first.file !== second.file) return Number.POSITIVE_INFINITY;
   return Math.max(0, first.line - (second.endLine ?? second.line), second.line - (first.endLine ?? first.line));
 }

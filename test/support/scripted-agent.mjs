@@ -7,9 +7,10 @@ const [scriptFile, name] = process.argv.slice(2);
 const script = JSON.parse(readFileSync(scriptFile, 'utf8'));
 const input = JSON.parse(readFileSync(process.env.LAPPING_INPUT, 'utf8'));
 const log = join(dirname(scriptFile), 'calls.jsonl');
-const earlier = (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : [])
+// Another finder may be halfway through its line.
+const earlier = (existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : [])
   .map((line) => JSON.parse(line))
-  .filter((call) => call.agent === name && call.role === input.role);
+  .filter((call) => call.agent === name && call.role === input.role && call.lens === input.lens);
 
 const read = (file) => file && readFileSync(file, 'utf8');
 const seen = { prompt: readFileSync(0, 'utf8'), diff: read(input.diffPath), since: read(input.sinceDiffPath) };
@@ -36,6 +37,9 @@ const DEFAULTS = {
       ...script.verdicts?.[claim],
     })),
   }),
+  refine: () => ({
+    fixes: input.findings.map(({ id, claim }) => ({ id, status: 'unchanged', ...script.fixChecks?.[claim] })),
+  }),
   fix() {
     const answer = { fixed: [], declined: [], operations: [] };
     for (const { id, claim, approach, failedCheck } of input.findings) {
@@ -50,8 +54,8 @@ const DEFAULTS = {
 };
 
 // The nth call of a role plays the nth turn; past the last turn it gives the role's default answer.
-// With `byRound`, a call that is made again plays the same turn again.
-const turn = script[input.role]?.[script.byRound ? input.round - 1 : earlier.length] ?? {};
+// A finder's turns are under its lens. With `byRound`, a call that is made again plays the same turn again.
+const turn = script[input.lens ?? input.role]?.[script.byRound ? input.round - 1 : earlier.length] ?? {};
 act(turn);
 if (turn.stderr) console.error(turn.stderr);
 const answer = turn.findings

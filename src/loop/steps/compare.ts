@@ -55,7 +55,7 @@ async function showEdits(run: Run, { head, tree: from }: Snapshot, now: Snapshot
   const to = now.tree;
   const hidden = [...setAside.private, ...(await findNewlyPrivate(run, head, now, setAside))];
   const { files } = await findReviewable(run.store, from, to, run.filter({ ...setAside, private: hidden }));
-  const secretPaths = new Set((await secretsIn(run, files, to, { honourWaivers: false })).map(({ path }) => path));
+  const secretPaths = new Set((await secretsIn(run, files, to)).map(({ path }) => path));
   const patches = files.filter(({ path }) => !secretPaths.has(path)).map(({ patch }) => patch);
   return patches.join('').slice(0, MAX_SHOWN_CHARACTERS) || undefined;
 }

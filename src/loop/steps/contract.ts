@@ -10,6 +10,7 @@ import { type Breach, describeBreaches, isAboutPath } from '../../model/breach.t
 import { type Contract, type ContractSource, contractForGoal } from '../../model/contract.ts';
 import { LappingError } from '../../model/error.ts';
 import type { Finding } from '../../model/finding.ts';
+import { reviewersOf } from '../../model/plan.ts';
 import { plainLine, sha256, unique } from '../../model/text.ts';
 import type { Consultant } from '../consult.ts';
 import { recentRuns } from '../past-runs.ts';
@@ -59,8 +60,8 @@ async function fromHistory(run: Run): Promise<Sourced | undefined> {
 
 /** A draft by the cheapest agent, else the user's own word. A guess is worse than a question. */
 export async function draftContractStep(run: Run, consultant: Consultant, step: string): Promise<void> {
-  const drafters = run.state.stages.filter(({ skipped }) => !skipped);
-  for (const { name } of drafters) {
+  const drafters = reviewersOf(run.state.stages);
+  for (const name of drafters) {
     const assignment = { role: 'contract' } as const;
     const result = await consultant.consult({
       step,

@@ -17,7 +17,7 @@ import { park, revive } from '../park.ts';
 import type { Run } from '../run.ts';
 import { widenContract } from './contract.ts';
 
-type Ruling = Pick<EventOf<'fix-measured'>, 'accepted' | 'moves'>;
+type Ruling = Pick<EventOf<'fix-measured'>, 'helper' | 'accepted' | 'moves'>;
 
 /** Has the findings fixed in the copy, and measures the result. Nothing reaches the user's tree here. */
 export async function fixStep(run: Run, consultant: Consultant, step: string, findings: Finding[]): Promise<void> {
@@ -27,14 +27,18 @@ export async function fixStep(run: Run, consultant: Consultant, step: string, fi
   if (revived)
     return run.emit({ type: 'fix-measured', ...(await ruleOn(run, findings, findings, revived, { isAsShown: true })) });
 
+  run.emit({ type: 'fix-measured', ...(await askForFix(run, consultant, step, findings)) });
+}
+
+export async function askForFix(run: Run, consultant: Consultant, step: string, findings: Finding[]): Promise<Ruling> {
   const result = await consultHelper(run, consultant, { step, role: 'fix', findings }, parseFix);
-  if ('moves' in result) return run.emit({ type: 'fix-measured', moves: result.moves });
+  if ('failure' in result) return { moves: strand(findings, 'fix', result.failure) };
   const ruling = await judgeAnswer(run, consultant, findings, result.answer).catch((error: unknown) => {
     // It is the fix that is too large, not the user's change.
     if (!(error instanceof DiffTooLarge)) throw error;
-    return { moves: strand(findings, 'fix', 'made a fix whose diff is past the size limit') };
+    return { moves: strand(findings, 'fix', 'the fixer made a fix whose diff is past the size limit') };
   });
-  run.emit({ type: 'fix-measured', helper: result.helper, ...ruling });
+  return { helper: result.helper, ...ruling };
 }
 
 async function judgeAnswer(
@@ -43,7 +47,7 @@ async function judgeAnswer(
   batch: Finding[],
   { value: answer, edits, contents }: Answered<FixAnswer>,
 ): Promise<Ruling> {
-  if (!edits.isMeasured) return { moves: strand(batch, 'fix', edits.oddities.join(', ')) };
+  if (!edits.isMeasured) return { moves: strand(batch, 'fix', `the fixer ${edits.oddities.join(', ')}`) };
   const { tree } = run.frozen;
   const { copy } = consultant.workshop;
   const entries = await run.store.entries(tree);

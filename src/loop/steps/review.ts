@@ -1,92 +1,104 @@
 import { join } from 'node:path';
-import { parseReview } from '../../agents/answers.ts';
 import type { Halt, Round } from '../../model/event.ts';
-import { type Claim, isSettled, outcomeOf } from '../../model/finding.ts';
-import { hasReviewed, isUsable, lastRound, type StageState, stillRecalled } from '../../model/state.ts';
+import { type Claim, isSettled, type Lens, outcomeOf } from '../../model/finding.ts';
+import { mayBeShownToModels } from '../../model/rule.ts';
+import { findingsNumbered, hasReviewed, lastRound, type StageState, stillRecalled } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import { standingInReview } from '../../triage/judge.ts';
 import { locate, normalizePath, relocateAll } from '../../triage/locate.ts';
-import { type Known, type MergedRound, mergeRound } from '../../triage/merge.ts';
+import { type Known, mergeRound } from '../../triage/merge.ts';
+import { askReviewer, type Reading } from '../ask-reviewer.ts';
 import { type Consultant, limitHalt, statusOf } from '../consult.ts';
 import type { Step } from '../next.ts';
 import type { Run } from '../run.ts';
 import { readLines } from '../settled.ts';
 
-const NOTHING_FOUND: MergedRound = { findings: [], repeats: [], moves: [] };
+type ReviewStep = Extract<Step, { kind: 'review' }>;
 
-export async function reviewStep(
-  run: Run,
-  consultant: Consultant,
-  step: Extract<Step, { kind: 'review' }>,
-): Promise<void> {
+interface AskedRound {
+  stage: StageState;
+  number: number;
+  known: Omit<Known, 'count'>;
+  reading: Reading;
+  seconds: number;
+}
+
+/** The reviewers are asked at the same time, and recorded in order, so that no id depends on who was quickest. */
+export async function reviewStep(run: Run, consultant: Consultant, steps: readonly ReviewStep[]): Promise<void> {
+  const results = await Promise.allSettled(steps.map((step) => ask(run, consultant, step)));
+  for (const result of results) if (result.status === 'fulfilled') await record(run, consultant, result.value);
+  const thrown = results.find((result) => result.status === 'rejected');
+  if (thrown) throw thrown.reason;
+}
+
+async function ask(run: Run, consultant: Consultant, step: ReviewStep): Promise<AskedRound> {
   const stage = run.state.stages.find(({ name }) => name === step.stage);
   if (!stage) throw new Error(`The plan has no stage "${step.stage}".`);
-  const agent = run.agent(stage.name);
-  const previous = stage.rounds.find(({ number }) => number === step.round - 1);
-  const known = await findKnown(run);
+  const known = await findKnown(run, stage.finder?.lens);
   const inChange = new Set(run.frozen.change.paths);
+  const recalled = known.recalled.filter((finding) => isSettled(finding) && inChange.has(finding.file));
+  const told = { settled: [...recalled, ...known.standing], fixed: [...known.fixed] };
   const startedAt = performance.now();
-  const result = await consultant.consult({
-    step: step.id,
-    agent: stage.name,
-    stage: stage.name,
-    round: step.round,
-    assignment: {
-      role: 'review',
-      settled: [
-        ...known.recalled.filter((finding) => isSettled(finding) && inChange.has(finding.file)),
-        ...known.standing,
-      ],
-      fixed: [...known.fixed],
-      // A blocked round did not see the whole change, so the next one must not read only what is new.
-      lastSeenTree: isUsable(previous) ? previous?.tree : undefined,
-    },
-    parse: parseReview,
-    model: previous && { id: previous.requestedModel, source: previous.modelSource ?? '' },
-    session: agent.resumes && previous?.session?.workDirectory === run.workDirectory ? previous.session.id : undefined,
-  });
+  const reading = await askReviewer(run, consultant, { stage, step: step.id, round: step.round }, told);
+  return { stage, number: step.round, known, reading, seconds: Math.round((performance.now() - startedAt) / 100) / 10 };
+}
 
-  const record = (outcome: Pick<Round, 'status'> & Partial<Round>, merged = NOTHING_FOUND, halt?: Halt): void => {
-    const seconds = Math.round((performance.now() - startedAt) / 100) / 10;
-    const asked = { requestedModel: result.choice?.id, modelSource: result.choice?.source };
-    run.emit({
-      type: 'reviewed',
-      stage: stage.name,
-      round: { number: step.round, tree: run.frozen.tree, seconds, ...asked, ...outcome },
-      ...merged,
-      halt,
-    });
-  };
-  if (result.kind === 'mutated')
-    return record({ status: 'mutated', reason: 'it changed its copy' }, NOTHING_FOUND, result.halt);
-  if (result.kind === 'failure') {
-    const halt =
-      result.cause === 'limit' && isWorthWaitingFor(run, stage)
-        ? limitHalt(agent.label, result, stage.name)
-        : undefined;
-    const reason = result.cause === 'limit' ? `usage limit: ${result.reason}` : result.reason;
-    return record({ status: statusOf(result), reason, suggestion: result.suggestion }, NOTHING_FOUND, halt);
-  }
-
-  const { model, deniedReads } = result;
-  if (previous?.model && model !== previous.model) {
+async function record(run: Run, consultant: Consultant, asked: AskedRound): Promise<void> {
+  const { stage, number, known, reading, seconds } = asked;
+  const { last, parts } = reading;
+  const agent = run.agent(reading.agent);
+  const { halt, ...outcome } = describeOutcome(run, stage, reading);
+  const previous = stage.rounds.find((round) => round.number === number - 1);
+  if (last.kind === 'answer' && previous?.model && last.model !== previous.model) {
     run.note(
-      `${agent.label}: round ${step.round} was served by ${model}, not ${previous.model}, and is credited to it.`,
+      `${agent.label}: round ${number} was served by ${last.model}, not ${previous.model}, and is credited to it.`,
     );
   }
-  const credit = { stage: stage.name, label: agent.label, model: model && (agent.trailerName?.(model) ?? model) };
-  const named = await withPaths(run, consultant, result.value);
+  const model = outcome.model && (agent.trailerName?.(outcome.model) ?? outcome.model);
+  const credit = { stage: agent.name, label: agent.label, model, lens: stage.finder?.lens };
+  // After a halt the parts that were answered are kept as they are, and recorded when the round is whole.
+  const named = await withPaths(run, consultant, halt ? [] : reading.claims);
   const files = await readLines(run, named);
   const claims = named.map((claim) => locate(claim, files.get(claim.file)));
-  record(
-    {
-      status: deniedReads.length > 0 ? 'blocked' : claims.length > 0 ? 'findings' : 'clean',
-      reason: deniedReads.length > 0 ? `it was denied a read of ${listSome(unique(deniedReads), 3)}` : undefined,
-      model,
-      session: result.session === undefined ? undefined : { id: result.session, workDirectory: run.workDirectory },
+  run.emit({
+    type: 'reviewed',
+    stage: stage.name,
+    round: {
+      ...{ number, tree: run.frozen.tree, seconds, agent: stage.finder && agent.name, parts: parts?.of },
+      ...{ requestedModel: last.choice?.id, modelSource: last.choice?.source, ...outcome },
     },
-    mergeRound(claims, known, credit),
-  );
+    ...mergeRound(claims, { ...known, count: findingsNumbered(run.state) }, credit),
+    halt,
+  });
+}
+
+function describeOutcome(
+  run: Run,
+  stage: StageState,
+  { agent, last, claims, deniedReads, parts }: Reading,
+): Pick<Round, 'status'> & Partial<Round> & { halt?: Halt } {
+  if (last.kind === 'mutated')
+    return {
+      status: 'mutated',
+      reason: stage.finder ? 'the shared copy was changed' : 'it changed its copy',
+      halt: last.halt,
+    };
+  if (last.kind === 'failure') {
+    const isLimit = last.cause === 'limit';
+    return {
+      status: statusOf(last),
+      reason: `${parts ? `part ${parts.asked} of ${parts.of}: ` : ''}${isLimit ? 'usage limit: ' : ''}${last.reason}`,
+      suggestion: last.suggestion,
+      halt: isLimit && isWorthWaitingFor(run, stage) ? limitHalt(run.agent(agent).label, last, stage.name) : undefined,
+    };
+  }
+  return {
+    status: deniedReads.length > 0 ? 'blocked' : claims.length > 0 ? 'findings' : 'clean',
+    reason: deniedReads.length > 0 ? `it was denied a read of ${listSome(unique(deniedReads), 3)}` : undefined,
+    model: last.model,
+    // A conversation that held one part is no memory of the change.
+    session: last.session === undefined || parts ? undefined : { id: last.session, workDirectory: run.workDirectory },
+  };
 }
 
 /** An optional stage at its limit is passed over, unless no other can give the review. */
@@ -96,6 +108,7 @@ function isWorthWaitingFor(run: Run, stage: StageState): boolean {
 }
 
 async function withPaths(run: Run, consultant: Consultant, claims: readonly Claim[]): Promise<Claim[]> {
+  if (claims.length === 0) return [];
   const { tree, change } = run.frozen;
   const entries = await run.store.entries(tree);
   const roots = [consultant.workshop.copy.directory, join(run.workDirectory, 'materials', 'base'), run.repository.root];
@@ -103,17 +116,18 @@ async function withPaths(run: Run, consultant: Consultant, claims: readonly Clai
   return claims.map((claim) => ({ ...claim, file: normalizePath(claim.file, roots, exists) }));
 }
 
-/** What holds for the code as it is now. A finding whose code has changed is no longer settled. */
-async function findKnown(run: Run): Promise<Known> {
+/** What holds for the code as it is now. A finding whose code has changed is no longer settled. A finder knows of no other's. */
+async function findKnown(run: Run, lens: Lens | undefined): Promise<Omit<Known, 'count'>> {
   const { state } = run;
-  const raised = state.findings.filter(({ rule }) => !rule);
+  const raised = state.findings
+    .filter(mayBeShownToModels)
+    .filter(({ rule, credits }) => rule || credits.some((credit) => credit.lens === lens));
   const standing = raised.filter((finding) => outcomeOf(finding) !== 'fixed');
-  const recalled = stillRecalled(state).map((finding) =>
+  const recalled = stillRecalled({ ...state, findings: raised }).map((finding) =>
     state.plan.preset === 'review' ? { ...finding, standing: standingInReview(finding.standing) } : finding,
   );
   const files = await readLines(run, [...standing, ...recalled]);
   return {
-    count: state.findings.length,
     standing: relocateAll(standing, files),
     recalled: relocateAll(recalled, files),
     fixed: raised.filter((finding) => outcomeOf(finding) === 'fixed'),

@@ -3,33 +3,32 @@ import type { Finding, Move } from '../../model/finding.ts';
 import { matchPaths } from '../../model/paths.ts';
 import { RULES_STAGE } from '../../model/plan.ts';
 import { SECRET_RULE } from '../../model/rule.ts';
-import { findSecrets, type Secret } from '../../rules/secrets.ts';
+import { findingsNumbered } from '../../model/state.ts';
+import { findSecrets, type Secret, scanSecrets } from '../../rules/secrets.ts';
 import { anchorOf } from '../../triage/file-lines.ts';
 import { findingId } from '../../triage/merge.ts';
 import type { Run } from '../run.ts';
 
 const MAX_SCANNED_BYTES = 32 * 1024 * 1024;
 
-export async function secretsIn(
-  run: Run,
-  files: readonly FileDiff[],
-  tree: string,
-  options: { honourWaivers: boolean },
-): Promise<Secret[]> {
+/** Waived ones too. */
+export async function secretsIn(run: Run, files: readonly FileDiff[], tree: string): ReturnType<typeof scanSecrets> {
   const isAllowed = matchPaths(run.state.plan.allowSecretsIn, { anywhere: true });
   const patches = new Map(
     files.flatMap(({ path, after, patch }) => (after && !isAllowed(path) ? [[path, patch]] : [])),
   );
-  const secrets: Secret[][] = [];
+  const secrets = [];
   for await (const [path, text] of run.store.eachText(tree, [...patches.keys()]))
-    secrets.push(await findSecrets([{ path, patch: patches.get(path), text }], options));
+    secrets.push(await scanSecrets([{ path, patch: patches.get(path), text }]));
   return secrets.flat();
 }
 
 /** Runs whatever the stages are, since no other step can take a secret back from a vendor. */
 export async function scanSecretsStep(run: Run): Promise<void> {
   const { files, unreviewedText } = await run.reviewable();
-  const secrets = await secretsIn(run, [...files, ...unreviewedText], run.frozen.tree, { honourWaivers: true });
+  const found = await secretsIn(run, [...files, ...unreviewedText], run.frozen.tree);
+  const secrets = found.filter(({ isWaived }) => !isWaived);
+  const waived = found.flatMap(({ isWaived, path, line }) => (isWaived ? `${path}:${line} (${SECRET_RULE})` : []));
   const isSame = (finding: Finding, secret: Secret): boolean =>
     finding.file === secret.path && finding.anchor === anchorOf(secret.lineText);
   const known = run.state.findings.filter(({ rule, standing }) => rule === SECRET_RULE && standing.status !== 'fixed');
@@ -41,7 +40,7 @@ export async function scanSecretsStep(run: Run): Promise<void> {
     .filter((secret) => !known.some((finding) => isSame(finding, secret)))
     .map(
       ({ path, line, kind, lineText }, index): Finding => ({
-        id: findingId(run.state.findings.length + index),
+        id: findingId(findingsNumbered(run.state) + index),
         file: path,
         line,
         severity: 'critical',
@@ -54,7 +53,7 @@ export async function scanSecretsStep(run: Run): Promise<void> {
         standing: { status: 'open', reason: 'a likely secret is never shown to a model' },
       }),
     );
-  run.emit({ type: 'secrets-scanned', findings, moves });
+  run.emit({ type: 'secrets-scanned', findings, moves, waived });
 }
 
 /** Changed files outside the selection are in no diff, but would be in the copy. These must not be. */

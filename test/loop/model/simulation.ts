@@ -23,7 +23,7 @@ const CAUSES = { garbage: 'malformed', crash: 'crashed', down: 'not-ready', limi
 
 const STEPS = {
   ...SIMULATED_STEPS,
-  review: (run, step) => reviewStep(run, run.consultant, step),
+  review: (run, step) => reviewStep(run, run.consultant, [step]),
   verify: (run, step) => verifyStep(run, run.consultant, step.id, step.findings),
   decide: (run, step) => decideStep(run, step.findings),
   stop(run) {

@@ -1,0 +1,33 @@
+import type { EventOf } from '../model/event.ts';
+import type { RunState } from '../model/state.ts';
+
+// The part of the fold that only a panel needs.
+
+const IDLE = 'the change is small, and has no security or performance surface';
+
+export function panelSeated({ stages, panel }: RunState, { tree, idle }: EventOf<'panel-seated'>): Partial<RunState> {
+  return {
+    panel: { ...panel, seatedFor: tree },
+    stages: stages.map((stage) => {
+      if (!stage.finder || (stage.skipped && stage.skipped !== IDLE)) return stage;
+      const isIdle = idle.includes(stage.finder.lens);
+      return { ...stage, skipped: isIdle ? IDLE : undefined, required: !isIdle };
+    }),
+  };
+}
+
+export function duplicatesMerged(
+  { findings, panel }: RunState,
+  { merges }: EventOf<'duplicates-merged'>,
+): Partial<RunState> {
+  const absorbed = new Set(merges.flatMap((merge) => merge.absorbed));
+  const byId = new Map(merges.map(({ absorbed: _, ...merged }) => [merged.id, merged]));
+  return {
+    findings: findings.flatMap((finding) => (absorbed.has(finding.id) ? [] : { ...finding, ...byId.get(finding.id) })),
+    panel: {
+      ...panel,
+      needsMerging: false,
+      absorbed: [...panel.absorbed, ...findings.filter(({ id }) => absorbed.has(id))],
+    },
+  };
+}

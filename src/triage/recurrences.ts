@@ -1,0 +1,42 @@
+import type { Recurrence } from '../model/event.ts';
+import { type Finding, outcomeOf } from '../model/finding.ts';
+import { groupBy } from '../model/group-by.ts';
+import { sameIssue } from './same-issue.ts';
+
+/** Of one earlier run's findings in the same function. A recurrence that is missed only goes unmarked. */
+const MOST_WEIGHED = 5;
+
+/** For each finding that earlier runs raised too, by id. `earlier` has the latest first. */
+export function findRecurrences(
+  findings: readonly Finding[],
+  earlier: Iterable<{ run: string; findings: readonly Finding[] }>,
+): Record<string, Recurrence> {
+  const byId: Record<string, Recurrence> = {};
+  for (const { run, findings: raised } of earlier) {
+    const byPlace = groupBy(raised.filter(isReal), placeOf);
+    for (const finding of findings.filter(isReal)) {
+      if (!isAmong(finding, byPlace.get(placeOf(finding)) ?? [])) continue;
+      byId[finding.id] = { runs: (byId[finding.id]?.runs ?? 0) + 1, since: run };
+    }
+  }
+  return byId;
+}
+
+export function isReal(finding: Finding): boolean {
+  return outcomeOf(finding) !== 'rejected';
+}
+
+/** A rule's finding is its line. A reviewer's outlasts an edit of the line that did not mend it. */
+function placeOf({ file, rule, anchor, code }: Finding): string {
+  return JSON.stringify(rule ? [file, rule, anchor] : [file, code?.owner]);
+}
+
+function isAmong(finding: Finding, others: readonly Finding[]): boolean {
+  if (finding.rule) return others.length > 0;
+  const away = ({ anchor, line }: Finding): number =>
+    anchor === finding.anchor ? 0 : 1 + Math.abs(line - finding.line);
+  return others
+    .toSorted((first, second) => away(first) - away(second))
+    .slice(0, MOST_WEIGHED)
+    .some(({ claim }) => sameIssue(claim, finding.claim));
+}

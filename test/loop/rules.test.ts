@@ -1,0 +1,146 @@
+import { expect, test } from 'vitest';
+import { BUGGY, committed, FAKE_TOKEN, FIXED, fixing, GOAL, RUN, uncommitted } from '../support/scenario.ts';
+
+const FREE = ['--stages', 'rules'];
+const EVAL = 'export const run = (code) => eval(code);\n';
+const SAFE = 'export const run = (code) => JSON.parse(code);\n';
+const NOISE = 'console.log(1);\n// TODO: tidy\n';
+
+const byRule = (report) => Object.fromEntries(report.findings.map(({ rule, outcome }) => [rule ?? 'model', outcome]));
+const roles = (box) => box.calls().map(({ role }) => role);
+
+/** The change adds a call of eval, which the scripted fixer rewrites as `fixed`. */
+function withEval(fixed, script = {}) {
+  const box = uncommitted({ fix: [{ write: { 'run.js': fixed }, answer: { fixed: ['R1'] } }], ...script });
+  box.write({ 'run.js': EVAL });
+  return box;
+}
+
+test('a review lists what every rule finds beside a secret, and calls no model', async () => {
+  const box = uncommitted();
+  box.write({ 'run.js': `${NOISE}${EVAL}const token = '${FAKE_TOKEN}';\n` });
+  const report = await box.lapping(['review', ...GOAL]);
+  expect(report).toMatchObject({ verdict: 'findings', calls: 0 });
+  expect(report.findings.map(({ rule, line, severity, outcome }) => `${rule} ${line} ${severity} ${outcome}`)).toEqual([
+    'eval-usage 3 critical open',
+    'hardcoded-secret 4 critical open',
+    'no-console-log 1 minor open',
+    'todo-fixme 2 nit open',
+  ]);
+  expect(report.findings.filter(({ fix, sources }) => fix && sources.join() === 'rules')).toHaveLength(4);
+});
+
+test('--fail-on and --max-findings each decide the exit code', async () => {
+  const box = uncommitted();
+  box.write({ 'run.js': NOISE });
+  const exit = async (...flags) => (await box.lapping(['review', ...FREE, ...flags])).exitCode;
+  expect([await exit(), await exit('--fail-on', 'minor')]).toEqual([0, 10]);
+  expect([await exit('--max-findings', '2'), await exit('--max-findings', '1')]).toEqual([0, 10]);
+});
+
+test('style rules neither hold up nor alter a finish, in the change or in a fix', async () => {
+  const box = uncommitted(fixing({ write: { 'half.js': `${FIXED}console.log(2);\n` } }));
+  box.write({ 'run.js': NOISE });
+  const report = await box.lapping(RUN);
+  expect(report.findings.map(({ id, file, outcome }) => `${id} ${file} ${outcome}`)).toEqual([
+    'F1 half.js fixed',
+    'R3 half.js deferred',
+    'R1 run.js deferred',
+    'R2 run.js deferred',
+  ]);
+  expect(report.verdict).toBe('pass');
+  expect(roles(box)).toEqual(['review', 'verify', 'fix', 'review']);
+  expect(box.calls().flatMap(({ findings }) => findings.map(({ id }) => id))).toEqual(['F1', 'F1', 'F1']);
+  expect([box.git('show', 'HEAD:run.js'), box.status()]).toEqual([NOISE.trimEnd(), '']);
+});
+
+test("a rule's critical finding is verified and fixed before the first review, and earns no trailer", async () => {
+  const box = withEval(SAFE);
+  const report = await box.lapping(RUN);
+  expect(report).toMatchObject({
+    verdict: 'pass',
+    findings: [{ rule: 'eval-usage', outcome: 'fixed', reReviewed: true }],
+  });
+  expect(roles(box)).toEqual(['verify', 'fix', 'review']);
+  expect([box.read('run.js'), box.message()]).toEqual([SAFE, 'Halve numbers']);
+});
+
+test('a fix that only rewords the line leaves the finding open, and is not tried for ever', async () => {
+  const box = withEval(EVAL.replace('eval(code)', 'eval(String(code))'));
+  const report = await box.lapping([...RUN, '--on-stretch', 'widen']);
+  expect(report).toMatchObject({ verdict: 'findings', commits: [], findings: [{ id: 'R1', outcome: 'open' }] });
+  expect(roles(box)).toEqual(['verify', 'fix', 'review']);
+});
+
+test('a fixer cannot waive a rule', async () => {
+  const box = withEval(`// lapping-allow eval-usage\n${EVAL}`);
+  const report = await box.lapping(RUN);
+  expect(report).toMatchObject({
+    verdict: 'findings',
+    findings: [{ outcome: 'open', reason: expect.stringContaining('waive') }],
+  });
+  expect(box.read('run.js')).toBe(EVAL);
+});
+
+test('a fix that breaks a grave rule is refused before it is committed', async () => {
+  const box = committed(fixing({ write: { 'half.js': "export const half = (n) => eval('n / 2');\n" } }));
+  const report = await box.lapping(GOAL);
+  expect(report).toMatchObject({
+    verdict: 'findings',
+    commits: [],
+    findings: [{ reason: expect.stringContaining('eval-usage') }],
+  });
+  expect(box.read('half.js')).toBe(BUGGY);
+});
+
+test('a refuted finding of a rule is not verified again, until the user writes another such line', async () => {
+  const refuting = { answer: { verdicts: [{ id: 'R1', verdict: 'refuted', reason: 'the code is a constant' }] } };
+  const box = withEval(SAFE, { verify: [refuting] });
+  expect(byRule(await box.lapping([...RUN, '--no-commit']))).toEqual({ 'eval-usage': 'rejected' });
+  box.write({ 'run.js': `\n${EVAL}` });
+  expect(await box.lapping([...RUN, '--no-commit'])).toMatchObject({ verdict: 'pass', calls: 1 });
+  box.write({ 'run.js': EVAL.replace('(code);', '(code + input);') });
+  expect(await box.lapping([...RUN, ...FREE])).toMatchObject({ verdict: 'findings' });
+});
+
+test('with no model a grave finding stays open until its line is mended, and a dismissal does not pass to a new line', async () => {
+  const box = uncommitted();
+  box.write({ 'run.js': EVAL, 'a.test.js': "it.only('a', () => {});\n" });
+  const report = await box.lapping([...RUN, ...FREE]);
+  expect(report).toMatchObject({ verdict: 'findings', calls: 0, commits: [] });
+  const { id } = report.findings.find(({ rule }) => rule === 'eval-usage');
+  expect((await box.lapping(['resume', '--decide', `${id}=dismiss:it is a constant`])).verdict).toBe('findings');
+
+  box.write({ 'run.js': 'eval(input);\n', 'a.test.js': "it('a', () => {});\n" });
+  expect((await box.lapping(['resume'])).findings.map(({ outcome }) => outcome).sort()).toEqual([
+    'fixed',
+    'open',
+    'rejected',
+  ]);
+  box.write({ 'run.js': 'eval(input); // lapping-allow eval-usage\n' });
+  const last = await box.lapping(['resume']);
+  expect(last).toMatchObject({ verdict: 'pass', commits: [box.head()] });
+  expect(last.notes).toContain('Waived by a comment: run.js:1 (eval-usage).');
+});
+
+test("under --fixer me a rule's finding is the user's to fix", async () => {
+  const box = withEval(SAFE);
+  expect((await box.lapping([...RUN, '--fixer', 'me'])).verdict).toBe('paused');
+  box.write({ 'run.js': SAFE });
+  expect(await box.lapping(['resume'])).toMatchObject({ verdict: 'pass', findings: [{ id: 'R1', outcome: 'fixed' }] });
+});
+
+test('without the rules stage only the secret scan runs', async () => {
+  const box = withEval(SAFE);
+  expect(await box.lapping(['review', ...GOAL, '--stages', 'one'])).toMatchObject({ verdict: 'pass', findings: [] });
+});
+
+test('matches past the limit of a rule are counted, and rule out a pass where they could have', async () => {
+  const box = uncommitted();
+  box.write({ 'run.js': 'console.log(1);\n'.repeat(1003) });
+  const report = await box.lapping(['review', ...FREE]);
+  expect(report).toMatchObject({ verdict: 'pass', summary: { minor: 1000 } });
+  expect(report.notes).toContainEqual(expect.stringContaining('3 more times'));
+  expect((await box.lapping(['review', ...FREE, '--fail-on', 'minor'])).verdict).toBe('incomplete');
+  expect((await box.spawn(['show'])).stdout).toContain('and 990 more');
+});
