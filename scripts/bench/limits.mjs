@@ -29,7 +29,7 @@ function measure(size, mode) {
     const { home, run, git } = sandbox;
     const [log, peakFile, timesFile] = ['calls.jsonl', 'peak', 'times'].map((name) => join(home, name));
     const command = [process.execPath, fromRoot('test/limits/support/bug-agent.mjs'), log];
-    const settings = { agents: { scripted: { command } }, stages: ['rules', 'scripted'] };
+    const settings = { agents: { scripted: { command } }, stages: ['rules', 'scripted'], maxReviewBytes: 100 * MB };
     writeFiles(home, { '.config/lapping/config.jsonc': JSON.stringify(settings) });
     const { before, after } = largeChange(size);
     startChange(sandbox, before, after, { message: 'Start billing', branch: 'statements' });

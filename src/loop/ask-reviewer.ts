@@ -1,6 +1,7 @@
 import { parseReview } from '../agents/answers.ts';
 import type { Assignment } from '../agents/prompts.ts';
-import type { Claim } from '../model/finding.ts';
+import type { Part } from '../diff/parts.ts';
+import type { Claim, Finding } from '../model/finding.ts';
 import { isUsable, type StageState } from '../model/state.ts';
 import { type Consultant, type Consultation, type Question, statusOf } from './consult.ts';
 import { hasKeptAnswer } from './kept-replies.ts';
@@ -33,6 +34,9 @@ export async function askReviewer(
   if (parts.length > 0)
     run.note(`The change is too large for one call, so each review reads it in ${parts.length} parts.`);
 
+  const changed = new Set(run.frozen.change.files);
+  const bearingOn = ({ files }: Part, findings: Finding[]): Finding[] =>
+    findings.filter(({ file }) => !changed.has(file) || files.includes(file));
   const questionsFor = (agent: string): [ReviewQuestion, ...ReviewQuestion[]] => {
     const earlier = (previous?.agent ?? agent) === agent ? previous : undefined;
     const assignment = { role: 'review', ...told, lens: stage.finder?.lens } as const;
@@ -41,7 +45,7 @@ export async function askReviewer(
     const [first, ...rest] = parts.map((part) => ({
       ...asked,
       step: `${step}:${part.number}`,
-      assignment: { ...assignment, part },
+      assignment: { ...assignment, part, settled: bearingOn(part, told.settled), fixed: bearingOn(part, told.fixed) },
     }));
     if (first) return [first, ...rest];
     const resumes = run.agent(agent).resumes && earlier?.session?.workDirectory === run.workDirectory;

@@ -1,42 +1,18 @@
 import { isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
 import type { Helper } from '../model/event.ts';
-import {
-  type Finding,
-  LENSES,
-  outcomeOf,
-  proposedFix,
-  SEVERITIES,
-  type Severity,
-  STRETCH_CHOICES,
-} from '../model/finding.ts';
-import { RULES_STAGE } from '../model/plan.ts';
+import { type Finding, type Severity, STRETCH_CHOICES } from '../model/finding.ts';
 import { describeStretch, recommend } from '../model/recommendation.ts';
-import {
-  type FindingReport,
-  type QuestionReport,
-  REPORT_VERSION,
-  type Report,
-  type SizeReport,
-  type StageReport,
-} from '../model/report.ts';
-import { describeGap, isFromRuleSet, isGapInTheWay } from '../model/rule.ts';
+import { type QuestionReport, REPORT_VERSION, type Report, type SizeReport } from '../model/report.ts';
+import { describeGap, isGapInTheWay } from '../model/rule.ts';
 import { addSizes } from '../model/size.ts';
-import {
-  currentChecks,
-  hasLanded,
-  isUsable,
-  lastRound,
-  openQuestions,
-  type RunState,
-  type StageState,
-  suggestionFor,
-} from '../model/state.ts';
-import { count, listSome, unique } from '../model/text.ts';
-import { fingerprintsOf } from './fingerprints.ts';
+import { currentChecks, isUsable, openQuestions, type RunState } from '../model/state.ts';
+import { listSome, unique } from '../model/text.ts';
+import { bySeverityAndPlace, reportFindings } from './findings.ts';
 import { listFollowUps } from './follow-ups.ts';
 import { reportPanel } from './panel.ts';
 import { withReviewCommands } from './review-commands.ts';
+import { reportRules, reportStage } from './stages.ts';
 import { pendingTrailers } from './trailers.ts';
 
 /** The report for an error that came before there was a run. */
@@ -72,8 +48,7 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
   const { frozen } = state;
   const halt = state.halt && withWayOn(state, state.halt);
   const sorted = state.findings.toSorted(bySeverityAndPlace);
-  const fingerprints = fingerprintsOf(state.findings);
-  const findings = sorted.map((finding) => reportFinding(state, finding, fingerprints.get(finding.id) ?? ''));
+  const findings = reportFindings(state, sorted);
   const tally = (severity: Severity): number =>
     findings.filter((finding) => finding.severity === severity && finding.outcome !== 'rejected').length;
   const hasModelReviewed = state.stages.some(({ rounds }) => rounds.some(isUsable));
@@ -147,54 +122,6 @@ function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
   ];
 }
 
-function bySeverityAndPlace(first: Finding, second: Finding): number {
-  const byFile = Number(first.file > second.file) - Number(first.file < second.file);
-  return SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity) || byFile || first.line - second.line;
-}
-
-function reportFinding(state: RunState, finding: Finding, fingerprint: string): FindingReport {
-  const { id, file, line, endLine, severity, category, claim, evidence, rule, credits, standing } = finding;
-  const lenses = LENSES.filter((lens) => credits.some((credit) => credit.lens === lens));
-  const outcome = outcomeOf(finding);
-  const prefix = standing.heldBack
-    ? 'held back: '
-    : standing.status === 'confirmed'
-      ? 'confirmed, not fixed yet: '
-      : '';
-  return {
-    ...{ id, file, line, endLine, severity, category, claim, evidence, fix: proposedFix(finding) },
-    sources: unique(credits.map(({ stage }) => stage)),
-    lenses: lenses.length > 0 ? lenses : undefined,
-    rule,
-    outcome,
-    reason: `${prefix}${standing.reason}`,
-    // A secret that is gone was found gone by a scan of the new code.
-    reReviewed:
-      outcome === 'fixed' && (state.fixes.findLast(({ ids }) => ids.includes(id))?.isReReviewed ?? rule !== undefined),
-    disputed: standing.disputed,
-    parkedPatch: standing.parked?.patchFile,
-    breaches: standing.breaches,
-    failedCheck: standing.failedCheck,
-    settledIn: standing.settledIn,
-    fingerprint,
-    uncertain: standing.isUncertain,
-    fixCheck: standing.fixCheck && { status: standing.fixCheck.status, reason: standing.fixCheck.reason },
-    recurring: state.recurrences[id],
-    ...(state.plan.suggest && outcome === 'open' && reportSuggestion(state, finding)),
-  };
-}
-
-function reportSuggestion(state: RunState, finding: Finding): Partial<FindingReport> {
-  const { status, patch, patchFile, alsoFixes = [], reason, breaches } = suggestionFor(state, finding) ?? {};
-  if (status === 'attached') return { patch, patchFile, patchAlsoFixes: alsoFixes.length > 0 ? alsoFixes : undefined };
-  if (finding.isAdvice) return {};
-  const isFixable = finding.standing.isFixable || isFromRuleSet(finding);
-  const unasked = isFixable
-    ? 'the fixer was not reached'
-    : 'only a confirmed finding whose fix can fit the contract gets one';
-  return { noPatchReason: reason ?? unasked, breaches };
-}
-
 function reportQuestion(finding: Finding): QuestionReport {
   const { id, file, line, claim, standing } = finding;
   const { choice, why } = recommend(finding);
@@ -215,55 +142,4 @@ function sumHeldBack(findings: readonly Finding[]): SizeReport['heldBack'] {
       !settledIn && (status === 'stretching' || heldBack || approach === 'stopgap'),
   );
   return { ids: held.map(({ id }) => id), ...addSizes(held.flatMap(({ standing }) => standing.parked?.size ?? [])) };
-}
-
-function reportRules({ plan, isScanned, ruled, findings }: RunState): StageReport {
-  const stage = { name: RULES_STAGE, model: null, modelSource: null, required: true };
-  if (!(plan.rules ? ruled : isScanned)) return { ...stage, status: 'skipped', reason: 'not reached', rounds: [] };
-  const gap = ruled?.gaps.find((each) => isGapInTheWay(each, plan));
-  const matching = findings.filter((finding) => finding.rule && !finding.isGone && outcomeOf(finding) !== 'fixed');
-  const status = gap ? 'failed' : matching.length > 0 ? 'findings' : 'clean';
-  const found = matching.length > 0 ? `${count(matching.length, 'match', 'matches')} on` : 'no rule matches';
-  const reason = gap ? `${gap.rule}: ${gap.reason}` : `${found} the added lines`;
-  return { ...stage, status, reason, rounds: [{ status, cached: false }] };
-}
-
-function reportStage(state: RunState, stage: StageState): StageReport {
-  const last = lastRound(stage);
-  const served = stage.rounds.findLast(({ model }) => model !== undefined);
-  return {
-    name: stage.name,
-    agent: last?.agent ?? stage.finder?.agents[0],
-    model: served?.model ?? null,
-    modelSource: (served ?? last)?.modelSource ?? null,
-    status: stage.skipped || !last ? 'skipped' : last.status,
-    reason: stage.skipped ?? describeEnding(state, stage),
-    required: stage.required,
-    rounds: stage.rounds.map(({ status, model, reason, seconds, parts }) => ({
-      status,
-      cached: false,
-      model,
-      reason,
-      seconds,
-      parts,
-    })),
-  };
-}
-
-function describeEnding(state: RunState, stage: StageState): string {
-  const last = lastRound(stage);
-  if (!last) return 'not reached';
-  if (!isUsable(last)) return last.reason ?? last.status;
-  if (stage.isStale) return 'it has not seen your latest edit';
-  if (last.status === 'clean') return 'its last round found nothing';
-  if (state.plan.preset === 'review') {
-    const raised = state.findings.filter(({ credits }) =>
-      credits.some((credit) => (credit.lens ?? credit.stage) === stage.name),
-    );
-    return `raised ${count(raised.length, 'finding')}`;
-  }
-  if (hasLanded(state, stage) && last.number >= stage.cap) return `reached its cap of ${stage.cap}`;
-  return state.halt || hasLanded(state, stage)
-    ? 'the run stopped before it was done'
-    : 'nothing from its last round was landed';
 }

@@ -14,6 +14,8 @@ function start(size) {
   box.userSettings({
     agents: { scripted: { command: ['node', supportFile('bug-agent.mjs'), log] } },
     stages: ['rules', 'scripted'],
+    // In one part, which is the most that one call can have to carry.
+    maxReviewBytes: 100 * MB,
   });
   box.git('config', 'gc.auto', '0');
   box.git('switch', '--quiet', '--create', 'statements');

@@ -1,7 +1,7 @@
 // SIMULATED stand-ins for the steps that need git, a subprocess or the gate. Each records what the real one would.
 import { parseFix } from '../../../src/agents/answers.ts';
 import { findSuspicion, resultAt } from '../../../src/loop/check-plan.ts';
-import { consultHelper } from '../../../src/loop/helpers.ts';
+import { consultHelper, strand } from '../../../src/loop/helpers.ts';
 import { Halted } from '../../../src/loop/run.ts';
 import { checkKey } from '../../../src/model/check.ts';
 import { NO_SIZE } from '../../../src/model/size.ts';
@@ -72,7 +72,7 @@ async function fix(run, { id: step, findings: batch }) {
   if (revived) return ruleOn(run, batch, batch, revived);
 
   const result = await consultHelper(run, run.consultant, { step, role: 'fix', findings: batch }, parseFix);
-  if ('moves' in result) return { moves: result.moves };
+  if ('failure' in result) return { moves: strand(batch, 'fix', result.failure) };
   const { value, write } = result.answer;
   const fixed = batch.filter(({ id, file }) => value.fixed.includes(id) && file in write);
   const moves = batch.filter((finding) => !fixed.includes(finding)).map((finding) => unfixed(finding, 'no fix'));
