@@ -124,6 +124,23 @@ export class Copy {
     }
   }
 
+  /** The files' time of last change, by which `touchedSince` sees even an edit that was taken back. */
+  stamps(): Map<string, number> {
+    const names = readdirSync(this.directory, { recursive: true, encoding: 'utf8' });
+    return new Map(
+      names.flatMap((name) => {
+        const stats = lstatIfPresent(join(this.directory, name));
+        return stats?.isFile() ? [[name, stats.ctimeMs]] : [];
+      }),
+    );
+  }
+
+  touchedSince(stamps: ReadonlyMap<string, number>): string[] {
+    return [...stamps].flatMap(([name, time]) =>
+      lstatIfPresent(join(this.directory, name))?.ctimeMs === time ? [] : name,
+    );
+  }
+
   /** What these changes wrote, by blob. */
   readWritten(changes: readonly PathChange[]): Promise<Map<string, Buffer>> {
     return collectBlobs(

@@ -63,7 +63,7 @@ export class Consultant {
   private readonly refusing = new Set<string>();
   private readonly started = new Set<Agent>();
   /** The calls that share the copy: how many are going on, and who has been in it since it was laid out. */
-  private visits = { going: 0, labels: [] as string[] };
+  private visits: { going: number; labels: string[]; stamps?: Map<string, number> } = { going: 0, labels: [] };
   /** Once the copy has been changed, no call that shared it can be believed, and no other is made. */
   private mutation?: Halt;
   private turn: Promise<unknown> = Promise.resolve();
@@ -169,11 +169,12 @@ export class Consultant {
     const { run, workshop } = this;
     const { role } = assignment;
     if (this.isOverBudget) throw new Halted(budgetHalt(run.state.calls));
+    const review = assignment.role === 'review' ? assignment : undefined;
     if (this.visits.going === 0) {
       await workshop.prepare();
-      this.visits.labels = [];
+      // An edit that is taken back harms no one who is alone in the copy. Another finder may have read it.
+      this.visits = { going: 0, labels: [], stamps: review?.lens && workshop.copy.stamps() };
     }
-    const review = assignment.role === 'review' ? assignment : undefined;
     const part = review?.part && { number: review.part.number, of: review.part.of };
     const briefing = await workshop.brief(review);
     const findings = review
@@ -212,15 +213,16 @@ export class Consultant {
     const { materialsChanged, ...edits } = await workshop.inspect();
     // Ctrl-C reaches git too, and a copy that could not be measured for that reason has not been tampered with.
     if (!edits.isMeasured) run.host.signal.throwIfAborted();
-    const changed = [
+    const { stamps, labels } = this.visits;
+    const changed = unique([
       ...edits.changes.map(({ path }) => path),
+      ...(stamps && edits.isMeasured ? workshop.copy.touchedSince(stamps) : []),
       ...edits.oddities,
       ...materialsChanged.map((name) => `../materials/${name}`),
-    ];
+    ]);
     if (question.assignment.role !== 'fix' && changed.length > 0) {
-      this.mutation = await maskWithin(
-        mutationHalt(unique(this.visits.labels), changed, await workshop.copy.patch(edits)),
-      );
+      const wayOn = stamps ? 'asks the finders again that gave no answer' : 'goes on to the next stage';
+      this.mutation = await maskWithin(mutationHalt(unique(labels), changed, await workshop.copy.patch(edits), wayOn));
       return { kind: 'mutated', halt: this.mutation };
     }
     if (isFailure(reply)) return maskWithin(reply);
@@ -248,7 +250,7 @@ function budgetHalt(calls: number): Halt {
   };
 }
 
-function mutationHalt(suspects: string[], changed: string[], patch: string): Halt {
+function mutationHalt(suspects: string[], changed: string[], patch: string, wayOn: string): Halt {
   const message =
     suspects.length > 1
       ? `${suspects.join(', ')} were only to read, but one changed the copy that they share: ${listSome(changed)}. Every answer since was dropped unread.`
@@ -256,7 +258,7 @@ function mutationHalt(suspects: string[], changed: string[], patch: string): Hal
   return {
     kind: 'mutated',
     message,
-    suggestion: 'Nothing from the copy reached your tree. `lapping resume` goes on to the next stage.',
+    suggestion: `Nothing from the copy reached your tree. \`lapping resume\` ${wayOn}.`,
     detail: patch.slice(0, MAX_SHOWN_CHARACTERS) || undefined,
   };
 }

@@ -61,6 +61,8 @@ export function fold(state: RunState, event: RunEvent): RunState {
   const next = { ...state, ...changesFrom(state, event), replies: repliesAfter(state.replies, event) };
   // Of several finders that stop the run at once, one that changed the copy is what the user must hear of.
   if ('halt' in event && event.halt && state.halt?.kind !== 'mutated') next.halt = event.halt;
+  if (state.ruled && (event.type === 'landed' || (event.type === 'frozen' && event.isEdited)))
+    next.ruled = { ...state.ruled, isStale: true };
   if ('helper' in event && event.helper) next.helpers = [...next.helpers, event.helper];
   const moves = 'moves' in event ? event.moves : event.type === 'landed' ? (state.landing?.moves ?? []) : [];
   return moves.length === 0
@@ -82,7 +84,7 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
       return { isScanned: true, waivedSecrets: event.waived, findings: [...state.findings, ...event.findings] };
     case 'rules-applied':
       return {
-        ruled: { tree: event.tree, gaps: event.gaps, waived: event.waived, isEdited: false },
+        ruled: { gaps: event.gaps, waived: event.waived, isStale: false },
         findings: [...state.findings.filter((finding) => !isFromRuleSet(finding)), ...event.findings],
       };
     case 'contract-unknown':
@@ -262,8 +264,7 @@ function frozen(
   const stages = handEdits
     ? state.stages
     : state.stages.map((stage) => ({ ...stage, isStale: stage.rounds.length > 0 }));
-  const ruled = state.ruled && { ...state.ruled, isEdited: true };
-  return { ...always, stages, ruled, isScanned: false, approval: undefined, takingBack: undefined };
+  return { ...always, stages, isScanned: false, approval: undefined, takingBack: undefined };
 }
 
 function reviewed(state: RunState, { stage: name, round, findings, repeats }: EventOf<'reviewed'>): Partial<RunState> {

@@ -66,10 +66,7 @@ export async function measureFix(run: Run, from: string, to: string): Promise<Me
       `The public-signature rule did not apply to ${listSome(unchecked)}: it reads only TypeScript, JavaScript, Python, Go, Rust and Java that parses.`,
     );
   }
-  const refusal =
-    links.refusal ??
-    (await findBrokenLimit(run, diffs)) ??
-    (await findBrokenRule(run, diffs, { tree: to, versions: facts.versions }));
+  const refusal = links.refusal ?? (await findBrokenLimit(run, diffs)) ?? (await findBrokenRule(run, diffs, to));
   return { fix: { from, to, paths, size, round }, breaches: await maskWithin(breaches), refusal };
 }
 

@@ -76,7 +76,7 @@ export function next(state: RunState): Step[] {
     preparation(state, frozen) ??
       handEdits(state) ??
       landing(state, frozen) ??
-      ruling(state, frozen) ??
+      ruling(state) ??
       verifying(state) ??
       fixing(state, frozen) ??
       reviewing(state) ??
@@ -88,7 +88,7 @@ export function next(state: RunState): Step[] {
 function reviewOnly(state: RunState, frozen: Frozen): Step | Step[] {
   return (
     preparation(state, frozen) ??
-    ruling(state, frozen) ??
+    ruling(state) ??
     (hasPanel(state) ? panel(state, frozen) : (verifying(state) ?? reviewing(state))) ??
     suggesting(state) ??
     plain(state.needsComparing ? 'compare' : 'stop', state)
@@ -132,9 +132,8 @@ function about(kind: StepAboutFindings, findings: Finding[]): Step {
   return { kind, findings, id: `${kind}:${findings[0]?.id}+${findings.length - 1}` };
 }
 
-function preparation(state: RunState, frozen: Frozen): Step | undefined {
+function preparation(state: RunState, { change }: Frozen): Step | undefined {
   const { plan } = state;
-  const { change } = frozen;
   const isForContract = plan.preset === 'contract';
   const canSkipChange = isForContract && plan.given !== undefined;
   if (change.isEmpty && !canSkipChange) return plain('stop', state);
@@ -143,15 +142,15 @@ function preparation(state: RunState, frozen: Frozen): Step | undefined {
   // The scan comes before a draft, which is the first thing that a model would be asked.
   if (!state.isScanned) return plain('scan-secrets', state);
   if (plan.rules && !state.ruled) return plain('apply-rules', state);
-  if (hasOpenSecret(state) || !isReviewable(change)) return ruling(state, frozen) ?? plain('stop', state);
+  if (hasOpenSecret(state) || !isReviewable(change)) return ruling(state) ?? plain('stop', state);
   if (!isForContract && plan.stages.length === 0) return undefined;
   if (!state.contract) return plain('draft-contract', state);
   if (plan.mayOfferCheck && plannedChecks(state).length === 0) return plain('offer-check', state);
   return state.recalled ? undefined : plain('recall', state);
 }
 
-function ruling(state: RunState, { tree }: Frozen): Step | undefined {
-  return state.ruled && state.ruled.tree !== tree ? plain('apply-rules', state) : undefined;
+function ruling(state: RunState): Step | undefined {
+  return state.ruled?.isStale ? plain('apply-rules', state) : undefined;
 }
 
 /** A landed fix is checked, and rolled back if need be, before anything builds on it. */

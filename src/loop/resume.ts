@@ -8,6 +8,7 @@ import type { EventOf } from '../model/event.ts';
 import type { Move } from '../model/finding.ts';
 import type { Plan } from '../model/plan.ts';
 import {
+  canTriageRules,
   currentChecks,
   fixedPaths,
   hasReviewed,
@@ -126,7 +127,7 @@ export function planResume(state: RunState, request: ResumeRequest): EventOf<'ru
       `Its model stages are: ${names.join(', ') || 'none'}.`,
     );
   }
-  const decided = request.decisions.map((argument) => parseDecision(argument, state.findings));
+  const decided = request.decisions.map((argument) => parseDecision(argument, state.findings, canTriageRules(state)));
   const landing = [state.accepted ?? [], state.trial?.fixes ?? [], state.returning].flat();
   const busy = decided.find(({ id }) => landing.some(({ ids }) => ids.includes(id)));
   if (busy)
@@ -146,9 +147,14 @@ export function planResume(state: RunState, request: ResumeRequest): EventOf<'ru
     suggestion?.status === 'failed' ? [{ id, standing }] : [],
   );
   const stages = state.stages.filter(({ name }) => !request.skip.includes(name));
-  const retry = isAfterMutation
-    ? []
-    : stages.filter((stage) => isWorthRetrying({ ...state, stages }, stage)).map(({ name }) => name);
+  // A panel has no next stage to go on to, and most of the finders whose answers were dropped did nothing wrong.
+  const retry = stages
+    .filter((stage) =>
+      stage.finder
+        ? lastRound(stage) && !isUsable(lastRound(stage))
+        : !isAfterMutation && isWorthRetrying({ ...state, stages }, stage),
+    )
+    .map(({ name }) => name);
   return {
     type: 'run-resumed',
     maxCalls: request.maxCalls,

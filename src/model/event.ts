@@ -2,15 +2,7 @@ import { z } from 'zod';
 import { changeSetSchema, fileWriteSchema, indexEntrySchema, setAsideSchema, snapshotSchema } from './change.ts';
 import { checkResultSchema, checkStandingsSchema } from './check.ts';
 import { contractSchema, contractSourceSchema } from './contract.ts';
-import {
-  creditSchema,
-  findingSchema,
-  lensSchema,
-  moveSchema,
-  STRETCH_CHOICES,
-  severitySchema,
-  standingSchema,
-} from './finding.ts';
+import { creditSchema, findingSchema, lensSchema, moveSchema, STRETCH_CHOICES, standingSchema } from './finding.ts';
 import { checkSchema, planSchema } from './plan.ts';
 import { ruleGapSchema } from './rule.ts';
 import { NO_SIZE, sizeSchema } from './size.ts';
@@ -183,7 +175,6 @@ export type Approval = z.infer<typeof approvalSchema>;
 const mergeSchema = z.object({
   id: z.string(),
   absorbed: z.array(z.string()),
-  severity: severitySchema,
   credits: z.array(creditSchema),
   fix: z.string().optional(),
 });
@@ -235,7 +226,6 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('repository-unchanged', {}),
   event('secrets-scanned', { findings: z.array(findingSchema), moves, waived: z.array(z.string()).optional() }),
   event('rules-applied', {
-    tree: z.string(),
     /** All that the rule set has raised in this run, as they stand now. */
     findings: z.array(findingSchema),
     gaps: z.array(ruleGapSchema),

@@ -89,9 +89,14 @@ export function mayBeShownToModels(finding: Finding): boolean {
   return !isSecret(finding) && !finding.isAdvice;
 }
 
+/** Nobody writes a lock file or generated code, but a merge leaves its markers there as anywhere. */
+export function forUnreviewedText({ off }: RuleSet): RuleSet {
+  return { off: [...off, ...BUILT_IN_RULES.filter((rule) => rule !== 'conflict-marker')], project: [] };
+}
+
 /** A gap counts when a finding of that rule would have. */
-export function isGapInTheWay({ severity }: RuleGap, { failOn = 'major' }: { failOn?: Severity }): boolean {
-  return isAtLeast(severity, failOn);
+export function isGapInTheWay({ severity }: RuleGap, bar: { failOn?: Severity; maxFindings?: number }): boolean {
+  return isAtLeast(severity, bar.failOn ?? 'major') || bar.maxFindings !== undefined;
 }
 
 export function describeGap({ rule, paths, reason }: RuleGap): string {

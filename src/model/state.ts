@@ -79,8 +79,8 @@ export interface RunState {
   needsComparing: boolean;
   isScanned: boolean;
   waivedSecrets?: string[];
-  /** The last time that the rules ran. `isEdited`: the user has changed the code since. */
-  ruled?: { tree: string; gaps: RuleGap[]; waived: string[]; isEdited: boolean };
+  /** The last time that the rules ran. `isStale`: a fix or the user has changed the code since. */
+  ruled?: { gaps: RuleGap[]; waived: string[]; isStale: boolean };
   /** No source but a draft, or the user, is left for the contract. */
   needsDraft: boolean;
   contract?: { terms: Contract; source: ContractSource; hash: string; widenedBy: string[]; allowances: string[] };
@@ -145,6 +145,11 @@ export function findingsThatAre(state: RunState, status: Standing['status']): Fi
 /** How many F-numbers are taken. The rule set numbers its own apart, so that a nit does not move a reviewer's ids. */
 export function findingsNumbered({ findings, panel }: RunState): number {
   return findings.filter((finding) => !isFromRuleSet(finding)).length + panel.absorbed.length;
+}
+
+/** A grave finding of a rule is verified and fixed only by a run that fixes, and that has a model to ask. */
+export function canTriageRules({ plan, stages }: RunState): boolean {
+  return plan.preset === 'finish' && stages.some(({ skipped }) => !skipped);
 }
 
 export function hasPanel({ stages }: RunState): boolean {

@@ -12,7 +12,8 @@ export function reportRules({ plan, isScanned, ruled, findings }: RunState): Sta
   const matching = findings.filter((finding) => finding.rule && !finding.isGone && outcomeOf(finding) !== 'fixed');
   const status = gap ? 'failed' : matching.length > 0 ? 'findings' : 'clean';
   const found = matching.length > 0 ? `${count(matching.length, 'match', 'matches')} on` : 'no rule matches';
-  const reason = gap ? `${gap.rule}: ${gap.reason}` : `${found} the added lines`;
+  const outcome = gap ? `${gap.rule}: ${gap.reason}` : `${found} the added lines`;
+  const reason = plan.rules ? outcome : 'scanned the added lines for secrets';
   return { ...stage, status, reason, rounds: [{ status, cached: false }] };
 }
 

@@ -1,5 +1,6 @@
 import { LappingError } from '../model/error.ts';
 import { type Finding, type Move, outcomeOf, STRETCH_CHOICES, type StretchChoice } from '../model/finding.ts';
+import { mayBeShownToModels } from '../model/rule.ts';
 import { listSome } from '../model/text.ts';
 
 const DECISION = /^([^=]+)=([a-z]+)(?::(.*))?$/s;
@@ -52,7 +53,7 @@ export function oneByOne(findings: readonly Finding[]): Move[] {
 }
 
 /** One `--decide ID=CHOICE`. */
-export function parseDecision(argument: string, findings: readonly Finding[]): Move {
+export function parseDecision(argument: string, findings: readonly Finding[], canTriageRules = false): Move {
   const [, id = '', choice = '', reason = ''] = DECISION.exec(argument) ?? [];
   const usage = `Write it as ID=CHOICE, where CHOICE is ${STRETCH_CHOICES.join(', ')}, dismiss:REASON or reopen.`;
   if (!choice) throw new LappingError(`"${argument}" is not a decision.`, usage);
@@ -76,8 +77,8 @@ export function parseDecision(argument: string, findings: readonly Finding[]): M
     return dismiss(finding, reason);
   }
   if (choice === 'reopen') {
-    // A secret is never put to a model.
-    return { id: finding.id, standing: { status: finding.rule ? 'open' : 'new', reason: 'reopened' } };
+    const isVerified = !finding.rule || (canTriageRules && mayBeShownToModels(finding));
+    return { id: finding.id, standing: { status: isVerified ? 'new' : 'open', reason: 'reopened' } };
   }
   const stretchChoice = STRETCH_CHOICES.find((known) => known === choice);
   if (!stretchChoice) throw new LappingError(`"${choice}" is not a choice.`, usage);

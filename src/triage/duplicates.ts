@@ -16,7 +16,6 @@ export function findDuplicates(findings: readonly Finding[]): Merge[] {
     return {
       id: kept.id,
       absorbed: others.map(({ id }) => id),
-      severity: SEVERITIES.find((severity) => all.some((finding) => finding.severity === severity)) ?? kept.severity,
       credits: all.flatMap(({ credits }) => credits),
       fix: all.find(({ fix }) => fix)?.fix,
     };
@@ -43,7 +42,8 @@ function shareRaiser(first: Finding, second: Finding): boolean {
   return first.credits.some((credit) => second.credits.some((other) => isSameRaiser(credit, other)));
 }
 
+/** The gravest is kept with its own verdict, so that a confirmed nit neither hides nor vouches for a critical in doubt. */
 function bestFirst(first: Finding, second: Finding): number {
   const doubt = ({ standing }: Finding): number => Number(standing.isUncertain ?? false);
-  return doubt(first) - doubt(second) || SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity);
+  return SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity) || doubt(first) - doubt(second);
 }

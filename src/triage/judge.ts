@@ -13,7 +13,7 @@ export function applyJudgements(findings: readonly Finding[], judgements: readon
         standing: { status: 'open', reason: 'the verifier gave no clear verdict on it', retryAs: 'new' },
       };
     }
-    if (judgement.verdict === 'refuted' && finding.standing.isEditedFor)
+    if (judgement.verdict === 'refuted' && finding.standing.isEditedFor && !finding.rule)
       return { id: finding.id, standing: { status: 'fixed', reason: `you fixed it: ${judgement.reason}` } };
     // Only a finding that stands can be made less severe: doubt must not also lower the stakes.
     const isKept = judgement.verdict !== 'confirmed' && isSerious(finding.severity);

@@ -15,7 +15,11 @@ export function findRecurrences(
   for (const { run, findings: raised } of earlier) {
     const byPlace = groupBy(raised.filter(isReal), placeOf);
     for (const finding of findings.filter(isReal)) {
-      if (!isAmong(finding, byPlace.get(placeOf(finding)) ?? [])) continue;
+      const others = byPlace.get(placeOf(finding)) ?? [];
+      const same = findSame(finding, others);
+      if (!same) continue;
+      // Each answers for one: a second such line is new.
+      others.splice(others.indexOf(same), 1);
       byId[finding.id] = { runs: (byId[finding.id]?.runs ?? 0) + 1, since: run };
     }
   }
@@ -31,12 +35,12 @@ function placeOf({ file, rule, anchor, code }: Finding): string {
   return JSON.stringify(rule ? [file, rule, anchor] : [file, code?.owner]);
 }
 
-function isAmong(finding: Finding, others: readonly Finding[]): boolean {
-  if (finding.rule) return others.length > 0;
+function findSame(finding: Finding, others: readonly Finding[]): Finding | undefined {
+  if (finding.rule) return others[0];
   const away = ({ anchor, line }: Finding): number =>
     anchor === finding.anchor ? 0 : 1 + Math.abs(line - finding.line);
   return others
     .toSorted((first, second) => away(first) - away(second))
     .slice(0, MOST_WEIGHED)
-    .some(({ claim }) => sameIssue(claim, finding.claim));
+    .find(({ claim }) => sameIssue(claim, finding.claim));
 }

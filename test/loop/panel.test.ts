@@ -111,6 +111,18 @@ test('findings are verified in one call, merged with every source and lens, and 
   expect(stdout).toContain('suggested (refined): Return early');
 });
 
+test('a confirmed nit does not vouch for a critical in doubt that it is merged with', async () => {
+  const [mild, grave] = ['The query allows SQL injection', 'This query allows SQL injection'];
+  const box = uncommitted({
+    bug: [{ findings: [finding(mild, { severity: 'nit' })] }],
+    quality: [{ findings: [finding(grave, { severity: 'critical' })] }],
+    verdicts: { [grave]: { verdict: 'uncertain' } },
+  });
+  expect((await box.lapping(PANEL)).findings).toMatchObject([
+    { severity: 'critical', uncertain: true, lenses: ['bug', 'quality'] },
+  ]);
+});
+
 test('a small plain change gets bug and quality only, and the others once it has grown', async () => {
   const box = uncommitted({ bug: [{ findings: [finding('bug')] }] });
   const report = await box.lapping(PANEL);
@@ -164,6 +176,7 @@ test('a verifier that fails makes the panel incomplete, and nothing counts as ve
 
 test.each([
   ['the copy', 'echo more >> lines.txt'],
+  ['a file and puts it back', 'cp half.js ../../aside; echo more > half.js; cat ../../aside > half.js'],
   ['the diff', 'chmod u+w ../materials/change.diff; echo more >> ../materials/change.diff'],
 ])("a finder that changes %s spoils every answer since, and another's retry does not hide it", async (_, spoil) => {
   const box = twoFiles({});
@@ -182,6 +195,7 @@ test.each([
   expect(LENSES.map((lens) => stageStatuses(report)[lens])).toEqual(Array(4).fill('mutated'));
   expect(report.stopped.message).toContain('one changed the copy that they share');
   expect(box.read('lines.txt')).toBe(numberedLines(100));
+  expect(await box.lapping(['resume'])).toMatchObject({ verdict: 'pass', calls: 9 });
 });
 
 test('--max-calls holds for finders that start together, and no answer is paid for twice', async () => {

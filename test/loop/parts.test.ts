@@ -37,7 +37,10 @@ test.each([
   ['fails', [{ text: '?' }, { text: '?' }], 'incomplete', [1, 2, 2, 2, 3]],
   ['meets a usage limit', [{ exit: 75 }], 'paused', [1, 2, 2, 3]],
 ])('when one part %s the review is not clean, and resume goes on from that part', async (_, turns, verdict, asked) => {
-  const box = large({ review: [{ findings: [finding('slight', { severity: 'minor' })] }, ...turns] });
+  const box = large({
+    review: [{ findings: [finding('slight')] }, ...turns],
+    verdicts: { slight: { severity: 'nit' } },
+  });
   const report = await box.lapping(['review', ...GOAL]);
   expect(report.verdict).toBe(verdict);
   expect(report.stages[1].reason).toContain('part 2 of 3');

@@ -20,7 +20,7 @@ test('a finding that comes back is marked, in other words and after its line has
   const first = await box.lapping(REVIEW);
   expect(first.findings.map(({ recurring }) => recurring)).toEqual([undefined, undefined]);
 
-  box.write({ 'half.js': `// Halves.\n\n${BUGGY}`, 'notes.js': '\n// TODO: more\n// TODO: other\n' });
+  box.write({ 'half.js': `// Halves.\n\n${BUGGY}`, 'notes.js': '\n// TODO: more\n// TODO: more\n' });
   const second = await box.lapping(REVIEW);
   const once = { runs: 1, since: first.run };
   expect(second.findings.map(({ recurring }) => recurring)).toEqual([once, once, undefined]);

@@ -65,21 +65,58 @@ test("a rule's critical finding is verified and fixed before the first review, a
   expect([box.read('run.js'), box.message()]).toEqual([SAFE, 'Halve numbers']);
 });
 
-test('a fix that only rewords the line leaves the finding open, and is not tried for ever', async () => {
-  const box = withEval(EVAL.replace('eval(code)', 'eval(String(code))'));
+test.each([
+  ['rewords the line', { 'run.js': EVAL.replace('eval(code)', 'eval(String(code))') }, 'breaks the rule'],
+  ['moves it to another file', { 'run.js': SAFE, 'other.js': EVAL }, 'breaks the rule'],
+  ['waives it', { 'run.js': `// lapping-allow eval-usage\n${EVAL}`, 'other.js': '\n' }, 'waives a rule'],
+])('a fix that only %s is refused, and not tried for ever', async (_, write, why) => {
+  const box = withEval(SAFE, { fix: [{ write, answer: { fixed: ['R1'] } }] });
+  box.write({ 'other.js': '// lapping-allow no-console-log\n' });
   const report = await box.lapping([...RUN, '--on-stretch', 'widen']);
-  expect(report).toMatchObject({ verdict: 'findings', commits: [], findings: [{ id: 'R1', outcome: 'open' }] });
+  expect(report).toMatchObject({ verdict: 'findings', findings: [{ id: 'R1', reason: expect.stringContaining(why) }] });
   expect(roles(box)).toEqual(['verify', 'fix', 'review']);
+  expect(box.read('run.js')).toBe(EVAL);
 });
 
-test('a fixer cannot waive a rule', async () => {
-  const box = withEval(`// lapping-allow eval-usage\n${EVAL}`);
+test('a finding that still matches after its fix stays open, also when a red check has that fix landed twice', async () => {
+  const box = uncommitted(
+    { fix: [{ write: { 'run.js': `// Trusted.\n  ${EVAL}` }, answer: { fixed: ['R1'] } }] },
+    { settings: { checks: [{ run: 'exit 1', when: 'final' }] } },
+  );
+  box.write({ 'run.js': EVAL });
   const report = await box.lapping(RUN);
+  expect(report.stderr).toContain('Rolling back');
   expect(report).toMatchObject({
     verdict: 'findings',
-    findings: [{ outcome: 'open', reason: expect.stringContaining('waive') }],
+    commits: [],
+    findings: [{ id: 'R1', line: 2, outcome: 'open' }],
   });
-  expect(box.read('run.js')).toBe(EVAL);
+});
+
+test('a refutation stays with its function: the same line elsewhere is verified again, and so is a reopened one', async () => {
+  const inside = (name) => `export function ${name}(code) {\n  return eval(code);\n}\n`;
+  const refuting = { answer: { verdicts: [{ id: 'R1', verdict: 'refuted', reason: 'the code is a constant' }] } };
+  const box = uncommitted({ review: [{ exit: 69 }], verify: [refuting, refuting] });
+  box.write({ 'run.js': inside('constant') });
+  expect(byRule(await box.lapping([...RUN, '--no-commit']))).toEqual({ 'eval-usage': 'rejected' });
+  box.write({ 'run.js': inside('handle') });
+  expect((await box.lapping(['resume'])).verdict).toBe('pass');
+  expect(box.calls('verify')).toHaveLength(2);
+  expect((await box.lapping(['resume', '--decide', 'R1=reopen'])).verdict).toBe('findings');
+  expect(roles(box).slice(-2)).toEqual(['verify', 'fix']);
+});
+
+test('conflict markers count in a lock file, where no other rule does', async () => {
+  const box = uncommitted();
+  box.write({ 'yarn.lock': `# TODO: sort\n${'<'.repeat(7)} HEAD\na\n${'='.repeat(7)}\nb\n${'>'.repeat(7)} other\n` });
+  expect(byRule(await box.lapping([...RUN, ...FREE]))).toEqual({ 'conflict-marker': 'open' });
+});
+
+test('what a commit hook rewrites does not start the loop again', async () => {
+  const box = uncommitted({}, { files: { 'old.js': EVAL } });
+  box.write({ 'old.js': `${EVAL}// More.\n` });
+  box.hook('pre-commit', "sed -i 's/;$//' old.js; git add old.js");
+  expect(await box.lapping(RUN)).toMatchObject({ verdict: 'pass', calls: 1, commits: [expect.any(String)] });
 });
 
 test('a fix that breaks a grave rule is refused before it is committed', async () => {
@@ -142,5 +179,6 @@ test('matches past the limit of a rule are counted, and rule out a pass where th
   expect(report).toMatchObject({ verdict: 'pass', summary: { minor: 1000 } });
   expect(report.notes).toContainEqual(expect.stringContaining('3 more times'));
   expect((await box.lapping(['review', ...FREE, '--fail-on', 'minor'])).verdict).toBe('incomplete');
+  expect((await box.lapping(['review', ...FREE, '--max-findings', '1001'])).verdict).toBe('incomplete');
   expect((await box.spawn(['show'])).stdout).toContain('and 990 more');
 });

@@ -1,28 +1,29 @@
 import type { FileDiff } from '../../git/reviewable.ts';
 import { isRegularFile } from '../../git/tree-store.ts';
-import type { Finding } from '../../model/finding.ts';
-import { isFromRuleSet, type RuleResults, type RuleSet } from '../../model/rule.ts';
+import { type Finding, isSerious } from '../../model/finding.ts';
+import { forUnreviewedText, isFromRuleSet, type RuleResults, type RuleSet } from '../../model/rule.ts';
+import { canTriageRules } from '../../model/state.ts';
 import { applyRules } from '../../rules/apply.ts';
-import { locate } from '../../triage/locate.ts';
 import { reconcileHits } from '../../triage/rule-findings.ts';
 import type { Run } from '../run.ts';
 import { readLines, readRecallable } from '../settled.ts';
 
 /** Before any model call, and again whenever a fix or the user has changed the code. */
 export async function applyRulesStep(run: Run): Promise<void> {
-  const { plan, stages, ruled } = run.state;
+  const { plan } = run.state;
   if (!plan.rules) return;
   const known = run.state.findings.filter(isFromRuleSet);
-  const { findings, ...rest } = reconcileHits(await applyToChange(run, plan.rules), known, {
+  const results = await applyToChange(run, plan.rules);
+  const grave = results.hits.flatMap(({ severity, path }) => (isSerious(severity) ? { file: path } : []));
+  const { findings, ...rest } = reconcileHits(results, known, {
     isReview: plan.preset === 'review',
-    canTriage: stages.some(({ skipped }) => !skipped),
-    isEdited: ruled?.isEdited ?? false,
+    canTriage: canTriageRules(run.state),
+    files: grave.length > 0 ? await readLines(run, grave) : undefined,
   });
   const knownIds = new Set(known.map(({ id }) => id));
   const fresh = findings.filter(({ id }) => !knownIds.has(id));
   run.emit({
     type: 'rules-applied',
-    tree: run.frozen.tree,
     findings: [...findings.filter(({ id }) => knownIds.has(id)), ...(await withEarlierDecisions(run, fresh))],
     ...rest,
   });
@@ -31,12 +32,16 @@ export async function applyRulesStep(run: Run): Promise<void> {
 /** Only the files that have changed since the last pass are read again. */
 async function applyToChange(run: Run, rules: RuleSet): Promise<RuleResults> {
   const keyOf = ({ path, before, after }: FileDiff): string => `${before?.id} ${after?.id} ${path}`;
-  const files = (await run.reviewable()).files.filter(({ after }) => after && isRegularFile(after));
+  const { files: reviewed, unreviewedText } = await run.reviewable();
+  const files = [...reviewed, ...unreviewedText].filter(({ after }) => after && isRegularFile(after));
   const unread = new Map(files.flatMap((file) => (run.ruleResults.has(keyOf(file)) ? [] : [[file.path, file]])));
+  const unreviewed = new Set(unreviewedText);
   for await (const [path, text] of run.store.eachText(run.frozen.tree, [...unread.keys()])) {
     run.host.signal.throwIfAborted();
     const file = unread.get(path);
-    if (file) run.ruleResults.set(keyOf(file), await applyRules([{ path, text, patch: file.patch }], rules));
+    if (!file) continue;
+    const applied = unreviewed.has(file) ? forUnreviewedText(rules) : rules;
+    run.ruleResults.set(keyOf(file), await applyRules([{ path, text, patch: file.patch }], applied));
   }
   const results = files.flatMap((file) => run.ruleResults.get(keyOf(file)) ?? []);
   return { hits: results.flatMap(({ hits }) => hits), gaps: results.flatMap(({ gaps }) => gaps) };
@@ -46,16 +51,11 @@ async function applyToChange(run: Run, rules: RuleSet): Promise<RuleResults> {
 async function withEarlierDecisions(run: Run, fresh: readonly Finding[]): Promise<Finding[]> {
   if (fresh.length === 0) return [];
   const settled = await readRecallable(run, isFromRuleSet);
-  const files = await readLines(
-    run,
-    fresh.filter(({ isAdvice }) => !isAdvice),
-  );
   return fresh.map((finding) => {
-    const { rule, file, line, isAdvice } = finding;
-    const located = isAdvice ? finding : { ...finding, code: locate(finding, files.get(file)).code };
+    const { rule, file, line } = finding;
     const earlier = settled.find((other) => other.rule === rule && other.file === file && other.line === line);
     // A review leaves a rule's finding open unless the user has ruled on it.
     const holds = earlier && (earlier.standing.isUsersChoice || run.state.plan.preset !== 'review');
-    return holds ? { ...located, standing: earlier.standing, origin: earlier.origin } : located;
+    return holds ? { ...finding, standing: earlier.standing, origin: earlier.origin } : finding;
   });
 }

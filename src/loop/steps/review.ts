@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Halt, Round } from '../../model/event.ts';
-import { type Claim, isSettled, type Lens, outcomeOf } from '../../model/finding.ts';
+import { type Claim, isSameRaiser, isSettled, type Lens, outcomeOf } from '../../model/finding.ts';
 import { mayBeShownToModels } from '../../model/rule.ts';
 import { findingsNumbered, hasReviewed, lastRound, type StageState, stillRecalled } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
@@ -60,6 +60,12 @@ async function record(run: Run, consultant: Consultant, asked: AskedRound): Prom
   const named = await withPaths(run, consultant, halt ? [] : reading.claims);
   const files = await readLines(run, named);
   const claims = named.map((claim) => locate(claim, files.get(claim.file)));
+  const merged = mergeRound(claims, { ...known, count: findingsNumbered(run.state) }, credit);
+  // A round that is taken up again repeats the parts that it had got through, which the verifier has judged since.
+  const isReplay = parts && stage.rounds.some((round) => round.number === number && round.tree === run.frozen.tree);
+  const replayed = known.standing.filter(
+    ({ credits }) => isReplay && credits.some((other) => isSameRaiser(other, credit)),
+  );
   run.emit({
     type: 'reviewed',
     stage: stage.name,
@@ -67,7 +73,8 @@ async function record(run: Run, consultant: Consultant, asked: AskedRound): Prom
       ...{ number, tree: run.frozen.tree, seconds, agent: stage.finder && agent.name, parts: parts?.of },
       ...{ requestedModel: last.choice?.id, modelSource: last.choice?.source, ...outcome },
     },
-    ...mergeRound(claims, { ...known, count: findingsNumbered(run.state) }, credit),
+    ...merged,
+    moves: merged.moves.filter((move) => !replayed.some(({ id }) => id === move.id)),
     halt,
   });
 }
