@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { LappingError, type Problem, toProblem } from '../model/error.ts';
+import { type Format, formatAskedFor, isPlain, REPORTING_COMMANDS } from './formats.ts';
 import { createProgram } from './program.ts';
 
 const args = process.argv.slice(2);
@@ -8,10 +9,27 @@ const args = process.argv.slice(2);
 // A reader that has left, as `head` does, must not turn a finished run into a crash.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
+let format = formatAskedFor(args);
+let directory: string | undefined;
+
 try {
-  await createProgram(args).parseAsync(args, { from: 'user' });
+  await createProgram(args)
+    .hook('preSubcommand', (program, command) => {
+      directory = program.opts().C;
+      refuseFormat(program.opts().format, command.name());
+    })
+    .parseAsync(args, { from: 'user' });
 } catch (error) {
   if (!(error instanceof CommanderError && error.exitCode === 0)) await reportError(error);
+}
+
+function refuseFormat(asked: Format, command: string): void {
+  if (isPlain(asked) || REPORTING_COMMANDS.includes(command)) return;
+  format = 'text';
+  throw new LappingError(
+    `\`lapping ${command}\` has no report to print as ${asked}.`,
+    `It takes --format text, json or markdown. \`lapping show --format ${asked}\` prints the last run's report.`,
+  );
 }
 
 async function reportError(error: unknown): Promise<void> {
@@ -27,9 +45,5 @@ async function reportError(error: unknown): Promise<void> {
           suggestion: 'See `lapping --help` for the commands and their options.',
         }
       : toProblem(error);
-  // The arguments may be what is wrong, so the format is read from them as they stand.
-  const wantsJson = args.some(
-    (arg, index) => arg === '--format=json' || (arg === '--format' && args[index + 1] === 'json'),
-  );
-  printReport(errorReport(await maskWithin(problem)), wantsJson ? 'json' : 'text');
+  await printReport(errorReport(await maskWithin(problem)), format, { directory });
 }

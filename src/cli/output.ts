@@ -1,8 +1,10 @@
 import { EXIT_CODES, INTERRUPT_EXIT_CODE, type Report } from '../model/report.ts';
-import { escapeCharacter } from '../model/text.ts';
-import { renderMarkdown } from '../report/markdown.ts';
+import { plainLine } from '../model/text.ts';
+import { renderJson } from '../report/json.ts';
 import { createPaint, type Paint } from '../report/paint.ts';
+import { describeProblems, whyUnfinished } from '../report/standing.ts';
 import { renderText } from '../report/text.ts';
+import type { Surroundings } from './documents.ts';
 import type { Format } from './formats.ts';
 
 export function isTerminal(stream: NodeJS.WriteStream): boolean {
@@ -14,21 +16,28 @@ export function paintFor(stream: NodeJS.WriteStream): Paint {
 }
 
 export function printJson(value: object): void {
-  // JSON leaves these raw, and a terminal or a CI log would act on them.
-  const text = JSON.stringify(value, null, 2).replace(
-    /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#(?:vso|teamcity)?\[)/g,
-    escapeCharacter,
-  );
-  process.stdout.write(`${text}\n`);
+  process.stdout.write(renderJson(value));
+}
+
+/** Prints a report on stdout, and leaves the exit code alone. */
+export async function writeReport(report: Report, format: Format, surroundings: Surroundings = {}): Promise<void> {
+  if (format === 'json') printJson(report);
+  else if (format === 'text') process.stdout.write(renderText(report, paintFor(process.stdout)));
+  else {
+    const { renderDocument } = await import('./documents.ts');
+    process.stdout.write(await renderDocument(report, format, surroundings));
+  }
 }
 
 /** The one place where a verdict becomes an exit code. */
-export function printReport(report: Report, format: Format): void {
-  if (format === 'json') printJson(report);
-  else if (format === 'markdown') process.stdout.write(renderMarkdown(report));
-  else {
-    const stream = report.verdict === 'error' && report.calls === 0 ? process.stderr : process.stdout;
-    stream.write(renderText(report, paintFor(stream)));
-  }
+export async function printReport(report: Report, format: Format, surroundings: Surroundings = {}): Promise<void> {
   process.exitCode = report.stopped?.kind === 'interrupted' ? INTERRUPT_EXIT_CODE : EXIT_CODES[report.verdict];
+  if (format === 'text' && report.verdict === 'error' && report.calls === 0) {
+    process.stderr.write(renderText(report, paintFor(process.stderr)));
+    return;
+  }
+  await writeReport(report, format, surroundings);
+  // A document goes to a file or a program, and whoever reads the log has to learn why the run failed.
+  if (format !== 'text' && format !== 'json' && whyUnfinished(report))
+    process.stderr.write(`${plainLine(`${report.verdict.toUpperCase()}: ${describeProblems(report).join(' ')}`)}\n`);
 }

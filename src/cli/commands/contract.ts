@@ -3,10 +3,10 @@ import { removeRun } from '../../journal/runs.ts';
 import { startRun } from '../../loop/engine.ts';
 import { REPORT_VERSION } from '../../model/report.ts';
 import { count, listSome, plainLine, plainText } from '../../model/text.ts';
-import { buildReport } from '../../report/build-report.ts';
 import type { ChangeOptions } from '../options.ts';
-import { printJson, printReport } from '../output.ts';
+import { printJson } from '../output.ts';
 import { createPlan } from '../plan.ts';
+import { printRun } from '../print-run.ts';
 import { withSession } from '../session.ts';
 
 export async function contract(options: ChangeOptions, paths: string[]): Promise<void> {
@@ -23,7 +23,7 @@ export async function contract(options: ChangeOptions, paths: string[]): Promise
   });
   if (!result) return;
   const { contract: settled, frozen } = result.state;
-  if (!settled) return printReport(buildReport(result.state, result.workDirectory), options.format);
+  if (!settled) return printRun(result, options);
 
   const files = frozen?.change.paths ?? [];
   if (options.format === 'json')

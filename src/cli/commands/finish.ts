@@ -1,8 +1,7 @@
 import { startRun } from '../../loop/engine.ts';
-import { buildReport } from '../../report/build-report.ts';
 import type { ChangeOptions } from '../options.ts';
-import { printReport } from '../output.ts';
 import { createPlan } from '../plan.ts';
+import { printRun } from '../print-run.ts';
 import { withSession } from '../session.ts';
 
 export async function finish(options: ChangeOptions, paths: string[]): Promise<void> {
@@ -10,5 +9,5 @@ export async function finish(options: ChangeOptions, paths: string[]): Promise<v
     const plan = await createPlan('finish', options, paths, session);
     return startRun(session.repository, plan, session.host);
   });
-  if (result) printReport(buildReport(result.state, result.workDirectory), options.format);
+  if (result) await printRun(result, options);
 }

@@ -1,12 +1,11 @@
 import { type ResumeRequest, resumeRun } from '../../loop/resume.ts';
-import { buildReport } from '../../report/build-report.ts';
 import type { ResumeOptions } from '../options.ts';
-import { printReport } from '../output.ts';
+import { printRun } from '../print-run.ts';
 import { withSession } from '../session.ts';
 
 export async function resume(options: ResumeOptions, run: string | undefined): Promise<void> {
   const { decide: decisions = [], skip = [], maxCalls, yes } = options;
   const request: ResumeRequest = { run, decisions, skip, maxCalls, onStretch: yes ? 'defer' : undefined };
   const result = await withSession(options, ({ repository, host }) => resumeRun(repository, request, host));
-  if (result) printReport(buildReport(result.state, result.workDirectory), options.format);
+  if (result) await printRun(result, options);
 }
