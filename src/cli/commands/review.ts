@@ -1,8 +1,7 @@
 import { startRun } from '../../loop/engine.ts';
-import { buildReport } from '../../report/build-report.ts';
 import type { ReviewOptions } from '../options.ts';
-import { printReport } from '../output.ts';
 import { createReviewPlan } from '../plan.ts';
+import { printRun } from '../print-run.ts';
 import { withSession } from '../session.ts';
 
 /** It takes no lock, so it can run beside a writing run. */
@@ -10,5 +9,5 @@ export async function review(options: ReviewOptions, paths: string[]): Promise<v
   const result = await withSession({ ...options, yes: true }, async (session) =>
     startRun(session.repository, await createReviewPlan(options, paths, session), session.host),
   );
-  if (result) printReport(buildReport(result.state, result.workDirectory), options.format);
+  if (result) await printRun(result, options);
 }
