@@ -36,8 +36,8 @@ export function marksOf({ outcome, reReviewed, disputed, uncertain, recurring, s
   ];
 }
 
-function describeOrigin({ rule, sources, lenses = [] }: FindingReport): string {
-  if (rule) return `the rule ${rule}`;
+function describeOrigin({ rule, reason, sources, lenses = [] }: FindingReport): string | undefined {
+  if (rule) return reason.includes(rule) ? undefined : `the rule ${rule}`;
   const through = lenses.length > 0 ? ` (${lenses.join(', ')})` : '';
   return `${unique(sources).join(', ')}${through}`;
 }

@@ -1,11 +1,12 @@
 import { isSerious, type Outcome } from '../model/finding.ts';
-import type { FindingReport, FollowUp, PanelReport, Report, StageReport } from '../model/report.ts';
+import type { FindingReport, FollowUp, Report, StageReport } from '../model/report.ts';
 import { listSome, shorten } from '../model/text.ts';
 import { describePatch, factsOf, marksOf, placeOf, pointToPatch } from './finding-words.ts';
 import { type Entry, fitSections, type Section } from './fit-comment.ts';
 import { applicablePatch, block, code, folded, paragraph, prose } from './markdown-text.ts';
+import { describePanel } from './panel.ts';
 import { describeSizes } from './sizes.ts';
-import { describeParts, describeProblems, describeProposedFixes, describeStanding } from './standing.ts';
+import { describeParts, describeProblems, describeStanding } from './standing.ts';
 
 /** The first line of every report, by which CI finds the comment that it posted before. */
 export const COMMENT_MARKER = '<!-- lapping-report -->';
@@ -87,16 +88,6 @@ function stageEntry({ name, agent, model, status, reason, rounds }: StageReport)
   return { lines: [`${start}; ${prose(reason)}`], brief: `${start}; ${brieflyQuoted(reason)}` };
 }
 
-function panelLines(panel: PanelReport): string[] {
-  const { lenses, found, rejected, deferred, verified, uncertain, merged } = panel;
-  return [
-    `Found: ${found}, by the finders for ${lenses.join(', ')}`,
-    `After verifying: ${verified} (${uncertain} uncertain); ${rejected} rejected, ${deferred} deferred`,
-    `After merging duplicates: ${merged}`,
-    describeProposedFixes(panel),
-  ];
-}
-
 function sectionsOf(report: Report): Section[] {
   const { run, mode, coverage, contract, stages, panel, questions, checks, skippedFiles, notes } = report;
   const findingsThatAre = (outcome: Outcome): Entry[] =>
@@ -123,7 +114,7 @@ function sectionsOf(report: Report): Section[] {
     { title: 'Fixed', entries: findingsThatAre('fixed') },
     { title: 'Rejected', entries: findingsThatAre('rejected') },
     { title: 'Reviewers', entries: stages.map(stageEntry) },
-    { title: 'Panel', entries: plainEntries(panel ? panelLines(panel) : []) },
+    { title: 'Panel', entries: plainEntries(panel ? describePanel(panel) : []) },
     {
       title: 'Skipped files',
       entries: plainEntries(skippedFiles.map(({ path, reason }) => `${code(path)} (${reason})`)),

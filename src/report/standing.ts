@@ -1,5 +1,5 @@
 import type { Verdict } from '../model/event.ts';
-import type { FindingReport, PanelReport, Report } from '../model/report.ts';
+import type { FindingReport, Report } from '../model/report.ts';
 import { count } from '../model/text.ts';
 import { problemsOf, summarize } from './verdict-words.ts';
 
@@ -37,12 +37,6 @@ export function isBlockedBeyondFindings(report: Report): boolean {
   if (whyUnfinished(report)) return true;
   const hasRedCheck = report.checks.some(({ status }) => status !== 'green');
   return report.verdict === 'findings' && (hasRedCheck || openFindings(report).length === 0);
-}
-
-export function describeProposedFixes({ fixes }: PanelReport): string {
-  return fixes
-    ? `Proposed fixes: ${fixes.unchanged} unchanged, ${fixes.refined} refined, ${fixes.unverifiable} unverifiable`
-    : 'No proposed fix was checked against the source';
 }
 
 export function describeParts(parts: number | undefined): string[] {

@@ -73,6 +73,26 @@ test('a command with no report refuses the formats of one before it acts', async
   expect([box.state(), box.filesUnder('.git/lapping')]).toEqual(before);
 });
 
+test('rules, a panel and a suggested patch reach every format', async () => {
+  const box = committed({
+    bug: [{ findings: [finding('bug', { fix: 'Divide by 2' })] }],
+    fixes: { bug: { write: { 'half.js': FIXED } } },
+  });
+  box.commit({ 'run.js': 'export const run = (code) => eval(code);\n' }, 'Add run');
+  const { stdout, exitCode } = await box.spawn(['review', '--panel', '--suggest', ...GOAL, '--format', 'rdjson']);
+  expect(exitCode).toBe(10);
+  expect(JSON.parse(stdout).diagnostics).toMatchObject([
+    { code: { value: 'eval-usage' }, location: { path: 'run.js' } },
+    { code: { value: 'review/bug' }, suggestions: [{ text: FIXED.trim() }] },
+  ]);
+  for (const format of ['markdown', 'sarif', 'github', 'html']) {
+    const shown = (await box.spawn(['show', '--format', format])).stdout;
+    expect(shown).toMatch(/eval-usage.*checked against the source.*one \(bug\)/s);
+    expect(shown).not.toContain(box.directory);
+    if (format === 'html') expect(codeIn(shown).R1).toContain('eval(code)');
+  }
+});
+
 test('a SARIF fingerprint outlasts a move of the line and new words for the finding', async () => {
   const box = committed({
     review: [{ findings: [finding('Wrong')] }, { findings: [finding('Divides by three', { line: 3 })] }],

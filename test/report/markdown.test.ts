@@ -31,8 +31,8 @@ test('the comment starts with its marker and the verdict, and gives every field 
     '(uncertain): Retries do not back off.',
     'No patch: the gate held it back',
     '- `bug` (`one`, `scripted-1`): clean, in 3 parts;',
-    'After verifying: 6 (1 uncertain); 1 rejected, 2 deferred',
-    'Proposed fixes: 2 unchanged, 1 refined, 0 unverifiable',
+    'Verified: 5 confirmed, 1 uncertain, 1 rejected, 2 deferred',
+    'Proposed fixes: 2 unchanged, 1 refined',
   ])
     expect(comment).toContain(words);
   expect(comment).not.toMatch(/patches\/|Not everything fits/);

@@ -94,7 +94,16 @@ export function fullReport(say = (text) => text) {
     ],
     helpers: [{ role: 'verify', agent: say('one'), model: say('scripted-1'), sameVendor: true }],
     panel: {
-      ...{ lenses: ['bug', 'security'], found: 9, rejected: 1, deferred: 2, verified: 6, uncertain: 1, merged: 4 },
+      ...{
+        lenses: ['bug', 'security'],
+        found: 9,
+        rejected: 1,
+        deferred: 2,
+        verified: 6,
+        uncertain: 1,
+        unverified: 0,
+        merged: 4,
+      },
       fixes: { unchanged: 2, refined: 1, unverifiable: 0 },
     },
     findings: [

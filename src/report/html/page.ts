@@ -136,7 +136,7 @@ function changeFacts({ mode, coverage, base, contract, size, commits, trailers }
 }
 
 function sectionsOf(report: Report, excerpts: Excerpts): Section[] {
-  const { stages, helpers, panel, skippedFiles, checks, unreviewed, notes } = report;
+  const { stages, panel, skippedFiles, checks, unreviewed, notes } = report;
   const skipped = skippedFiles
     .toSorted((first, second) => Number(isCut(second)) - Number(isCut(first)))
     .map((file) => html`${badge(isCut(file) ? 'bad' : 'quiet', file.reason)} <code class="place">${file.path}</code>`);
@@ -150,7 +150,7 @@ ${status === 'red' && wasRedBefore && html`<span class="aside">as it was before 
       html`<code>${commit.slice(0, 7)}</code>: a hook changed ${listSome(paths)}${patchBlock(patch)}`,
   );
   return [
-    { title: 'Rounds', content: stages.length > 0 && timeline(stages, helpers) },
+    { title: 'Rounds', content: stages.length > 0 && timeline(report) },
     { title: 'Panel', content: panel && panelSteps(panel) },
     ...findingSections(report, excerpts),
     { title: 'Skipped files', amount: skipped.length, content: rows(skipped, 'file') },

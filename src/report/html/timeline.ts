@@ -1,6 +1,6 @@
 import type { Helper } from '../../model/event.ts';
-import type { PanelReport, RoundReport, StageReport } from '../../model/report.ts';
-import { describeParts, describeProposedFixes } from '../standing.ts';
+import type { PanelReport, Report, RoundReport, StageReport } from '../../model/report.ts';
+import { describeParts } from '../standing.ts';
 import { badge, type Html, html, prose, type Tone } from './markup.ts';
 
 const TONES: Record<StageReport['status'], Tone> = {
@@ -43,23 +43,36 @@ function stageItem(stage: StageReport): Html {
 ${rounds.length > 0 && html`<ol class="rounds">${rounds.map((round, index) => roundItem(round, index, stage))}</ol>`}</li>\n`;
 }
 
-function describeHelper({ role, agent, model, sameVendor }: Helper): string {
+function describeHelper({ role, agent, model, sameVendor }: Helper, isReview: boolean): string {
+  const work = { verify: 'Verified', refine: 'Proposed fixes checked', fix: isReview ? 'Patches' : 'Fixed' }[role];
   const details = [model, sameVendor && 'same vendor as the reviewer'].filter(Boolean).join(', ');
-  return `${role === 'fix' ? 'Fixed' : 'Verified'} by ${agent}${details && ` (${details})`}.`;
+  return `${work} by ${agent}${details && ` (${details})`}.`;
 }
 
-export function timeline(stages: readonly StageReport[], helpers: readonly Helper[]): Html {
+export function timeline({ stages, helpers, failOn }: Report): Html {
+  const credits = helpers.map((helper) => describeHelper(helper, failOn !== undefined));
   return html`<div class="box"><ol class="timeline">${stages.map(stageItem)}</ol>
-${helpers.length > 0 && html`<p class="aside helpers">${helpers.map(describeHelper).join(' ')}</p>`}</div>`;
+${helpers.length > 0 && html`<p class="aside helpers">${credits.join(' ')}</p>`}</div>`;
 }
 
 export function panelSteps(panel: PanelReport): Html {
-  const { lenses, found, rejected, deferred, verified, uncertain, merged, fixes } = panel;
-  const steps: [number | string, string, string][] = [
+  const { lenses, found, rejected, deferred, verified, uncertain, unverified, merged, fixes } = panel;
+  const unjudged = unverified > 0 ? `; ${unverified} without a verdict` : '';
+  const steps: [number, string, string][] = [
     [found, 'found', `Finders: ${lenses.join(', ')}`],
-    [verified, 'left after verifying', `${uncertain} of them uncertain; ${rejected} rejected, ${deferred} deferred`],
+    [
+      verified,
+      'left after verifying',
+      `${uncertain} of them uncertain; ${rejected} rejected, ${deferred} deferred${unjudged}`,
+    ],
     [merged, 'left after merging', 'Duplicates keep every source and lens'],
-    [fixes ? fixes.unchanged + fixes.refined + fixes.unverifiable : '–', 'fixes checked', describeProposedFixes(panel)],
+    fixes
+      ? [
+          fixes.unchanged + fixes.refined + fixes.unverifiable,
+          'proposed fixes checked',
+          `${fixes.unchanged} unchanged, ${fixes.refined} refined, ${fixes.unverifiable} unverifiable`,
+        ]
+      : [0, 'proposed fixes checked', 'None was held against the source'],
   ];
   return html`<ol class="steps">${steps.map(
     ([amount, title, detail]) => html`<li class="box"><b>${amount}</b> ${title}<p class="aside">${detail}</p></li>`,
