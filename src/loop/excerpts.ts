@@ -5,7 +5,7 @@ import { isRegularFile } from '../git/tree-store.ts';
 import { Journal } from '../journal/journal.ts';
 import { listJournals } from '../journal/runs.ts';
 import { LappingError } from '../model/error.ts';
-import type { Excerpt, Excerpts, Place } from '../model/excerpt.ts';
+import type { Excerpt, ExcerptLine, Excerpts, Place } from '../model/excerpt.ts';
 import type { Finding } from '../model/finding.ts';
 import { isCredentialPath } from '../model/path-kinds.ts';
 import { SECRET_RULE } from '../model/rule.ts';
@@ -71,6 +71,27 @@ export async function excerptsFrom(sources: readonly ExcerptSource[]): Promise<M
         });
     }),
   );
+}
+
+/** For a patch, whose `text` is known only within its hunks. No line outside them is shown. */
+export async function excerptsOfPatch(
+  files: readonly { path: string; text: string; patch: string }[],
+  findings: readonly (ExcerptSource['findings'][number] & { file: string })[],
+): Promise<Excerpts> {
+  const sources = files
+    .map((file) => ({ ...file, findings: findings.filter((finding) => finding.file === file.path) }))
+    .filter((source) => source.findings.length > 0 && source.text.length <= MAX_FILE_BYTES);
+  const excerpts = await excerptsFrom(sources);
+  for (const source of sources) {
+    const hunks = [...source.patch.matchAll(/^@@ -\S+ \+(\d+)(?:,(\d+))?/gm)];
+    const isKnown = ({ number }: ExcerptLine): boolean =>
+      hunks.some(([, start, length = 1]) => number >= Number(start) && number < Number(start) + Number(length));
+    for (const { id } of source.findings) {
+      const excerpt = excerpts.get(id);
+      if (excerpt) excerpts.set(id, excerpt.filter(isKnown));
+    }
+  }
+  return excerpts;
 }
 
 function linesOf(text: string): string[] {

@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { excerptsFrom } from '../../src/loop/excerpts.ts';
+import { excerptsFrom, excerptsOfPatch } from '../../src/loop/excerpts.ts';
 import { FAKE_TOKEN, numberedLines } from '../support/scenario.ts';
 
 async function excerpt(text, finding, { path = 'a.js', others = [] } = {}) {
@@ -53,4 +53,10 @@ test('what one file shows to be a secret is masked in another', async () => {
   const value = ['q8Zr', '2LmX', 'w4Tb', '9Kd1'].join('');
   const others = [{ path: 'b.js', text: `const password = '${value}';\n`, findings: [] }];
   expect(shown(await excerpt(`send('${value}');\n`, { line: 1 }, { others }))).toEqual([">1 send('[secret]');"]);
+});
+
+test("of a patch's file, only the lines in its hunks are shown", async () => {
+  const files = [{ path: 'a.js', text: '\n\n\nkept\nnew\n', patch: '@@ -4 +4,2 @@\n kept\n+new\n' }];
+  const excerpts = await excerptsOfPatch(files, [{ id: 'R1', file: 'a.js', line: 5 }]);
+  expect(shown(excerpts.get('R1'))).toEqual(['4 kept', '>5 new']);
 });
