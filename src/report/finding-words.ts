@@ -5,8 +5,8 @@ import { count, listSome, unique } from '../model/text.ts';
 const LAST_LINE = 2 ** 31 - 1;
 
 const FIX_LABELS: Record<FixCheck['status'], string> = {
-  unchanged: 'Suggested fix (checked against the source)',
-  refined: 'Suggested fix (refined against the source)',
+  unchanged: 'Suggested fix (checked)',
+  refined: 'Suggested fix (refined)',
   unverifiable: 'Suggested fix (could not be checked)',
 };
 

@@ -98,7 +98,7 @@ function sectionsOf(report: Report): Section[] {
       entries: plainEntries([
         ...(mode ? [`Covers: ${prose(shorten(`${coverage} (${mode})`, 400))}`] : []),
         ...(contract ? [`Goal: ${prose(shorten(contract.goal, 200))}`] : []),
-        ...describeSizes(report.size),
+        ...describeSizes(report),
       ]),
     },
     {

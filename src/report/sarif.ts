@@ -35,7 +35,8 @@ export function renderSarif(report: Report, tool: { version: string }): string {
         tool: { driver: { name: 'lapping', semanticVersion: tool.version, rules: [...rules.values()] } },
         invocations: [
           {
-            executionSuccessful: whyUnfinished(report) === undefined,
+            // GitHub shows no alert from a failed analysis, and a secret that stopped the review is the one that it must.
+            executionSuccessful: report.verdict === 'findings' || whyUnfinished(report) === undefined,
             toolExecutionNotifications: notificationsOf(report),
           },
         ],

@@ -1,4 +1,4 @@
-import type { SizeReport } from '../model/report.ts';
+import type { Report } from '../model/report.ts';
 import { linesOf, type Size } from '../model/size.ts';
 import { count, listSome } from '../model/text.ts';
 
@@ -6,9 +6,10 @@ function describeSize(size: Size): string {
   return `${count(linesOf(size), 'line')} in ${count(size.files, 'file')} (+${size.added} -${size.removed})`;
 }
 
-export function describeSizes(sizes: SizeReport | null): string[] {
-  if (!sizes) return [];
-  const { before, after, heldBack } = sizes;
+export function describeSizes({ size, failOn }: Report): string[] {
+  if (!size) return [];
+  const { before, after, heldBack } = size;
+  if (failOn !== undefined) return [`Size: ${describeSize(before)}`];
   const patches = `, with patches of ${count(linesOf(heldBack), 'line')}`;
   return [
     `Size: ${describeSize(before)} before, ${describeSize(after)} after`,

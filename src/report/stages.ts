@@ -5,9 +5,11 @@ import { isGapInTheWay } from '../model/rule.ts';
 import { hasLanded, isUsable, lastRound, type RunState, type StageState } from '../model/state.ts';
 import { count } from '../model/text.ts';
 
+export const NOT_REACHED = 'not reached';
+
 export function reportRules({ plan, isScanned, ruled, findings }: RunState): StageReport {
   const stage = { name: RULES_STAGE, model: null, modelSource: null, required: true };
-  if (!(plan.rules ? ruled : isScanned)) return { ...stage, status: 'skipped', reason: 'not reached', rounds: [] };
+  if (!(plan.rules ? ruled : isScanned)) return { ...stage, status: 'skipped', reason: NOT_REACHED, rounds: [] };
   const gap = ruled?.gaps.find((each) => isGapInTheWay(each, plan));
   const matching = findings.filter((finding) => finding.rule && !finding.isGone && outcomeOf(finding) !== 'fixed');
   const status = gap ? 'failed' : matching.length > 0 ? 'findings' : 'clean';
@@ -41,7 +43,7 @@ export function reportStage(state: RunState, stage: StageState): StageReport {
 
 function describeEnding(state: RunState, stage: StageState): string {
   const last = lastRound(stage);
-  if (!last) return 'not reached';
+  if (!last) return NOT_REACHED;
   if (!isUsable(last)) return last.reason ?? last.status;
   if (stage.isStale) return 'it has not seen your latest edit';
   if (last.status === 'clean') return 'its last round found nothing';

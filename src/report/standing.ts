@@ -1,6 +1,7 @@
 import type { Verdict } from '../model/event.ts';
 import type { FindingReport, Report } from '../model/report.ts';
 import { count } from '../model/text.ts';
+import { NOT_REACHED } from './stages.ts';
 import { problemsOf, summarize } from './verdict-words.ts';
 
 const UNFINISHED: Partial<Record<Verdict, string>> = {
@@ -14,7 +15,7 @@ const UNFINISHED: Partial<Record<Verdict, string>> = {
 export function whyUnfinished({ verdict, stages, truncated }: Report): string | undefined {
   if (verdict !== 'findings') return UNFINISHED[verdict];
   // As when a likely secret keeps the change from the models.
-  const isCutShort = truncated || stages.some(({ status, reason }) => status === 'skipped' && reason === 'not reached');
+  const isCutShort = truncated || stages.some(({ status, reason }) => status === 'skipped' && reason === NOT_REACHED);
   return isCutShort ? 'The review did not get through the whole change, so there may be more to find.' : undefined;
 }
 

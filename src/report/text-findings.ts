@@ -2,6 +2,7 @@ import { isSerious } from '../model/finding.ts';
 import { groupBy } from '../model/group-by.ts';
 import type { FindingReport } from '../model/report.ts';
 import { count, plainLine, plainText } from '../model/text.ts';
+import { marksOf } from './finding-words.ts';
 import { type Paint, paintPatch } from './paint.ts';
 
 const MAX_OUTPUT_LINES = 20;
@@ -27,9 +28,12 @@ function describeRule(first: FindingReport, others: readonly FindingReport[], pa
     ...all
       .slice(0, MAX_LINES_PER_RULE)
       .map((finding) =>
-        [`    ${finding.id}`, describePlace(finding, paint), plainLine(finding.claim), ...marksOf(finding, paint)].join(
-          ' ',
-        ),
+        [
+          `    ${finding.id}`,
+          describePlace(finding, paint),
+          plainLine(finding.claim),
+          ...paintMarks(finding, paint),
+        ].join(' '),
       ),
     ...(rest > 0 ? [`    and ${rest} more; --format json lists them all`] : []),
     ...(first.fix ? [paint('dim', `    suggested: ${plainLine(first.fix)}`)] : []),
@@ -40,17 +44,8 @@ function describePlace({ file, line }: FindingReport, paint: Paint): string {
   return paint('cyan', plainLine(`${file}:${line}`));
 }
 
-function marksOf(
-  { outcome, reReviewed, disputed, uncertain, settledIn, recurring }: FindingReport,
-  paint: Paint,
-): string[] {
-  return [
-    ...(outcome === 'fixed' && !reReviewed ? ['not re-reviewed'] : []),
-    ...(disputed ? ['disputed'] : []),
-    ...(uncertain ? ['uncertain'] : []),
-    ...(settledIn ? ['settled in an earlier run'] : []),
-    ...(recurring ? [`recurring: raised in ${count(recurring.runs, 'earlier run')}`] : []),
-  ].map((mark) => paint('yellow', `[${mark}]`));
+function paintMarks(finding: FindingReport, paint: Paint): string[] {
+  return marksOf(finding).map((mark) => paint('yellow', `[${mark}]`));
 }
 
 function describeFinding(finding: FindingReport, paint: Paint): string[] {
@@ -58,7 +53,7 @@ function describeFinding(finding: FindingReport, paint: Paint): string[] {
   const details = rule ? [rule] : lenses;
   const from = plainLine(`from ${sources.join(', ')}${details ? ` (${details.join(', ')})` : ''}`);
   return [
-    [paint('bold', id), severity, describePlace(finding, paint), from, ...marksOf(finding, paint)].join(' '),
+    [paint('bold', id), severity, describePlace(finding, paint), from, ...paintMarks(finding, paint)].join(' '),
     `    ${plainLine(claim)}`,
     paint('dim', `    ${plainLine(reason)}`),
     ...(outcome === 'open' ? describeRemedy(finding, paint) : []),

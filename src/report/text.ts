@@ -1,19 +1,13 @@
-import type { Helper, Verdict } from '../model/event.ts';
+import type { Verdict } from '../model/event.ts';
 import type { QuestionReport, Report, StageReport } from '../model/report.ts';
 import { count, listSome, plainLine, shorten } from '../model/text.ts';
 import { type Colour, type Paint, paintPatch } from './paint.ts';
 import { describePanel } from './panel.ts';
 import { describeSizes } from './sizes.ts';
 import { describeFindings, quoteOutput, quotePatch } from './text-findings.ts';
-import { OUTCOME_TITLES, problemsOf, summarize } from './verdict-words.ts';
+import { describeHelpers, OUTCOME_TITLES, problemsOf, summarize } from './verdict-words.ts';
 
 const MAX_LISTED_FILES = 20;
-
-const HELPER_TITLES: [Helper['role'], string][] = [
-  ['verify', 'Verified'],
-  ['refine', 'Proposed fixes checked'],
-  ['fix', 'Fixed'],
-];
 
 export const VERDICT_COLOURS: Record<Verdict, Colour> = {
   pass: 'green',
@@ -63,11 +57,12 @@ export function renderText(report: Report, paint: Paint): string {
   return `${sections.join('\n\n')}\n`;
 }
 
-function describeChange({ mode, coverage, contract, size }: Report): string[] {
+function describeChange(report: Report): string[] {
+  const { mode, coverage, contract } = report;
   return [
     plainLine(`${mode}: ${coverage}`),
     ...(contract ? [`Goal: ${shorten(plainLine(contract.goal), 200)}`] : []),
-    ...describeSizes(size),
+    ...describeSizes(report),
   ];
 }
 
@@ -83,19 +78,6 @@ function describeStages(stages: readonly StageReport[], paint: Paint): string[] 
       `${name.padEnd(width)}  ${paint(colour, status)}${extent}: ${plainLine(reason)}`,
       ...(model ? [paint('dim', `${' '.repeat(width)}  model ${plainLine(`${model} (${modelSource})`)}`)] : []),
     ];
-  });
-}
-
-function describeHelpers({ helpers, failOn }: Report): string[] {
-  return HELPER_TITLES.flatMap(([role, title]) => {
-    const names = helpers
-      .filter((helper) => helper.role === role)
-      .map(({ agent, model, sameVendor }) => {
-        const details = [...(model ? [model] : []), ...(sameVendor ? ['same vendor as the reviewer'] : [])];
-        return details.length > 0 ? `${agent} (${details.join(', ')})` : agent;
-      });
-    const isSuggestion = role === 'fix' && failOn !== undefined;
-    return names.length > 0 ? plainLine(`${isSuggestion ? 'Patches' : title} by ${names.join('; ')}`) : [];
   });
 }
 

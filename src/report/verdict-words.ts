@@ -1,4 +1,5 @@
 import type { Problem } from '../model/error.ts';
+import type { Helper } from '../model/event.ts';
 import type { Outcome } from '../model/finding.ts';
 import type { Report } from '../model/report.ts';
 import { count, plainLine } from '../model/text.ts';
@@ -8,6 +9,12 @@ export const OUTCOME_TITLES: [Outcome, string][] = [
   ['fixed', 'Fixed'],
   ['deferred', 'Deferred'],
   ['rejected', 'Rejected'],
+];
+
+const HELPER_TITLES: [Helper['role'], string][] = [
+  ['verify', 'Verified'],
+  ['refine', 'Proposed fixes checked'],
+  ['fix', 'Fixed'],
 ];
 
 /** Why the run did not pass, each with its way on. */
@@ -47,4 +54,17 @@ export function summarize(report: Report): string {
         ]
       : []),
   ].join(' ');
+}
+
+export function describeHelpers({ helpers, failOn }: Report): string[] {
+  return HELPER_TITLES.flatMap(([role, title]) => {
+    const names = helpers
+      .filter((helper) => helper.role === role)
+      .map(({ agent, model, sameVendor }) => {
+        const details = [...(model ? [model] : []), ...(sameVendor ? ['same vendor as the reviewer'] : [])];
+        return details.length > 0 ? `${agent} (${details.join(', ')})` : agent;
+      });
+    const isSuggestion = role === 'fix' && failOn !== undefined;
+    return names.length > 0 ? plainLine(`${isSuggestion ? 'Patches' : title} by ${names.join('; ')}`) : [];
+  });
 }

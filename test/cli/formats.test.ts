@@ -87,7 +87,7 @@ test('rules, a panel and a suggested patch reach every format', async () => {
   ]);
   for (const format of ['markdown', 'sarif', 'github', 'html']) {
     const shown = (await box.spawn(['show', '--format', format])).stdout;
-    expect(shown).toMatch(/eval-usage.*checked against the source.*one \(bug\)/s);
+    expect(shown).toMatch(/eval-usage.*fix \(checked\).*one \(bug\)/s);
     expect(shown).not.toContain(box.directory);
     if (format === 'html') expect(codeIn(shown).R1).toContain('eval(code)');
   }

@@ -30,6 +30,6 @@ test('a finding that comes back is marked, in other words and after its line has
 
   const third = await box.lapping(REVIEW);
   expect(third.findings.map(({ recurring }) => recurring?.runs)).toEqual([2, undefined, 2, 1]);
-  expect((await box.spawn(['show'])).stdout).toContain('[recurring: raised in 2 earlier runs]');
+  expect((await box.spawn(['show'])).stdout).toContain('[recurring]');
   expect((await box.lapping(['show', second.run])).findings).toEqual(second.findings);
 });

@@ -231,7 +231,7 @@ test.each([
   const report = reportWith(details);
   const says = expect.stringMatching(/(has not passed|may be more to find).*It broke\..*Mend it/s);
   const [invocation] = sarifOf(report).invocations;
-  expect(invocation.executionSuccessful).toBe(false);
+  expect(invocation.executionSuccessful).toBe(report.verdict === 'findings');
   expect(JSON.stringify(invocation.toolExecutionNotifications.filter(({ level }) => level === 'error'))).toEqual(says);
   expect(diagnosticsOf(report)).toMatchObject([{ severity: 'ERROR', message: says }]);
   expect(annotationsOf(report)).toMatchObject([{ level: 'error', message: says }]);

@@ -25,7 +25,7 @@ test('the comment starts with its marker and the verdict, and gives every field 
     '- F2 **major** `src/retry.ts:2-3` (recurring): The loop runs',
     'Raised by: the rule hardcoded-secret',
     'Raised by: one (bug, security)',
-    'Suggested fix (refined against the source): Compare with `<`.',
+    'Suggested fix (refined): Compare with `<`.',
     'raised in 2 earlier runs, first in 20251231-090000000-77aa',
     '<summary>Patch that passed the gate; it also fixes F4</summary>',
     '(uncertain): Retries do not back off.',

@@ -114,14 +114,15 @@ function findingSections({ findings, questions, followUps, size }: Report, excer
   return [...sections, { title: 'Put off earlier', amount: earlier.length, content: earlier.map(followUpCard) }];
 }
 
-function changeFacts({ mode, coverage, base, contract, size, commits, trailers }: Report): Content {
+function changeFacts(report: Report): Content {
+  const { mode, coverage, base, contract, commits, trailers } = report;
   const facts: [string, readonly string[]][] = [
     ['Covers', coverage ? [`${coverage}${mode ? ` (${mode})` : ''}`] : []],
     ['Base', base ? [`\`${base.slice(0, 12)}\``] : []],
     ['In scope', contract?.inScope ?? []],
     ['Non-goals', contract?.nonGoals ?? []],
     ['Done when', contract?.doneWhen ?? []],
-    ...describeSizes(size).map((line): [string, string[]] => [
+    ...describeSizes(report).map((line): [string, string[]] => [
       line.split(': ', 1)[0] ?? '',
       [line.replace(/^.*?: /, '')],
     ]),

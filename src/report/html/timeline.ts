@@ -1,6 +1,6 @@
-import type { Helper } from '../../model/event.ts';
 import type { PanelReport, Report, RoundReport, StageReport } from '../../model/report.ts';
 import { describeParts } from '../standing.ts';
+import { describeHelpers } from '../verdict-words.ts';
 import { badge, type Html, html, prose, type Tone } from './markup.ts';
 
 const TONES: Record<StageReport['status'], Tone> = {
@@ -43,14 +43,9 @@ function stageItem(stage: StageReport): Html {
 ${rounds.length > 0 && html`<ol class="rounds">${rounds.map((round, index) => roundItem(round, index, stage))}</ol>`}</li>\n`;
 }
 
-function describeHelper({ role, agent, model, sameVendor }: Helper, isReview: boolean): string {
-  const work = { verify: 'Verified', refine: 'Proposed fixes checked', fix: isReview ? 'Patches' : 'Fixed' }[role];
-  const details = [model, sameVendor && 'same vendor as the reviewer'].filter(Boolean).join(', ');
-  return `${work} by ${agent}${details && ` (${details})`}.`;
-}
-
-export function timeline({ stages, helpers, failOn }: Report): Html {
-  const credits = helpers.map((helper) => describeHelper(helper, failOn !== undefined));
+export function timeline(report: Report): Html {
+  const { stages, helpers } = report;
+  const credits = describeHelpers(report).map((line) => `${line}.`);
   return html`<div class="box"><ol class="timeline">${stages.map(stageItem)}</ol>
 ${helpers.length > 0 && html`<p class="aside helpers">${credits.join(' ')}</p>`}</div>`;
 }
