@@ -12,6 +12,7 @@ import { LappingError } from '../model/error.ts';
 import { nearestTo } from '../model/nearest.ts';
 import { withForwardSlashes } from '../model/paths.ts';
 import { agentSettingsSchema, checkSchema, timeoutSchema } from '../model/plan.ts';
+import { addedRuleSchema, ruleSettingsSchema } from './rule-settings.ts';
 
 const name = z.string().regex(/^\w[\w.-]*$/, 'expected a name of letters, digits, dots, dashes and underscores');
 const globs = z.array(z.string().min(1).max(1000).transform(withForwardSlashes));
@@ -43,6 +44,7 @@ const settingsSchema = z.strictObject({
   checks: z.array(orString('run', checkSettingsSchema)).optional(),
   guarded: globs.optional(),
   private: globs.optional(),
+  rules: ruleSettingsSchema.optional(),
   allowSecretsIn: globs.optional(),
   prompts: z.string().min(1).optional(),
   trailer: z
@@ -61,6 +63,8 @@ const NESTED_SCHEMAS: Record<string, z.ZodObject> = {
   agents: agentSettingsSchema,
   stages: stageSchema,
   checks: checkSchema,
+  rules: ruleSettingsSchema,
+  'rules.add': addedRuleSchema,
 };
 
 const MAX_TOKENS = 50_000;
@@ -92,7 +96,9 @@ export function parseSettings(text: string, file: string): Settings {
       .toLowerCase();
     throw new LappingError(
       `${at(syntaxError.offset)}: ${problem}.`,
-      'Mend the JSON there. Comments and trailing commas are allowed.',
+      problem.includes('escape')
+        ? 'In JSON a backslash is written twice, as in "\\\\.".'
+        : 'Mend the JSON there. Comments and trailing commas are allowed.',
     );
   }
   if (!root) return {};
@@ -106,14 +112,13 @@ export function parseSettings(text: string, file: string): Settings {
   const unknown = issue?.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
   if (unknown === undefined) {
     throw new LappingError(
-      `${at(nearestNode(root, parents).offset)}: ${parents.length > 0 ? `"${parents.join('.')}"` : 'the file'} is not valid: ${issue?.message}.`,
+      `${at(nearestNode(root, parents).offset)}: ${parents.length > 0 ? `"${parents.join('.')}"` : 'the file'} is not valid: ${issue?.message.replace(/(?<!\?)$/, '.')}`,
       'Mend it there; docs/settings.md describes each setting.',
     );
   }
   const path = [...parents, unknown];
-  const valid = Object.keys((NESTED_SCHEMAS[String(parents[0])] ?? settingsSchema).shape).filter(
-    (key) => key !== '$schema',
-  );
+  const schema = NESTED_SCHEMAS[parents.slice(0, 2).join('.')] ?? NESTED_SCHEMAS[String(parents[0])] ?? settingsSchema;
+  const valid = Object.keys(schema.shape).filter((key) => key !== '$schema');
   // Beside a missing key, an unknown one most likely stands for it.
   const missing = issues.find(
     (other) =>

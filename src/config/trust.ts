@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { RULES_STAGE } from '../model/plan.ts';
 import { sha256 } from '../model/text.ts';
 import { lstatIfPresent, writePrivateFile } from '../process/files.ts';
+import { turnsSecretScanOff } from './rules.ts';
 import type { Settings } from './settings.ts';
 import { trustDirectory } from './user-files.ts';
 
@@ -23,12 +24,18 @@ export function listPowers(settings: Settings, user: Settings = {}): string[] {
       (key) => settings[key] !== undefined && !keepsAll([settings[key]].flat(), [user[key] ?? []].flat()),
     ),
     ...Object.keys(settings.agents ?? {}).flatMap((name) => (user.agents?.[name] ? `agents.${name}` : [])),
+    ...(user.rules?.add ?? []).flatMap((own) => {
+      const theirs = settings.rules?.add?.find(({ id }) => id === own.id);
+      const isKept = !theirs || (isDeepStrictEqual(theirs, own) && !settings.rules?.off?.includes(own.id));
+      return isKept ? [] : `rules.add.${own.id}`;
+    }),
   ];
   return [
     ...agents,
     ...(settings.checks ?? []).map(({ run, passEnv }) => `run \`${run}\` as a check${passing(passEnv)}`),
     ...(settings.prompts ? [`replace review prompts with those in ${settings.prompts}`] : []),
     ...(settings.allowSecretsIn?.length ? [`skip the secret scan in ${settings.allowSecretsIn.join(', ')}`] : []),
+    ...(turnsSecretScanOff(settings) ? ['turn the secret scan off'] : []),
     ...(settings.trailer?.includes(':') ? [`add the trailer "${settings.trailer}" to commits`] : []),
     ...replaced.map((key) => `replace your own setting "${key}"`),
     ...(hasModelStage ? [] : ['pass a change that no model has reviewed']),
