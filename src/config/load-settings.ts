@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { LappingError } from '../model/error.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import { relativeInside } from '../model/paths.ts';
+import { combineRules } from './rules.ts';
 import { parseSettings, type Settings } from './settings.ts';
 import { isTrusted, listPowers, recordTrust, trustRecord } from './trust.ts';
 import { readUserFile, userSettingsFile } from './user-files.ts';
@@ -41,6 +42,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       ...under,
       ...over,
       agents: { ...user?.agents, ...project?.agents },
+      rules: combineRules(under.rules, over.rules),
       // A repository can add to what the user keeps private or guards, never take away from it.
       guarded: [...(under.guarded ?? []), ...(over.guarded ?? [])],
       private: [...(under.private ?? []), ...(over.private ?? [])],
