@@ -1,10 +1,7 @@
 // Replays small commits through the signature and dependency rules, as if each were a fix. Whether a flag is wrong
 // takes reading, so every one is printed.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { loadSource } from '../support/load-source.mjs';
-import { readArguments } from './history.mjs';
+import { openStore, readArguments } from './history.mjs';
 
 const SMALL_LINES = 60;
 const COMMITS_SEARCHED = 1000;
@@ -20,20 +17,6 @@ const { judgeSignatures, judgeDependencies, isTestPath, openSourceTree, TreeStor
   'git/tree-store.ts',
   'git/run-git.ts',
 );
-const scratch = mkdtempSync(join(tmpdir(), 'lapping-replay-'));
-process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
-
-/** Reads trees as a run does. A bare clone will do, since nothing is checked out. */
-function openStore({ path, git }) {
-  const [objectsDir, objectFormat] = git(
-    'rev-parse',
-    '--path-format=absolute',
-    '--git-path',
-    'objects',
-    '--show-object-format',
-  ).split('\n');
-  return new TreeStore({ git: new Git(path, { PATH: process.env.PATH }), objectsDir, objectFormat }, scratch);
-}
 
 /** Only commits that either rule could flag are counted, so that changes to docs do not thin out the rate. */
 function isWorthReplaying({ files }) {
@@ -43,7 +26,7 @@ function isWorthReplaying({ files }) {
 
 const totals = {};
 for (const repository of repositories) {
-  const store = openStore(repository);
+  const store = openStore(repository, { TreeStore, Git });
   const total = { commits: 0, 'flagged for a signature': 0, 'flagged for a dependency': 0, 'not parsed': 0 };
   for (const { id, subject, files } of repository
     .commits(COMMITS_SEARCHED)

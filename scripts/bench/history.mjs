@@ -1,6 +1,8 @@
-// What the two replays share: their arguments, and reading a repository's history.
+// What the replays share: their arguments, and reading a repository's history.
 import { spawnSync } from 'node:child_process';
-import { basename, resolve } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
 export function readArguments(script, defaultCount) {
@@ -12,6 +14,22 @@ export function readArguments(script, defaultCount) {
     process.exit(2);
   }
   return { each, skip, repositories: positionals.map((path) => openHistory(resolve(path))) };
+}
+
+/** Reads trees as a run does. A bare clone will do, since nothing is checked out. */
+export function openStore({ path, git }, { TreeStore, Git }) {
+  const scratch = mkdtempSync(join(tmpdir(), 'lapping-replay-'));
+  process
+    .setMaxListeners(process.getMaxListeners() + 1)
+    .on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+  const [objectsDir, objectFormat] = git(
+    'rev-parse',
+    '--path-format=absolute',
+    '--git-path',
+    'objects',
+    '--show-object-format',
+  ).split('\n');
+  return new TreeStore({ git: new Git(path, { PATH: process.env.PATH }), objectsDir, objectFormat }, scratch);
 }
 
 function openHistory(path) {

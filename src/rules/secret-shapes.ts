@@ -1,5 +1,3 @@
-import { isSourcePath, isTestPath } from '../model/path-kinds.ts';
-
 // Keys that secretlint's preset passes over, or knows in one length only.
 export const KEY_SHAPES: [string, RegExp][] = [
   ['an AWS access key', /\b(?:AKIA|ASIA)(?![A-Z0-9]*EXAMPLE)[A-Z0-9]{16}\b/],
@@ -8,32 +6,33 @@ export const KEY_SHAPES: [string, RegExp][] = [
   ["a model provider's key", /\bsk-(?:(?:proj|ant|or|svcacct)-[\w-]{32,}|[A-Za-z0-9]{32,})/],
 ];
 
-const KEY_HEADER = /-----BEGIN (?:[A-Z]+ )*PRIVATE KEY(?: BLOCK)?-----(.*)/;
-const KEY_BODY = /[A-Za-z0-9+/]{40,}/;
-
 export const SECRET_NAME = /(?:passw(?:or)?d|secret|api[_-]?key|(?:access|secret|private)[_-]?key|token)["']?/.source;
-const QUOTED = new RegExp(`${SECRET_NAME}\\s*(?::\\s*\\w+\\s*)?(?::?=|=>|:)\\s*["'\`]([^"'\`\\s]{12,200})["'\`]`, 'i');
-const UNQUOTED = new RegExp(`${SECRET_NAME}(?: ?= ?|: +)([\\w+/=@!-]{12,200})(?:\\s|$)`, 'i');
 
-const MADE_UP = /example|sample|dummy|fake|mock|change.?me|placeholder|redacted|your|xxxx|\*\*\*/i;
+export const MADE_UP = /example|sample|dummy|fake|mock|change.?me|placeholder|redacted|your|xxxx|\*\*\*/i;
 export const LOOKUP = /[<>{}]|^[$%]|\$\(|^\w+:\/\/|^\.{0,2}\//;
-
-/** What kind of secret a line seems to hold, in words that do not repeat it. */
-export function describeSecret(path: string, line: string, nextLine: string): string | undefined {
-  const afterHeader = KEY_HEADER.exec(line)?.[1];
-  if (afterHeader !== undefined && KEY_BODY.test(`${afterHeader} ${nextLine}`)) return 'a private key';
-  const [kind] = KEY_SHAPES.find(([, shape]) => shape.exec(line)?.some((key) => !MADE_UP.test(key))) ?? [];
-  // Tests are full of made-up passwords, so there only the shapes of real keys count.
-  if (kind || isTestPath(path)) return kind;
-  // In a programming language an unquoted value is a variable.
-  const takesUnquoted = !isSourcePath(path) || path.endsWith('.sh');
-  const value = QUOTED.exec(line)?.[1] ?? (takesUnquoted ? UNQUOTED.exec(line)?.[1] : undefined);
-  return value && looksRandom(value) ? 'a password or key written into the file' : undefined;
-}
 
 export function looksRandom(value: string): boolean {
   const isMixed = /\d/.test(value) && /[a-z]/i.test(value) && new Set(value).size >= 8;
   return isMixed && !MADE_UP.test(value) && !LOOKUP.test(value) && !isMadeOfWords(value);
+}
+
+const ADDRESS = /:\/\/([^\s:/@]{0,256}):([^\s/@]{1,256})@([\w.-]{1,256}|\[::1\])/g;
+const STOCK_PASSWORD =
+  /^(?:my|db|root|user)?[_-]?(?:pass(?:w(?:or)?d)?|pwd?|secret|postgres|root|admin|guest|test|foo|bar)$/i;
+// A name without a dot is a container's or the machine's own.
+const STOCK_HOST =
+  /^[\w-]+$|^(?:127\.|0\.0\.0\.0|\[::1\])|(?:^|\.)example\.\w+$|\.(?:test|example|invalid|localhost)$/i;
+
+/** Whether every address on a line has a password for show, as in `postgres://app:app@localhost`. */
+export function hasOnlyStockAddresses(line: string): boolean {
+  const addresses = [...line.matchAll(ADDRESS)];
+  const isStock = ([, user, password = '', host = '']: RegExpExecArray): boolean =>
+    password === user ||
+    STOCK_PASSWORD.test(password) ||
+    MADE_UP.test(password) ||
+    LOOKUP.test(password) ||
+    (STOCK_HOST.test(host) && !/\d|[a-z][A-Z]/.test(password.replace(/%[\dA-F]{2}/gi, '')));
+  return addresses.length > 0 && addresses.every(isStock);
 }
 
 /** Such as `session-token-v2`, `AUTH_TOKEN_2` or `Base64EncodedValue`. */

@@ -1,3 +1,4 @@
+import { assignedLiterals } from './secret-literals.ts';
 import { KEY_SHAPES, LOOKUP, looksRandom, SECRET_NAME } from './secret-shapes.ts';
 import { locateWithSecretlint } from './secretlint.ts';
 
@@ -59,6 +60,9 @@ export async function findSecretSpans(original: string, { mayBeCode = true } = {
     ...matches(text, CUT_KEY, looksRandom),
     ...matches(text, QUOTED, looksRandom),
     ...matches(text, UNQUOTED, (value, start) => looksRandom(value) && !isVariable(value, start)),
+    ...assignedLiterals(text)
+      .filter(({ value, start, isQuoted }) => isQuoted || !(isVariable(value, start) && text[start - 2] === '='))
+      .map(({ value, start }) => ({ start, end: start + value.length })),
     ...matches(text, URL_PASSWORD, (value, start) =>
       isUrlPassword(value, text.substring(start + value.length, start + value.length + 8)),
     ),

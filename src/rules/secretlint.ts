@@ -5,6 +5,7 @@ const CHUNK_CHARACTERS = 32 * 1024;
 
 // These mark a whole address or block, of which only a part is secret.
 const MARKS_TOO_MUCH = /-(basicauth|database-connection-string|privatekey)$/;
+const MARKS_ADDRESS = /-(basicauth|database-connection-string)$/;
 
 type Message = Awaited<ReturnType<typeof lintSource>>['messages'][number];
 
@@ -12,6 +13,8 @@ export interface LintedSecret {
   first: number;
   last: number;
   kind: string;
+  /** It is the password within an address. */
+  isAddress: boolean;
 }
 
 /** Runs secretlint's recommended preset, which is loaded on first use. */
@@ -39,6 +42,7 @@ export async function lintForSecrets(path: string, content: string): Promise<Lin
   return (await lint(path, content)).map(({ loc, ruleId }) => ({
     first: loc.start.line,
     last: loc.end.line,
+    isAddress: MARKS_ADDRESS.test(ruleId),
     kind: `a credential (secretlint: ${ruleId.replace('@secretlint/secretlint-rule-', '')})`,
   }));
 }

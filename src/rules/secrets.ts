@@ -1,6 +1,7 @@
 import { changedLines } from '../diff/hunks.ts';
 import { SECRET_RULE } from '../model/rule.ts';
-import { describeSecret } from './secret-shapes.ts';
+import { describeSecret } from './describe-secret.ts';
+import { hasOnlyStockAddresses } from './secret-shapes.ts';
 import { lintForSecrets } from './secretlint.ts';
 import { isWaivedAt, SECRETLINT_WAIVER, waiverComment } from './waivers.ts';
 
@@ -47,10 +48,12 @@ export async function scanSecrets(files: readonly ScannedFile[]): Promise<(Secre
       const kind = describeSecret(file.path, text, lines[number] ?? '');
       if (kind) kinds.set(number, kind);
     }
+    const isAdded = new Set(added.map(({ number }) => number));
     const lint = async (text: string): Promise<[number, string][]> =>
-      (await lintForSecrets(file.path, text)).flatMap(({ first, last, kind }) => {
-        const line = added.find(({ number }) => number >= first && number <= last)?.number;
-        return line === undefined ? [] : [[line, kind]];
+      (await lintForSecrets(file.path, text)).flatMap(({ first, last, kind, isAddress }) => {
+        let line = first;
+        while (line <= last && !isAdded.has(line)) line++;
+        return line > last || (isAddress && hasOnlyStockAddresses(lines[line - 1] ?? '')) ? [] : [[line, kind]];
       });
     // secretlint would count these as line ends, and git does not.
     const text = file.text.replace(/\r(?!\n)|[\u2028\u2029]/g, ' ');

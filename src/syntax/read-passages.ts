@@ -76,6 +76,10 @@ function leadingPassage(hunk: string, dialect: Dialect): Passage | undefined {
     return closes && before !== '' ? { kind: 'text', start: 0, end } : undefined;
   }
   if (dialect === 'ruby') return undefined;
+  const tick = dialect === 'javascript' || dialect === 'go' ? hunk.indexOf('`') : -1;
+  const isClosingTick = tick >= 0 && /^[;,)]{1,4}\r?(\n|$)/.test(hunk.slice(tick + 1, tick + 9));
+  if (isClosingTick && !/\/[/*]/.test(hunk.slice(hunk.lastIndexOf('\n', tick) + 1, tick)))
+    return { kind: 'text', start: 0, end: tick + 1 };
   const close = /(?:^|\s)\*+\/[ \t]*\r?$/m.exec(hunk);
   if (close && !hunk.slice(0, close.index).includes('/*'))
     return { kind: 'comment', start: 0, end: close.index + close[0].length };
@@ -92,7 +96,7 @@ export function passagesOfHunks(
 ): Passage[] {
   return hunks.flatMap(({ start, end }) => {
     const hunk = text.slice(start, end);
-    if (isPagePath(path) && (/\.html?$/i.test(path) || /^\s*<[a-z!]/im.test(hunk))) {
+    if (isPagePath(path) && /^[ \t]*<[a-z!/]/im.test(hunk)) {
       const opener = /<\/?script/i.exec(hunk)?.[0].includes('/') ? '<script>' : '';
       const passages = moved(passagesOfPage(path, opener + hunk), start - opener.length);
       return passages.filter((passage) => passage.start >= start);

@@ -1,5 +1,7 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are source code
 import { expect, test } from 'vitest';
-import { findSecrets } from '../../src/rules/secrets.ts';
+import { maskSecrets } from '../../src/rules/mask.ts';
+import { findSecrets, scanSecrets } from '../../src/rules/secrets.ts';
 import { FAKE_TOKEN } from '../support/scenario.ts';
 
 async function linesWithSecrets(text, path = 'src/a.js') {
@@ -50,4 +52,92 @@ test("a waiver at the end of a line does not cover the next line's secret", asyn
 test('outside a programming language a value needs no quotes', async () => {
   const text = `export API_KEY=${RANDOM}\n- DB_PASSWORD=${RANDOM}\npassword: ${RANDOM}\nTOKEN=$GITHUB_TOKEN_2\nsecret: tls-cert-v2-prod`;
   expect(await linesWithSecrets(text, 'deploy.yml')).toEqual([1, 2, 3]);
+});
+
+// `§` stands for the value, so that no scanner takes this file for a leak.
+test.each([
+  ['a.js', 'const password = "§";', 'hunter2secret'],
+  ['a.js', 'const password = "§";', 'hunter2'],
+  ['a.py', 'password = "§"', 'SuperSecret123'],
+  ['a.py', 'PASSWORD = "§"', 'password123'],
+  ['a.py', 'password = "§"', 'supersecretpassword'],
+  ['a.py', 'password = "§"', 'correct horse battery staple'],
+  ['a.py', "config['SECRET_KEY'] = b'§'", 'my-secret-key-123'],
+  ['a.py', 'SECRET_KEY = "§"', 'q8_)k(3v!a#u0{_i5%6g[re*7mkg0&z1'],
+  ['a.js', "connect({ db_password: '§' })", 'p@ssw0rd!'],
+  ['a.js', "auth: { user: 'a', pass: '§' }", 'Winter2024!'],
+  ['a.js', 'const password = "§";', 'S3cr3t-Passw0rd'],
+  ['a.js', 'const password = "§";', 's3cr3t-pa55word'],
+  ['a.ts', 'apiKey = "§"', 'abcd1234efgh5678'],
+  ['a.ts', 'const API_KEY: string = "§";', 'sk-1234567890abcdef'],
+  ['a.go', 'var dbPwd string = "§"', 'admin123'],
+  ['a.rs', 'const PASSWORD: &str = "§";', 'letmein!42'],
+  ['a.php', "'password' => '§',", 'qwerty12'],
+  ['a.yml', "db_password: '§'", 'p@ssw0rd!'],
+  ['a.yml', 'password: §', 'hunter2secret'],
+  ['a.properties', 'db.password=§', 'Winter2024'],
+  ['a.sh', 'DB_PASSWORD=§ ./migrate', 'Winter2024'],
+])('%s: %s is a secret for %s, and is masked', async (path, line, value) => {
+  const text = line.replace('§', value);
+  expect(await linesWithSecrets(text, path)).toEqual([1]);
+  expect(await maskSecrets(text)).toBe(line.replace('§', '[secret]'));
+});
+
+test.each([
+  ...[
+    ...[
+      '',
+      'password',
+      'changeme',
+      'your-password-here',
+      '<password>',
+      '********',
+      'xxxxxxxx',
+      'test1234',
+      'REPLACE_ME_123',
+    ],
+    ...[
+      '${DB_PASSWORD}',
+      '$DB_PASSWORD',
+      '%(password)s',
+      '{{ vault_1 }}',
+      'env:DB_PASSWORD_2',
+      'DB_PASSWORD',
+      'DB_PASSWORD_2',
+    ],
+    ...[
+      'Password',
+      'Password:',
+      'Password*',
+      'Passwort',
+      'Enter your password',
+      'must have 8 characters',
+      'is too short to use',
+    ],
+    ...['required', 'required|min:8', 'newPassword', 'password2', 'new_password1', 'current-password', 'user.password'],
+    ...['/reset/step2', '#password1', 'argon2id', '^5.1.1', '20/m/ip,5/m/key', 'auth.errors.e401', 'secrets.json'],
+  ].map((value) => ['a.js', `const password = "${value}";`]),
+  ['a.py', 'password = os.environ["DB_PASSWORD_2"]'],
+  ['a.py', 'password = hunter2secret'],
+  ['a.js', 'const value = isSet ? password : "fallback1";'],
+  ['a.js', 'const bypass = "route66";'],
+  ['a.js', 'if (password === "hunter2") {}'],
+  ['a.js', ' * password: "hunter2"'],
+  ['a.js', 'connect("postgres://app:app@localhost/app");'],
+  ['a.js', 'fetch("https://user:pass@example.com");'],
+  ['a.test.js', 'const password = "hunter2";'],
+  ['README.md', 'password = "hunter2"'],
+  ['locales/de.json', '"password": "Passwort123"'],
+])('%s: %s is none', async (path, text) => {
+  expect(await linesWithSecrets(text, path)).toEqual([]);
+});
+
+test('waived secrets can be listed, whichever comment waives them', async () => {
+  const text = ['lapping-allow eval-usage, hardcoded-secret', 'secretlint-disable-line', 'lapping-allow eval-usage']
+    .map((comment) => `a = "${FAKE_TOKEN}" // ${comment}`)
+    .join('\n');
+  const files = [{ path: 'a.js', text }];
+  expect((await scanSecrets(files)).flatMap(({ isWaived, line }) => (isWaived ? line : []))).toEqual([1, 2]);
+  expect(await findSecrets(files, { honourWaivers: true })).toMatchObject([{ line: 3 }]);
+  expect(await findSecrets(files, { honourWaivers: false })).toHaveLength(3);
 });

@@ -3,7 +3,7 @@ import type { Dialect } from '../../syntax/non-code.ts';
 import { NOTHING, type Rule, spotsInCode } from './rule.ts';
 
 const ONLY =
-  /(?<![\w$.])(?:(?:Deno|QUnit|t|tap)\.)?(?:describe|it|test|suite|context|specify|bench|module|[Ss]cenario|[Ff]eature)(?:\s{0,80}\.\w{1,20}){0,3}\s{0,80}\.only(?=\s{0,80}[(`~]|\.\w)/g;
+  /(?<![\w$.])(?:(?:Deno|QUnit|t|tap)\.)?(?:describe|it|test|suite|context|specify|bench|module|[Ss]cenario|[Ff]eature)(?:\s{0,80}\.\w{1,20}){0,3}\s{0,80}\.only(?=\s{0,80}[(`~]|\.(?:each|for|concurrent|sequential|failing|fails|serial|todo)\b)/g;
 
 /** Names that other code uses too, so they count only in a test, as a statement, with a title. */
 const IN_TESTS: Partial<Record<Dialect, RegExp>> = {
@@ -27,7 +27,9 @@ export const focusedTest: Rule = {
     const inTests = isTest ? IN_TESTS[file.dialect] : undefined;
     return {
       spots: [
-        ...(file.dialect === 'javascript' ? await spotsInCode(file, ONLY) : []),
+        ...(file.dialect === 'javascript'
+          ? await spotsInCode(file, ONLY, ([call]) => isTest || /describe|\bit\b|test/.test(call))
+          : []),
         ...(inTests ? await spotsInCode(file, inTests) : []),
       ],
     };

@@ -1,36 +1,10 @@
 import { DEFAULT_FUNCTION_LINES } from '../../model/rule.ts';
-import { type FunctionSpan, longFunctions } from '../../syntax/function-spans.ts';
-import { type Grammar, parseSource } from '../../syntax/parse.ts';
-import { type ChangedFile, type LineRange, MAX_PARSED_CHARACTERS } from '../changed-file.ts';
+import { longFunctions } from '../../syntax/function-spans.ts';
+import { longFunctionsInHunk } from '../../syntax/hunk-functions.ts';
+import { type LineRange, MAX_PARSED_CHARACTERS } from '../changed-file.ts';
 import { NOTHING, type Rule, type Spot } from './rule.ts';
 
-/** The functions that a hunk shows whole. A method parses only within a class, so that is tried too. */
-async function functionsInHunk(
-  file: ChangedFile,
-  grammar: Grammar,
-  hunk: LineRange,
-  limit: number,
-): Promise<FunctionSpan[]> {
-  const text = file.lines.slice(hunk.first - 1, hunk.last).join('\n');
-  if (hunk.last - hunk.first < limit || text.length > MAX_PARSED_CHARACTERS) return [];
-  const body = text.replace(/^(?:[\s)}\];,]*\n)/, (closers) => closers.replace(/\S/g, ' '));
-  const readings = /^(python|go|rust)$/.test(grammar) ? [body] : [body, `class Hunk { ${body}\n}`];
-  const spans: FunctionSpan[] = [];
-  for (const reading of readings) spans.push(...longFunctions(await parseSource(grammar, reading), grammar, limit));
-  const move = ({ first, last }: LineRange): LineRange => ({
-    first: first + hunk.first - 1,
-    last: last + hunk.first - 1,
-  });
-  const indentOf = (line: number): number => file.line(line).search(/\S/);
-  // Only a later line that is indented no deeper shows where a Python function ends.
-  const lastCodeLine = hunk.first + text.trimEnd().split('\n').length - 1;
-  return spans
-    .map((span) => ({ ...span, ...move(span), docstring: span.docstring && move(span.docstring) }))
-    .filter(({ isSound, first, last }) => {
-      if (grammar === 'python') return isSound && (last < lastCodeLine || file.isAdded(hunk.last));
-      return isSound && last <= hunk.last && indentOf(first) === indentOf(last);
-    });
-}
+const TOO_LARGE = 'the file is too large to parse';
 
 /** How many of the sorted numbers are below a bound. */
 function countBelow(numbers: readonly number[], bound: number): number {
@@ -60,13 +34,18 @@ export const largeFunction: Rule = {
     const { grammar, hunks, added } = file;
     if (!grammar || file.lines.length <= limit) return NOTHING;
     const root = await file.tree();
-    if (!root && !hunks) return { spots: [], gap: 'the file is too large to parse' };
+    if (!root && !hunks) return { spots: [], gap: TOO_LARGE };
     const spans = root ? longFunctions(root, grammar, limit) : [];
-    for (const hunk of hunks ?? []) spans.push(...(await functionsInHunk(file, grammar, hunk, limit)));
+    let gap: string | undefined;
+    for (const { first, last } of hunks ?? []) {
+      // Git would have shown a line of context after the last, had there been one.
+      const hunk = { lines: file.lines.slice(first - 1, last), firstLine: first, endsFile: file.isAdded(last) };
+      if (file.startOf(last + 1) - file.startOf(first) > MAX_PARSED_CHARACTERS) gap = TOO_LARGE;
+      else spans.push(...(await longFunctionsInHunk(hunk, grammar, limit)));
+    }
 
     const removedAt = file.removed.map(({ before }) => before);
     const spots: Spot[] = [];
-    let gap: string | undefined;
     for (const span of spans) {
       const { first, last, name, docstring } = span;
       const length = lengthOf(span) - lengthOf(docstring);
@@ -81,7 +60,8 @@ export const largeFunction: Rule = {
       if (!span.isSound) gap = 'a long function does not parse';
       else {
         const line = added[countBelow(added, first)] ?? first;
-        const message = `${line === first ? 'This function is' : 'The change makes this function'} ${length} lines long, over the limit of ${limit}.`;
+        const subject = /^[\w$#]{1,60}$/.test(name) ? `the function \`${name}\`` : 'this function';
+        const message = `The change makes ${subject} ${length} lines long, over the limit of ${limit}.`;
         spots.push({ line, headLine: first, message });
       }
     }

@@ -28,6 +28,7 @@ export function pythonScopesBinding(code: string, name: string): (offset: number
   );
   const imported = new RegExp(`[\\s,(]${name}\\s{0,80}(?:[,)]|$)`);
   const parameter = new RegExp(`[(,*]\\s{0,80}${name}\\s{0,80}[,:=)]`);
+  const lambda = new RegExp(`\\blambda (?:\\w{1,80}, ?){0,9}${name} ?[,:]`);
   let scope: Scope = { indent: -1, isClass: false, binds: false };
   const entries: { start: number; scope: Scope }[] = [];
   for (const { start, text } of statementsOf(code)) {
@@ -42,7 +43,8 @@ export function pythonScopesBinding(code: string, name: string): (offset: number
       const binds = keyword === 'def' && parameter.test(statement);
       scope = { indent, isClass: keyword === 'class', binds, parent: scope };
     }
-    if (statement.includes(name)) entries.push({ start, scope });
+    if (!statement.includes(name)) continue;
+    entries.push({ start, scope: lambda.test(statement) ? { ...scope, binds: true } : scope });
   }
 
   let current = 0;

@@ -1,0 +1,76 @@
+import { LOOKUP, MADE_UP } from './secret-shapes.ts';
+
+const NAME =
+  /passw(?:or)?d|pass_?phrase|pass|pwd|secret|(?:api|access|secret|private|signing|encryption|auth)[_-]?key|(?:api|auth|access|bearer|refresh|secret|bot)[_-]?token/;
+// A type may stand between: `password: &str =`, `password string =`, `password[] =`.
+const ASSIGNS = /["']?\]?(?: {0,9}: {0,9}[\w&'? ]{1,20}| string|\[\])? {0,40}(?::?=|=>|:) {0,40}/;
+// Not one that is joined to more, or formatted.
+const QUOTED =
+  /[bur@]?(?<quote>["'`])(?<value>(?:(?!\k<quote>)[ -~]){6,200})\k<quote>(?! {0,9}(?:[+%]|\.(?!to|into|encode)))/;
+// It ends its line, or is a shell's `NAME=value`.
+const BARE =
+  /(?:(?<=\w=)(?=\S{6,200}\s)|(?=\S{6,200}[ \t]{0,40}(?:[\r\n\0]|$| #)))(?<bare>[\w!#$%*+?@^~-]{6,200})(?![^\s\0])/;
+const ASSIGNMENT = new RegExp(`(?<name>${NAME.source})${ASSIGNS.source}(?:${QUOTED.source}|${BARE.source})`, 'gid');
+
+const PLACEHOLDER =
+  /test|demo|todo|insecure|replace|insert|enter|here|default|unset|invalid|wrong|not.?(?:a|real|set|used)|unused|foo|\.\.\.|(.)\1{3}/i;
+// Interpolation, a format, a pattern, a call, a list, a selector, a path, or an address.
+const EXPRESSION =
+  /[\\|[\](),]|\$[A-Z_]{3}|%[sdv]|^[#.:@^~*&!-]|^[\w.-]+(?:[:/]+[\w.@-]+)+\/?$|^[\w.]+=.|\w@\w+\.[a-z]{2,}$/;
+const TECHNICAL =
+  /^(?:argon2|sha\d|md5|pbkdf2|base\d\d|utf-?\d|aes|rsa|[ehpr]s\d{3}|ed25519|x509|oauth|u?int\d|v?\d+\.\d)|\.[a-z]{2,5}$|^\w+\.\w+\./i;
+const FIELD_WORD = /^(?:(?:new|old|current|confirm|user|client|db|id)?(?:pass(?:w(?:or)?d)?|pwd|secret)|key|token)$/;
+const LABEL_WORD =
+  /pass|secret|key|token|auth|must|should|please|least|char|letter|field|match|does|empty|short|long|(?:ed|ion|ing|ive|ble|al)\b/;
+
+export interface AssignedLiteral {
+  value: string;
+  start: number;
+  isQuoted: boolean;
+  /** Words alone, which outside a program are more often a label or a name. */
+  isPlain: boolean;
+}
+
+/** Literals assigned to names such as `password` that look like someone's secret, even if they are not random. */
+export function assignedLiterals(text: string): AssignedLiteral[] {
+  return Array.from(text.matchAll(ASSIGNMENT)).flatMap(({ groups = {}, indices, index }) => {
+    const { name = '', value: quoted, bare = '' } = groups;
+    const [value, isQuoted] = [quoted ?? bare, quoted !== undefined];
+    const [start = 0] = indices?.groups?.[isQuoted ? 'value' : 'bare'] ?? [];
+    const before = text.slice(Math.max(0, index - 40), index);
+    // As in `bypass`, and in `isSet ? password : "none"`.
+    const endsOtherWord = /^[a-z]+ (?:pass|pwd)$|^[A-Z]+ (?:PASS|PWD)$/.test(`${before.slice(-1)} ${name}`);
+    if (endsOtherWord || /\? [\w.]*$/.test(before) || MADE_UP.test(value)) return [];
+    if (isQuoted && isGeneratedKey(value)) return { value, start, isQuoted, isPlain: false };
+    if (PLACEHOLDER.test(value)) return [];
+    const isPlain = isQuoted && isPassphrase(name, value);
+    return isPlain || isChosenSecret(name, value) ? { value, start, isQuoted, isPlain } : [];
+  });
+}
+
+/** Random and full of punctuation, as web frameworks make them. */
+function isGeneratedKey(value: string): boolean {
+  const hasSyntax = /[\s\\/]|a-z|0-9|\{[\w.{]+\}|insecure/.test(value);
+  return value.length >= 30 && !hasSyntax && new Set(value.match(/[^\w.,:-]/g)).size >= 4 && /(?:\d\D+){3}/.test(value);
+}
+
+/** Such as `supersecret` or `correct-horse-battery-staple`. */
+function isPassphrase(name: string, value: string): boolean {
+  if (/^(?:(?:my|super|top|very)[_-]?){1,3}secret[\w!-]*$/i.test(value)) return true;
+  const isWords = /^[a-z]{9,}$|^[a-z]{4,}(?:[ -][a-z]{4,}){3,}$/.test(value);
+  return isWords && /^pass./i.test(name) && !LABEL_WORD.test(value);
+}
+
+/** What a person would pick as a password, rather than as the name of a field, a label or a key in a table. */
+function isChosenSecret(name: string, value: string): boolean {
+  if (value.includes(' ') || [LOOKUP, EXPRESSION, TECHNICAL].some((pattern) => pattern.test(value))) return false;
+  if (/^\d+$/.test(value)) return /^pass./i.test(name);
+  // Punctuation ends a label too.
+  if (/[!#$%&*+=?@^~]/.test(value.replace(/[!?*]$/, ''))) return /[a-z]/i.test(value);
+  if (!/\d/.test(value)) return false;
+  const words = value.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
+  const namesField = words.some((word) => FIELD_WORD.test(word.toLowerCase())) || /[_.-]/.test(value);
+  const isNumberedName = namesField && /^[A-Za-z][A-Za-z_.-]*\d$/.test(value);
+  const isSeparated = /^[a-z\d]+(?:[_.-][a-z\d]+)+$|^[A-Z\d]+(?:_[A-Z\d]+)+$/.test(value);
+  return !isNumberedName && !(isSeparated && !/\d{3}|\d[a-z]+\d/i.test(value));
+}
