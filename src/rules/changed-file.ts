@@ -2,12 +2,11 @@ import { eachChangedLine } from '../diff/hunks.ts';
 import { withoutBom } from '../model/text.ts';
 import { blankOut, type Dialect, dialectOf, isJavaScriptGrammar, type Passage } from '../syntax/non-code.ts';
 import { type Grammar, grammarOf, parseSource, type SyntaxNode } from '../syntax/parse.ts';
+import { isCheapToParse } from '../syntax/parse-cost.ts';
 import { isPagePath, passagesOfHunks, passagesOfJavaScript, passagesOfPage } from '../syntax/read-passages.ts';
 import { scanPassages } from '../syntax/scan-passages.ts';
 import type { ScannedFile } from './secrets.ts';
 
-/** A tree takes up to 200 bytes for each character. */
-export const MAX_PARSED_CHARACTERS = 512 * 1024;
 const HUNK_HEADER = /(?<=^|\n)@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))?/g;
 
 /** Lines from `first` to `last`, counted from 1. */
@@ -92,7 +91,8 @@ export class ChangedFile {
 
   /** Undefined when there is no grammar, the file is too large, or only its hunks are known. */
   tree(): Promise<SyntaxNode> | undefined {
-    if (!this.grammar || this.hunks || this.text.length > MAX_PARSED_CHARACTERS) return undefined;
+    if (!this.grammar || this.hunks) return undefined;
+    if (!this.#tree && !isCheapToParse(this.text)) return undefined;
     this.#tree ??= parseSource(this.grammar, this.text);
     return this.#tree;
   }

@@ -33,7 +33,7 @@ export interface AssignedLiteral {
 
 /** Literals assigned to names such as `password` that look like someone's secret, even if they are not random. */
 export function assignedLiterals(text: string): AssignedLiteral[] {
-  return Array.from(text.matchAll(ASSIGNMENT)).flatMap(({ groups = {}, indices, index }) => {
+  return Array.from(text.matchAll(ASSIGNMENT), ({ groups = {}, indices, index }) => {
     const { name = '', value: quoted, bare = '' } = groups;
     const [value, isQuoted] = [quoted ?? bare, quoted !== undefined];
     const [start = 0] = indices?.groups?.[isQuoted ? 'value' : 'bare'] ?? [];
@@ -45,7 +45,7 @@ export function assignedLiterals(text: string): AssignedLiteral[] {
     if (PLACEHOLDER.test(value)) return [];
     const isPlain = isQuoted && isPassphrase(name, value);
     return isPlain || isChosenSecret(name, value) ? { value, start, isQuoted, isPlain } : [];
-  });
+  }).flat();
 }
 
 /** Random and full of punctuation, as web frameworks make them. */

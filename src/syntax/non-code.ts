@@ -36,17 +36,13 @@ export function isJavaScriptGrammar(path: string): boolean {
 
 /** The text with spaces for its comments and `~` for its strings' characters. Every position and line end holds. */
 export function blankOut(text: string, passages: readonly Passage[]): string {
-  const pieces: string[] = [];
-  let at = 0;
+  const units = Buffer.from(text, 'utf16le');
   for (const { kind, start, end } of passages) {
-    const filler = kind === 'comment' ? ' ' : '~';
-    pieces.push(
-      text.slice(at, start),
-      text.slice(start, end).replace(/[^\n]+/g, (run) => filler.repeat(run.length)),
-    );
-    at = end;
+    const filler = (kind === 'comment' ? ' ' : '~').charCodeAt(0);
+    for (let at = start; at < Math.min(end, text.length); at++)
+      if (text[at] !== '\n') units.writeUInt16LE(filler, 2 * at);
   }
-  return pieces.join('') + text.slice(at);
+  return units.toString('utf16le');
 }
 
 /** The passage that holds a position, of passages in source order. */

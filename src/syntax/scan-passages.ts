@@ -13,6 +13,8 @@ interface Syntax {
   enter(opener: string, before: string): Enclosure | undefined;
 }
 
+const MAX_NESTING = 100;
+
 const compiled = new Map<string, RegExp>();
 
 function until(kind: Passage['kind'], close: string, { skip = '(?!)', substitute = '(?!)' } = {}): Enclosure {
@@ -144,7 +146,8 @@ export function scanPassages(text: string, dialect: Dialect, { isFragment = fals
       let match = inside.exec(text);
       while (match && (match.groups?.close ?? match.groups?.substitute) === undefined) match = inside.exec(text);
       end = match ? inside.lastIndex : text.length;
-      if (match?.groups?.substitute !== undefined) suspended.push({ enclosure, depth: 0 });
+      if (match?.groups?.substitute !== undefined && suspended.length < MAX_NESTING)
+        suspended.push({ enclosure, depth: 0 });
     }
     passages.push({ kind, start, end });
     return end;

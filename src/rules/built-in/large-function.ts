@@ -1,10 +1,11 @@
 import { DEFAULT_FUNCTION_LINES } from '../../model/rule.ts';
 import { longFunctions } from '../../syntax/function-spans.ts';
 import { longFunctionsInHunk } from '../../syntax/hunk-functions.ts';
-import { type LineRange, MAX_PARSED_CHARACTERS } from '../changed-file.ts';
+import { isCheapToParse } from '../../syntax/parse-cost.ts';
+import type { LineRange } from '../changed-file.ts';
 import { NOTHING, type Rule, type Spot } from './rule.ts';
 
-const TOO_LARGE = 'the file is too large to parse';
+const TOO_LARGE = 'the file or its lines are too long to parse';
 
 /** How many of the sorted numbers are below a bound. */
 function countBelow(numbers: readonly number[], bound: number): number {
@@ -40,7 +41,7 @@ export const largeFunction: Rule = {
     for (const { first, last } of hunks ?? []) {
       // Git would have shown a line of context after the last, had there been one.
       const hunk = { lines: file.lines.slice(first - 1, last), firstLine: first, endsFile: file.isAdded(last) };
-      if (file.startOf(last + 1) - file.startOf(first) > MAX_PARSED_CHARACTERS) gap = TOO_LARGE;
+      if (!isCheapToParse(hunk.lines.join('\n'))) gap = TOO_LARGE;
       else spans.push(...(await longFunctionsInHunk(hunk, grammar, limit)));
     }
 
