@@ -13,7 +13,7 @@ const BARE =
 const ASSIGNMENT = new RegExp(`(?<name>${NAME.source})${ASSIGNS.source}(?:${QUOTED.source}|${BARE.source})`, 'gid');
 
 const PLACEHOLDER =
-  /test|demo|todo|insecure|replace|insert|enter|here|default|unset|invalid|wrong|not.?(?:a|real|set|used)|unused|foo|\.\.\.|(.)\1{3}/i;
+  /(?<![a-z])(?:test|demo|todo|insert|enter|foo(?!t)|not.?(?:a|real|set|used))|here$|insecure|replace|default|unset|invalid|wrong|unused|\.\.\.|(.)\1{3}/i;
 // Interpolation, a format, a pattern, a call, a list, a selector, a path, or an address.
 const EXPRESSION =
   /[\\|[\](),]|\$[A-Z_]{3}|%[sdv]|^[#.:@^~*&!-]|^[\w.-]+(?:[:/]+[\w.@-]+)+\/?$|^[\w.]+=.|\w@\w+\.[a-z]{2,}$/;

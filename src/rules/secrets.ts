@@ -1,5 +1,6 @@
 import { changedLines } from '../diff/hunks.ts';
 import { SECRET_RULE } from '../model/rule.ts';
+import { docstringLines } from '../syntax/python/docstrings.ts';
 import { describeSecret } from './describe-secret.ts';
 import { hasOnlyStockAddresses } from './secret-shapes.ts';
 import { lintForSecrets } from './secretlint.ts';
@@ -44,8 +45,14 @@ export async function scanSecrets(files: readonly ScannedFile[]): Promise<(Secre
         : changedLines(file.patch).filter(({ kind }) => kind === 'added');
     if (added.length === 0) continue;
     const kinds = new Map<number, string>();
+    let documented: Set<number> | undefined;
+    const isInDocstring = (line: number): boolean => {
+      if (file.isPartial || !file.path.endsWith('.py')) return false;
+      documented ??= docstringLines(file.text);
+      return documented.has(line);
+    };
     for (const { number, text } of added) {
-      const kind = describeSecret(file.path, text, lines[number] ?? '');
+      const kind = describeSecret(file.path, text, lines[number] ?? '', () => isInDocstring(number));
       if (kind) kinds.set(number, kind);
     }
     const isAdded = new Set(added.map(({ number }) => number));

@@ -76,6 +76,8 @@ test.each([
   ['a.yml', "db_password: '§'", 'p@ssw0rd!'],
   ['a.yml', 'password: §', 'hunter2secret'],
   ['a.properties', 'db.password=§', 'Winter2024'],
+  ['src/main/java/com/example/demo/A.java', 'String password = "§";', 'football1'],
+  ['example.js', 'password = "§"', 'hunter2'],
   ['a.sh', 'DB_PASSWORD=§ ./migrate', 'Winter2024'],
 ])('%s: %s is a secret for %s, and is masked', async (path, line, value) => {
   const text = line.replace('§', value);
@@ -126,6 +128,8 @@ test.each([
   ['a.js', 'connect("postgres://app:app@localhost/app");'],
   ['a.js', 'fetch("https://user:pass@example.com");'],
   ['a.test.js', 'const password = "hunter2";'],
+  ['a.py', 'def a():\n    """Use it so:\n\n    a(password="hunter2")\n    """'],
+  ['config.example.js', 'password = "hunter2"'],
   ['README.md', 'password = "hunter2"'],
   ['locales/de.json', '"password": "Passwort123"'],
 ])('%s: %s is none', async (path, text) => {
