@@ -2,6 +2,7 @@ import { LOOKUP, MADE_UP } from './secret-shapes.ts';
 
 const NAME =
   /passw(?:or)?d|pass_?phrase|pass|pwd|secret|(?:api|access|secret|private|signing|encryption|auth)[_-]?key|(?:api|auth|access|bearer|refresh|secret|bot)[_-]?token/;
+const STAGE = /(?:_?(?:prod(?:uction)?|staging|live|\d))?/;
 // A type may stand between: `password: &str =`, `password string =`, `password[] =`.
 const ASSIGNS = /["']?\]?(?: {0,9}: {0,9}[\w&'? ]{1,20}| string|\[\])? {0,40}(?::?=|=>|:) {0,40}/;
 // Not one that is joined to more, or formatted.
@@ -10,16 +11,21 @@ const QUOTED =
 // It ends its line, or is a shell's `NAME=value`.
 const BARE =
   /(?:(?<=\w=)(?=\S{6,200}\s)|(?=\S{6,200}[ \t]{0,40}(?:[\r\n\0]|$| #)))(?<bare>[\w!#$%*+?@^~-]{6,200})(?![^\s\0])/;
-const ASSIGNMENT = new RegExp(`(?<name>${NAME.source})${ASSIGNS.source}(?:${QUOTED.source}|${BARE.source})`, 'gid');
+const ASSIGNMENT = new RegExp(
+  `(?<name>${NAME.source})${STAGE.source}${ASSIGNS.source}(?:${QUOTED.source}|${BARE.source})`,
+  'gid',
+);
 
 const PLACEHOLDER =
   /(?<![a-z])(?:test|demo|todo|insert|enter|foo(?!t)|not.?(?:a|real|set|used))|here$|insecure|replace|default|unset|invalid|wrong|unused|\.\.\.|(.)\1{3}/i;
 // Interpolation, a format, a pattern, a call, a list, a selector, a path, or an address.
 const EXPRESSION =
-  /[\\|[\](),]|\$[A-Z_]{3}|%[sdv]|^[#.:@^~*&!-]|^[\w.-]+(?:[:/]+[\w.@-]+)+\/?$|^[\w.]+=.|\w@\w+\.[a-z]{2,}$/;
+  /[\\|[\](),]|\$[A-Z_]{3}|%[sdv]|^[.:^~*&-]|^[#@!][a-z_-]+\d?$|^[\w.-]+(?:[:/]+[\w.@-]+)+\/?$|^[\w.]+=.|\w@\w+\.[a-z]{2,}$/;
 const TECHNICAL =
-  /^(?:argon2|sha\d|md5|pbkdf2|base\d\d|utf-?\d|aes|rsa|[ehpr]s\d{3}|ed25519|x509|oauth|u?int\d|v?\d+\.\d)|\.[a-z]{2,5}$|^\w+\.\w+\./i;
+  /^(?:argon2|sha\d|md5|pbkdf2|base\d\d|utf-?\d|aes|rsa|[ehpr]s\d{3}|ed25519|x509|oauth|u?int\d|v?\d+\.\d)|\.(?:json|txt|ya?ml|pem|key|enc|gpg|html?|php|[jt]sx?|py|svg|png)$|^\w+\.\w+\./i;
+const COLOUR = /^#[\da-f]{6,8}$/i;
 const FIELD_WORD = /^(?:(?:new|old|current|confirm|user|client|db|id)?(?:pass(?:w(?:or)?d)?|pwd|secret)|key|token)$/;
+const COMMON = /^(?:letmein|qwerty\w*|iloveyou|welcome|monkey|dragon|sunshine|abcdef\w*)$/;
 const LABEL_WORD =
   /pass|secret|key|token|auth|must|should|please|least|char|letter|field|match|does|empty|short|long|(?:ed|ion|ing|ive|ble|al)\b/;
 
@@ -57,13 +63,15 @@ function isGeneratedKey(value: string): boolean {
 /** Such as `supersecret` or `correct-horse-battery-staple`. */
 function isPassphrase(name: string, value: string): boolean {
   if (/^(?:(?:my|super|top|very)[_-]?){1,3}secret[\w!-]*$/i.test(value)) return true;
-  const isWords = /^[a-z]{9,}$|^[a-z]{4,}(?:[ -][a-z]{4,}){3,}$/.test(value);
-  return isWords && /^pass./i.test(name) && !LABEL_WORD.test(value);
+  const isWords =
+    /^[a-z]{9,}$|^[a-z]{4,}(?:(?: [a-z]{4,}){3,}|(?:-[a-z]{4,}){2,}(?:-\d\d?)?)$|^(?:[A-Z][a-z]{3,}){3,}$/.test(value);
+  return /^pass./i.test(name) && (COMMON.test(value) || (isWords && !LABEL_WORD.test(value.toLowerCase())));
 }
 
 /** What a person would pick as a password, rather than as the name of a field, a label or a key in a table. */
 function isChosenSecret(name: string, value: string): boolean {
-  if (value.includes(' ') || [LOOKUP, EXPRESSION, TECHNICAL].some((pattern) => pattern.test(value))) return false;
+  if (value.includes(' ') || [LOOKUP, EXPRESSION, TECHNICAL, COLOUR].some((pattern) => pattern.test(value)))
+    return false;
   if (/^\d+$/.test(value)) return /^pass./i.test(name);
   // Punctuation ends a label too.
   if (/[!#$%&*+=?@^~]/.test(value.replace(/[!?*]$/, ''))) return /[a-z]/i.test(value);

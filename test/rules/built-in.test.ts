@@ -105,7 +105,7 @@ const CASES = {
   'todo-fixme': [
     [
       'a.ts',
-      '»// TODO: a\n»f(); // FIXME b\n/*\n» * TODO(me) c\n» * @todo d\n */\n»// todo: e\n»// Slow. TODO speed up\n»// TODO',
+      '»// TODO: a\n»f(); // FIXME b\n/*\n» * TODO(me) c\n» * @todo d\n */\n»// todo: e\n»// slow TODO speed up\n»// TODO',
     ],
     [
       'a.ts',

@@ -4,6 +4,7 @@ import { parseSettings } from '../../src/config/settings.ts';
 import { listPowers } from '../../src/config/trust.ts';
 import { matchPaths } from '../../src/model/paths.ts';
 import { applyRules } from '../../src/rules/apply.ts';
+import { uncommitted } from '../support/scenario.ts';
 import { changed, linesHit } from './files.ts';
 
 const settingsWith = (rules) => parseSettings(JSON.stringify({ rules }, null, 1), 'file');
@@ -100,4 +101,17 @@ describe('settings', () => {
       ),
     ).toEqual({ add: [own, theirs], off: ['any-type', 'todo-fixme'], maxFunctionLines: 80 });
   });
+});
+
+test("the CLI applies the user's rules and the repository's, with no trust asked", async () => {
+  const rules = { add: [{ id: 'no-alert', pattern: 'alert\\(', severity: 'major' }], off: ['todo-fixme'] };
+  const box = uncommitted({}, { files: { '.lapping.jsonc': JSON.stringify({ rules }) } });
+  box.userSettings({ rules: { add: [{ id: 'no-debugger', pattern: '^debugger' }] } });
+  box.write({ 'a.js': 'debugger; // TODO\nalert(1);\n' });
+  const { verdict, findings } = await box.lapping(['review', '--stages', 'rules']);
+  expect(verdict).toBe('findings');
+  expect(findings.map(({ rule, line }) => [rule, line])).toEqual([
+    ['no-alert', 2],
+    ['no-debugger', 1],
+  ]);
 });

@@ -78,6 +78,9 @@ test.each([
   ['a.properties', 'db.password=§', 'Winter2024'],
   ['src/main/java/com/example/demo/A.java', 'String password = "§";', 'football1'],
   ['example.js', 'password = "§"', 'hunter2'],
+  ['a.js', 'const DB_PASSWORD_PROD = "§";', '#Winter2024'],
+  ['a.js', 'password = "§"', 'CorrectHorseBatteryStaple'],
+  ['a.js', 'password = "§"', 'letmein'],
   ['a.sh', 'DB_PASSWORD=§ ./migrate', 'Winter2024'],
 ])('%s: %s is a secret for %s, and is masked', async (path, line, value) => {
   const text = line.replace('§', value);

@@ -47,7 +47,7 @@ const JAVASCRIPT_BINDING =
 
 const LANGUAGES: Partial<Record<Dialect, Language>> = {
   javascript: {
-    call: /(?<![\p{ID_Continue}$#])(?:(?:window|globalThis|global)\??\.)?eval(?=\s{0,200}(?:\?\.)?\()|\(\s{0,9}[01],\s{0,9}eval(?=\s{0,9}\)\s{0,9}\()/gu,
+    call: /(?<![\p{ID_Continue}$#])(?:(?:window|globalThis|global)\??\.)?eval(?=\s{0,200}(?:\?\.|!)?\()|\(\s{0,9}[01],\s{0,9}eval(?=\s{0,9}\)\s{0,9}\()/gu,
     judge(code) {
       const isBound = JAVASCRIPT_BINDING.test(code);
       return (match) => {

@@ -8,9 +8,12 @@ const COMMENT_OPENER = /(?:^|\s)(?:#|\/\/|\/\*|--|;|%|\{[#{]|\(\*)|<!--|^\s*(?:\
 const PROSE = /\.(mdx?|markdown|rst|adoc|txt)$/i;
 const OPENS_LINE = /^[\s>*_.-]*(?:<!--\s*)?$|<!--\s*$/;
 
-/** A note, not a sentence about notes: it opens its comment or a sentence, or has a colon or an owner. */
+/** A note, not a sentence about notes: `see the TODO below`, `a TODO list`. */
 function isNote(before: string, after: string): boolean {
-  return /^ ?[:(]/.test(after) || !/\w ?$/.test(before);
+  return (
+    /^ ?[:(]/.test(after) ||
+    !(/\b(?:an?|the|any|no|or|and|of) $/i.test(before) || /^ (?:list|comment|item|app|note)s?\b/.test(after))
+  );
 }
 
 export const todoFixme: Rule = {
@@ -25,7 +28,7 @@ export const todoFixme: Rule = {
       const text = file.line(line);
       for (const { 0: word, index } of text.matchAll(NOTE)) {
         const before = text.slice(Math.max(0, index - 200), index);
-        const after = text.slice(index + word.length, index + word.length + 2);
+        const after = text.slice(index + word.length, index + word.length + 12);
         if (!isNote(before, after)) continue;
         const kind = file.dialect && passageAt(await file.passages(), file.startOf(line) + index)?.kind;
         const opensDocstringLine = file.dialect === 'python' && kind === 'text' && /^\s*("""|''')?$/.test(before);
