@@ -84,6 +84,18 @@ export class ChangedFile {
     return low;
   }
 
+  /** The file as it was before the change. */
+  oldText(): string {
+    const lines: string[] = [];
+    let next = 0;
+    for (let line = 1; line <= this.lines.length + 1; line++) {
+      for (let gone = this.removed[next]; gone && gone.before <= line; gone = this.removed[++next])
+        lines.push(gone.text);
+      if (!this.isAdded(line)) lines.push(this.line(line));
+    }
+    return lines.join('\n');
+  }
+
   /** The cheap test that comes before any parsing. */
   adds(pattern: RegExp): boolean {
     return this.added.some((line) => pattern.test(this.lines[line - 1] ?? ''));

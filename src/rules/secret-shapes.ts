@@ -16,7 +16,7 @@ export function looksRandom(value: string): boolean {
   return isMixed && !MADE_UP.test(value) && !LOOKUP.test(value) && !isMadeOfWords(value);
 }
 
-const ADDRESS = /:\/\/([^\s:/@]{0,256}):([^\s/@]{1,256})@([\w.-]{1,256}|\[::1\])/g;
+const ADDRESS = /:\/\/([^\s:/@]{0,256}):([^\s/@]{1,256})@(\[::1\]|[\w.-]{0,256})/g;
 const STOCK_PASSWORD =
   /^(?:my|db|root|user)?[_-]?(?:pass(?:w(?:or)?d)?|pwd?|secret|postgres|root|admin|guest|test|foo|bar)$/i;
 // A name without a dot is a container's or the machine's own.
@@ -28,7 +28,7 @@ export function hasOnlyStockAddresses(line: string): boolean {
   const addresses = [...line.matchAll(ADDRESS)];
   const isStock = ([, user, password = '', host = '']: RegExpExecArray): boolean =>
     password === user ||
-    STOCK_PASSWORD.test(password) ||
+    STOCK_PASSWORD.test(password.replace(/\]$/, '')) ||
     MADE_UP.test(password) ||
     LOOKUP.test(password) ||
     (STOCK_HOST.test(host) && !/\d|[a-z][A-Z]/.test(password.replace(/%[\dA-F]{2}/gi, '')));

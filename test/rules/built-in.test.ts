@@ -113,7 +113,8 @@ const CASES = {
     ],
     ['a.go', 'f(context.TODO()) // not context.TODO()\n»// TODO: a'],
     ['a.py', '»# TODO a\n"""\n»TODO: b\n"""\nc = "# TODO"'],
-    ['a.yml', '»a: 1 # TODO: b\nstate: TODO\nc: "a # TODO"'],
+    ['a.yml', '»a: 1 # TODO: b\nstate: TODO\nrun: release --notes TODO\nc: "a # TODO"'],
+    ['a.js.map', '{"a":"b\\" // TODO: c"}'],
     ['a.sql', '»-- FIXME: a'],
     ['a.md', '»<!-- TODO a -->\n»TODO: b\nIt finds TODO comments.\n# TODO\n- `TODO:` is found'],
     ['a.html', '»<!-- TODO a -->\n<h1>TODO</h1>'],
@@ -219,6 +220,8 @@ describe('large-function', () => {
     expect(await hit(sized(51), sized(51, '  more();\n'))).toEqual([]);
     expect(await hit(sized(60), sized(60, '', 'function renamed(b) {'))).toEqual([]);
     expect(await hit(`// top\n${body(80, 'old();')}`, sized(60))).toEqual([2]);
+    const others = body(80, 'other();');
+    expect(await hit(sized(60) + others, others + sized(60))).toEqual([]);
     expect(await hit('', sized(11), { ...DEFAULTS, maxFunctionLines: 10 })).toEqual([2]);
   });
 

@@ -133,6 +133,7 @@ test.each([
   ['a.test.js', 'const password = "hunter2";'],
   ['a.py', 'def a():\n    """Use it so:\n\n    a(password="hunter2")\n    """'],
   ['config.example.js', 'password = "hunter2"'],
+  ['a.md', 'postgresql://[user[:password]@][host][:port][/dbname]'],
   ['README.md', 'password = "hunter2"'],
   ['locales/de.json', '"password": "Passwort123"'],
 ])('%s: %s is none', async (path, text) => {

@@ -1,8 +1,9 @@
 import { DEFAULT_FUNCTION_LINES } from '../../model/rule.ts';
-import { longFunctions } from '../../syntax/function-spans.ts';
+import { type FunctionSpan, longFunctions } from '../../syntax/function-spans.ts';
 import { longFunctionsInHunk } from '../../syntax/hunk-functions.ts';
+import { parseSource } from '../../syntax/parse.ts';
 import { isCheapToParse } from '../../syntax/parse-cost.ts';
-import type { LineRange } from '../changed-file.ts';
+import type { ChangedFile, LineRange } from '../changed-file.ts';
 import { NOTHING, type Rule, type Spot } from './rule.ts';
 
 const TOO_LARGE = 'the file or its lines are too long to parse';
@@ -26,6 +27,28 @@ function lengthOf(range: LineRange | undefined): number {
   return range ? range.last - range.first + 1 : 0;
 }
 
+/** The names that had as many long functions before. A diff shows a function that was moved as a new one. */
+async function namesLongBefore(file: ChangedFile, spans: readonly FunctionSpan[], limit: number): Promise<Set<string>> {
+  if (!file.grammar || file.hunks || file.removed.length === 0) return new Set();
+  const text = file.oldText();
+  if (!isCheapToParse(text)) return new Set();
+  const old = longFunctions(await parseSource(file.grammar, text), file.grammar, limit);
+  const growth = new Map<string, number>();
+  for (const [each, step] of [
+    [spans, 1],
+    [old, -1],
+  ] as const) {
+    for (const span of each) {
+      if (span.name && measure(span) > limit) growth.set(span.name, (growth.get(span.name) ?? 0) + step);
+    }
+  }
+  return new Set([...growth].flatMap(([name, gained]) => (gained > 0 ? [] : name)));
+}
+
+function measure(span: FunctionSpan): number {
+  return lengthOf(span) - lengthOf(span.docstring);
+}
+
 export const largeFunction: Rule = {
   severity: 'minor',
   category: 'quality',
@@ -47,9 +70,10 @@ export const largeFunction: Rule = {
 
     const removedAt = file.removed.map(({ before }) => before);
     const spots: Spot[] = [];
+    let longBefore: Set<string> | undefined;
     for (const span of spans) {
       const { first, last, name, docstring } = span;
-      const length = lengthOf(span) - lengthOf(docstring);
+      const length = measure(span);
       const gained = countWithin(added, span) - countWithin(added, docstring);
       if (length <= limit || gained === 0) continue;
       // Lines removed just above a function were part of it only if its first line replaces them.
@@ -58,6 +82,8 @@ export const largeFunction: Rule = {
       const replaced = file.removed.slice(countBelow(removedAt, first), countBelow(removedAt, last + 1));
       const isNew = file.isAdded(first) && gained > length / 2 && !replaced.some(({ text }) => text.includes(name));
       if (!isNew && length - gained + lost > limit) continue;
+      longBefore ??= await namesLongBefore(file, spans, limit);
+      if (longBefore.has(name)) continue;
       if (!span.isSound) gap = 'a long function does not parse';
       else {
         const line = added[countBelow(added, first)] ?? first;

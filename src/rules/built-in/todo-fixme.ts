@@ -4,7 +4,8 @@ import { NOTHING, type Rule, type Spot } from './rule.ts';
 // Not `context.TODO()`, `TODO.md` or a quoted word. In lower case it must open its comment, or be a tag.
 const NOTE =
   /(?<![\w.`'"$-]|\w\/)(?:TODO|FIXME)(?![\w`'"-]|\.\w)|(?<=(?:\/\/|[#*]|--) {0,9})(?:[Tt]odo|[Ff]ixme)(?= ?[:(]|$)|@(?:todo|fixme)\b/g;
-const COMMENT_OPENER = /(?:^|\s)(?:#|\/\/|\/\*|--|;|%|\{[#{]|\(\*)|<!--|^\s*(?:\*|\.\.|rem)\s/i;
+const COMMENT_OPENER = /(?:^|\s)(?:#|\/\/|\/\*|--(?![a-z])|;|%|\{[#{]|\(\*)|<!--|^\s*(?:\*|\.\.|rem)\s/i;
+const HAS_NO_COMMENTS = /\.(map|jsonl|csv|tsv)$/i;
 const PROSE = /\.(mdx?|markdown|rst|adoc|txt)$/i;
 const OPENS_LINE = /^[\s>*_.-]*(?:<!--\s*)?$|<!--\s*$/;
 
@@ -22,7 +23,7 @@ export const todoFixme: Rule = {
   message: 'This line leaves a TODO or FIXME note.',
   suggestion: 'Do it now, or move it to the issue tracker.',
   async read(file) {
-    if (!file.adds(/todo|fixme/i)) return NOTHING;
+    if (HAS_NO_COMMENTS.test(file.path) || !file.adds(/todo|fixme/i)) return NOTHING;
     const spots: Spot[] = [];
     for (const line of file.added) {
       const text = file.line(line);
