@@ -30,6 +30,7 @@ export interface ChangeOptions extends CommonOptions {
 
 export interface ReviewOptions extends ChangeOptions {
   failOn: Severity;
+  maxFiles?: number;
   maxFindings?: number;
   panel?: boolean;
   suggest?: boolean;
@@ -53,6 +54,11 @@ function nonEmpty(value: string): string {
 
 export function wholeNumber(value: string): number {
   if (!/^\d{1,9}$/.test(value)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(value);
+}
+
+function positiveNumber(value: string): number {
+  if (wholeNumber(value) === 0) throw new InvalidArgumentError('It must be at least 1.');
   return Number(value);
 }
 
@@ -126,6 +132,7 @@ export function addReviewOptions(command: Command): Command {
         .default('major'),
     )
     .option('--max-findings <n>', 'exit 10 also when more than n findings are open, however slight', wholeNumber)
+    .option('--max-files <n>', 'review at most n files, source first; any more make it incomplete', positiveNumber)
     .option('--panel', 'four finders at once: bug, security, performance and quality')
     .option('--suggest', 'attach patches that pass the gate, and apply none')
     .addOption(maxCallsOption())

@@ -95,6 +95,7 @@ export async function createReviewPlan(options: ReviewOptions, paths: string[], 
   return {
     ...plan,
     ...{ failOn, maxFindings, suggest },
+    selection: { ...plan.selection, maxFiles: options.maxFiles },
     stages: panel ? planPanel(plan.stages) : plan.stages.map((stage) => ({ ...stage, cap: 1 })),
     fixer: suggest && plan.fixer !== BY_HAND ? plan.fixer : undefined,
     checks: [],

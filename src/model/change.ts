@@ -44,13 +44,14 @@ const skippedFileSchema = z.object({
     'dirty-submodule',
     'index-only',
     'left-out',
+    'max-files',
   ]),
 });
 export type SkippedFile = z.infer<typeof skippedFileSchema>;
 
 /** Source that should have been reviewed and was not, which rules out `pass`. */
 export function isCut({ reason }: SkippedFile): boolean {
-  return reason === 'oversized' || reason === 'unreadable';
+  return reason === 'oversized' || reason === 'unreadable' || reason === 'max-files';
 }
 
 /** Which part of the repository's changes a run is about. Paths are relative to the root. */
@@ -60,6 +61,7 @@ export const selectionSchema = z.object({
   range: z.string().optional(),
   paths: z.array(z.string()),
   exclude: z.array(z.string()),
+  maxFiles: z.number().optional(),
 });
 export type Selection = z.infer<typeof selectionSchema>;
 
