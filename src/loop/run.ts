@@ -3,6 +3,7 @@ import type { Agent } from '../agents/agent.ts';
 import { createAgent } from '../agents/registry.ts';
 import { cacheDirectory } from '../config/user-files.ts';
 import { renderContract } from '../contract/render.ts';
+import { keepToMaxFiles } from '../diff/max-files.ts';
 import { History } from '../git/history.ts';
 import { createPathFilter, type PathFilter } from '../git/path-filter.ts';
 import type { Repository } from '../git/repository.ts';
@@ -103,7 +104,8 @@ export class Run {
     if (this.lastReviewable?.key !== key) {
       const found = this.store
         .treeOf(base)
-        .then((baseTree) => findReviewable(this.store, baseTree, tree, this.reviewFilter(setAside)));
+        .then((baseTree) => findReviewable(this.store, baseTree, tree, this.reviewFilter(setAside)))
+        .then((all) => keepToMaxFiles(all, this.state.plan.selection.maxFiles));
       this.lastReviewable = { key, found };
     }
     return this.lastReviewable.found;

@@ -98,11 +98,15 @@ function nothingReviewable(change: ChangeSet | undefined): Obstacle {
 function cutSource(change: ChangeSet): Obstacle[] {
   const cut = change.skipped.filter(isCut).map(({ path, reason }) => `${path} (${reason})`);
   if (cut.length === 0) return [];
+  const capped = change.skipped.filter(({ reason }) => reason === 'max-files').length;
   return [
     {
       verdict: 'incomplete',
       message: `Some source was not reviewed: ${listSome(cut)}.`,
-      suggestion: 'Finish the change in parts with `-- PATH`, or leave these files out with `--exclude GLOB`.',
+      suggestion:
+        capped > 0
+          ? `Review it again with \`--max-files ${change.files.length + capped}\` or in parts with \`-- PATH\`, or leave files out with \`--exclude GLOB\`.`
+          : 'Finish the change in parts with `-- PATH`, or leave these files out with `--exclude GLOB`.',
     },
   ];
 }
