@@ -1,6 +1,7 @@
 import { LappingError } from '../model/error.ts';
 import { pullRequestBase } from './forge.ts';
 import { type BranchRef, type CommitInfo, type History, shortName } from './history.ts';
+import { parseRange } from './range.ts';
 import type { Repository } from './repository.ts';
 
 export interface Base {
@@ -24,40 +25,48 @@ export interface Position {
 
 /** Where HEAD forked from a ref that the user named. */
 export async function baseFromRef({ history, head }: Position, ref: string): Promise<Base> {
-  const commit = await history.resolve(ref);
-  if (!commit) {
-    throw new LappingError(
-      `The ref "${ref}" does not name a commit in this repository.`,
-      'Check its spelling, or fetch it first. `git branch --all` lists the branches.',
-    );
-  }
-  return forkPoint(history, head, { commit, name: ref });
+  return forkPoint(history, head, await resolveRef(history, ref));
 }
 
-export async function baseFromRange(position: Position, range: string): Promise<Base> {
-  const [, from, to] = /^(.+?)\.{2,3}(.*)$/.exec(range) ?? [];
-  if (from === undefined) {
-    throw new LappingError(`"${range}" is not a range.`, 'Write it as A..B, such as `--range main..HEAD`.');
-  }
-  if (to && (await position.history.resolve(to)) !== position.head) {
+export async function baseFromRange({ history, head }: Position, range: string): Promise<Base> {
+  const { from, to } = parseRange(range);
+  if ((await history.resolve(to)) !== head) {
     throw new LappingError(
       `The range ends at "${to}", which is not HEAD, and fixes can only be committed on top of HEAD.`,
       `Check out "${to}" first, or end the range at HEAD.`,
     );
   }
-  return baseFromRef(position, from);
+  return forkPoint(history, head, await resolveRef(history, from), to);
 }
 
-async function forkPoint(history: History, head: string, from: { commit: string; name: string }): Promise<Base> {
+export interface NamedCommit extends Base {
+  commit: string;
+}
+
+export async function resolveRef(history: History, ref: string): Promise<NamedCommit> {
+  const commit = await history.resolve(ref);
+  if (commit) return { commit, name: ref };
+  throw new LappingError(
+    `The ref "${ref}" does not name a commit in this repository.`,
+    'Check its spelling, or fetch it first. `git branch --all` lists the branches.',
+  );
+}
+
+export async function forkPoint(
+  history: History,
+  head: string,
+  from: NamedCommit,
+  headName = 'HEAD',
+): Promise<NamedCommit> {
   const commit = await history.mergeBase(from.commit, head);
   if (commit) return { commit, name: from.name };
   if (await history.isShallow()) {
     throw new BaseLookupError(
-      `This shallow clone does not hold the commit where HEAD left ${from.name}.`,
+      `This shallow clone does not hold the commit where ${headName} left ${from.name}.`,
       'Run `git fetch --unshallow`, or name a commit that it holds with `--base REF`.',
     );
   }
-  throw new BaseLookupError(`HEAD and ${from.name} have no commit in common.`);
+  throw new BaseLookupError(`${headName} and ${from.name} have no commit in common.`);
 }
 
 export interface FoundBase extends Base {

@@ -1,8 +1,8 @@
 import type { Snapshot } from '../model/change.ts';
-import { LappingError } from '../model/error.ts';
 import type { Freeze } from './freeze.ts';
 import type { History } from './history.ts';
 import type { PathFilter } from './path-filter.ts';
+import { parseRange, resolveRangeEnd } from './range.ts';
 import { takeSnapshot } from './snapshot.ts';
 import type { TreeStore } from './tree-store.ts';
 
@@ -13,17 +13,11 @@ export async function takeRangeSnapshot(
   filter: PathFilter,
   range: string,
 ): Promise<{ snapshot: Snapshot; frozen: Freeze }> {
-  const end = /^.+?\.{2,3}(.*)$/.exec(range)?.[1] || 'HEAD';
-  const head = await history.resolve(end);
-  if (!head) {
-    throw new LappingError(
-      `The range ends at "${end}", which does not name a commit in this repository.`,
-      'Check its spelling, or fetch it first. `git branch --all` lists the branches.',
-    );
-  }
+  const ends = parseRange(range);
+  const head = await resolveRangeEnd(history, ends);
   const [tree, ref, { snapshot, frozen }] = await Promise.all([
     store.treeOf(head),
-    store.git.lineIfAny(['rev-parse', '--verify', '--quiet', '--symbolic-full-name', '--end-of-options', end]),
+    store.git.lineIfAny(['rev-parse', '--verify', '--quiet', '--symbolic-full-name', '--end-of-options', ends.to]),
     // Nothing is taken from the working tree. It only tells which paths a sparse checkout lacks.
     takeSnapshot(store, { ...filter, isNamed: () => false }),
   ]);
