@@ -30,6 +30,8 @@ export interface ChangeOptions extends CommonOptions {
 
 export interface ReviewOptions extends ChangeOptions {
   failOn: Severity;
+  /** A number, or the address of a pull request. */
+  pr?: string;
   maxFiles?: number;
   maxFindings?: number;
   panel?: boolean;
@@ -60,6 +62,14 @@ export function wholeNumber(value: string): number {
 function positiveNumber(value: string): number {
   if (wholeNumber(value) === 0) throw new InvalidArgumentError('It must be at least 1.');
   return Number(value);
+}
+
+export function pullRequestReference(value: string): string {
+  const [, number] = /^#?([1-9]\d{0,8})$/.exec(value) ?? [];
+  const [, address] = /^(https?:\/\/[\w.:-]+\/[\w.-]+\/[\w.-]+\/pull\/[1-9]\d{0,8})([/?#].*)?$/.exec(value) ?? [];
+  const reference = number ?? address;
+  if (reference === undefined) throw new InvalidArgumentError('It must be the number or the URL of a pull request.');
+  return reference;
 }
 
 export function maxCallsOption(): Option {
@@ -125,6 +135,12 @@ export function addReviewOptions(command: Command): Command {
     range: 'these commits, whatever is checked out or edited',
     yes: 'never prompt; a review never does',
   })
+    .optionsGroup('Choosing the change:')
+    .addOption(
+      new Option('--pr <n>', 'this pull request, read through gh and never checked out')
+        .argParser(pullRequestReference)
+        .conflicts(['base', 'range', 'uncommitted', 'staged']),
+    )
     .optionsGroup('Reviewing:')
     .addOption(
       new Option('--fail-on <severity>', 'the lowest severity of an open finding that gives exit 10')

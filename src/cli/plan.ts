@@ -9,6 +9,7 @@ import { planStages, requireAgent } from '../config/stages.ts';
 import { readUserFile } from '../config/user-files.ts';
 import { parseContract } from '../contract/parse.ts';
 import type { Repository } from '../git/repository.ts';
+import type { OthersWork } from '../loop/others-work.ts';
 import type { Selection } from '../model/change.ts';
 import { contractForGoal } from '../model/contract.ts';
 import { LappingError } from '../model/error.ts';
@@ -27,18 +28,20 @@ export async function createPlan(
   options: ChangeOptions,
   paths: string[],
   { repository, host }: Session,
+  work?: OthersWork,
 ): Promise<Plan> {
   const directory = realpathSync(startDirectory(options));
   const [configFile, contractFile] = [options.config, options.contract].map((file) => file && resolve(directory, file));
-  const given = givenContract(options.goal, contractFile);
-  const selection = createSelection(options, paths, repository);
+  const given = givenContract(options.goal, contractFile) ?? work?.given;
+  const selection = { ...createSelection(options, paths, repository), ...work?.selection };
   const { asker } = host;
-  const { settings, promptOverrides, files } = await loadSettings({
+  const { settings, promptOverrides, files, authorsPrivate, notes } = await loadSettings({
     root: repository.root,
     repositoryId: repository.commonDir,
     configFile,
     trust: options.trust ?? false,
     askTrust: asker && ((powers) => asker.trust(powers)),
+    standIns: work?.standIns,
   });
   const fixer = options.fixer ?? settings.fixer;
   if (fixer && fixer !== BY_HAND) requireAgent(settings, fixer, 'fixer');
@@ -70,6 +73,8 @@ export async function createPlan(
     steeringFiles: inRepository([...files, contractFile]),
     argumentFiles: inRepository([configFile, contractFile]),
     ...describeOrigin(repository.root, configFile, files, settings.agents),
+    authorsPrivate,
+    notes,
     promptOverrides,
     trailer: settings.trailer,
     timeoutSeconds: settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
@@ -83,8 +88,13 @@ export async function createPlan(
 }
 
 /** With no fix to read again, each stage has one round. */
-export async function createReviewPlan(options: ReviewOptions, paths: string[], session: Session): Promise<Plan> {
-  const plan = await createPlan('review', options, paths, session);
+export async function createReviewPlan(
+  options: ReviewOptions,
+  paths: string[],
+  session: Session,
+  work?: OthersWork,
+): Promise<Plan> {
+  const plan = await createPlan('review', options, paths, session, work);
   const { failOn, maxFindings, panel, suggest } = options;
   if ((panel || suggest) && plan.stages.length === 0) {
     throw new LappingError(

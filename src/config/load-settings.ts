@@ -3,6 +3,8 @@ import { dirname, join, resolve } from 'node:path';
 import { LappingError } from '../model/error.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import { relativeInside } from '../model/paths.ts';
+import type { StandIns } from '../model/stand-ins.ts';
+import { sortPrivateGlobs } from './private-list.ts';
 import { combineRules } from './rules.ts';
 import { parseSettings, type Settings } from './settings.ts';
 import { isTrusted, listPowers, recordTrust, trustRecord } from './trust.ts';
@@ -16,6 +18,8 @@ export interface SettingsRequest {
   trust: boolean;
   /** Present at a terminal. */
   askTrust?: (powers: string[]) => Promise<boolean>;
+  /** Present when the working tree may hold the files of the commits under review. */
+  standIns?: StandIns;
 }
 
 export interface LoadedSettings {
@@ -23,14 +27,26 @@ export interface LoadedSettings {
   promptOverrides?: string;
   /** The settings files and the scripts and prompts that they name, as absolute paths. */
   files: string[];
+  /** The `private` globs that the reviewed commits' settings have, and the run has not. */
+  authorsPrivate?: string[];
+  notes?: string[];
 }
 
 /** The repository's settings (or `--config`) over the user's. */
 export async function loadSettings(request: SettingsRequest): Promise<LoadedSettings> {
-  const repositoryFile = join(request.root, SETTINGS_FILE);
-  const user = existsSync(userSettingsFile()) ? readLayer(userSettingsFile(), request.root) : undefined;
-  const projectFile = request.configFile ?? (existsSync(repositoryFile) ? repositoryFile : undefined);
-  const project = projectFile === undefined ? undefined : readLayer(projectFile, request.root);
+  const { root, configFile, standIns } = request;
+  const repositoryFile = join(root, SETTINGS_FILE);
+  const user = existsSync(userSettingsFile()) ? await readLayer(userSettingsFile(), root, standIns) : undefined;
+  // Naming a file of the reviewed commits chooses their settings, with the scripts that go with them.
+  const isAuthorsChosen = configFile !== undefined && (await standIns?.isTouched(configFile));
+  const standIn = configFile === undefined ? await standIns?.forText(repositoryFile) : undefined;
+  const projectFile = configFile ?? (existsSync(standIn ?? repositoryFile) ? repositoryFile : undefined);
+  const project =
+    projectFile === undefined
+      ? undefined
+      : await readLayer(projectFile, root, isAuthorsChosen ? undefined : standIns, standIn);
+  const ranged =
+    standIns && configFile === undefined ? await sortPrivateGlobs(repositoryFile, standIns, standIn) : undefined;
   const prompts = project?.promptsFile ?? user?.promptsFile;
   // Held to its limit before the trust record hashes it whole.
   const promptOverrides = prompts && readUserFile(prompts, 'prompt file');
@@ -45,14 +61,22 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       rules: combineRules(under.rules, over.rules),
       // A repository can add to what the user keeps private or guards, never take away from it.
       guarded: [...(under.guarded ?? []), ...(over.guarded ?? [])],
-      private: [...(under.private ?? []), ...(over.private ?? [])],
+      private: [...(under.private ?? []), ...(over.private ?? []), ...(ranged?.later ?? [])],
     },
     promptOverrides,
     files: [user, project].flatMap((layer) => (layer ? [layer.file, ...layer.namedFiles] : [])),
+    authorsPrivate: ranged?.authors,
+    notes: isAuthorsChosen
+      ? [
+          `The reviewed commits change ${relativeInside(root, configFile)}, which --config has this review use as it stands.`,
+        ]
+      : undefined,
   };
 }
 
 interface Layer {
+  /** As messages call it. */
+  name: string;
   file: string;
   settings: Settings;
   /** With their scripts' paths made absolute. */
@@ -61,37 +85,51 @@ interface Layer {
   namedFiles: string[];
 }
 
-function readLayer(file: string, root: string): Layer {
-  const settings = parseSettings(readUserFile(file, 'settings file'), relativeInside(root, file) ?? file);
-  const folders = relativeInside(root, file) === undefined ? [dirname(file)] : [dirname(file), root];
-  const find = (word: string): string | undefined => folders.map((folder) => resolve(folder, word)).find(isFile);
-  const agents = Object.entries(settings.agents ?? {});
-  const promptsFile = settings.prompts && resolve(dirname(file), settings.prompts);
-  const named = [...agents.flatMap(([, { command }]) => command ?? []), ...(promptsFile ? [promptsFile] : [])];
-  const anchored = agents.map(([name, agent]) => [
-    name,
-    agent.command ? { ...agent, command: anchorScript(agent.command, find) } : agent,
-  ]);
-  return {
-    file,
-    settings,
-    agents: Object.fromEntries(anchored),
-    promptsFile,
-    namedFiles: named.flatMap((word) => find(word) ?? []).filter((path) => relativeInside(root, path) !== undefined),
+async function readLayer(file: string, root: string, standIns?: StandIns, standIn?: string): Promise<Layer> {
+  const name = `${relativeInside(root, file) ?? file}${standIn ? ` of ${standIns?.baseName}` : ''}`;
+  const settings = parseSettings(readUserFile(standIn ?? file, 'settings file'), name);
+  const folders = relativeInside(root, file) === undefined && !standIns ? [dirname(file)] : [dirname(file), root];
+  const namedFiles: string[] = [];
+  /** The file that a word names, or what stands in for it. */
+  const find = async (word: string, use?: 'forScript' | 'forText'): Promise<string | undefined> => {
+    let missing: string | undefined;
+    for (const path of folders.map((folder) => resolve(folder, word))) {
+      const replacement = use && (await standIns?.[use](path));
+      if (isFile(replacement ?? path)) {
+        if (relativeInside(root, path) !== undefined) namedFiles.push(replacement ?? path);
+        return replacement ?? path;
+      }
+      missing ??= replacement;
+    }
+    // Left as a bare word, a script that only the reviewed commits have would be found in the copy.
+    return missing;
   };
+
+  const agents: Settings['agents'] = {};
+  for (const [agentName, agent] of Object.entries(settings.agents ?? {})) {
+    const command: string[] = [];
+    for (const [index, word] of agent.command?.entries() ?? []) {
+      // The copy holds the author's files, so beside other people's work any word that looks like one counts as a script.
+      const isScript = isScriptAt(agent.command ?? [], index) || (standIns !== undefined && /^[^-].*[./]\w/.test(word));
+      const found = await find(word, isScript ? 'forScript' : undefined);
+      command.push(isScript ? (found ?? word) : word);
+    }
+    agents[agentName] = agent.command ? { ...agent, command } : agent;
+  }
+  const prompts = settings.prompts && resolve(dirname(file), settings.prompts);
+  const promptsFile = prompts && ((await find(prompts, 'forText')) ?? prompts);
+  return { name, file, settings, agents, promptsFile, namedFiles };
 }
 
 /**
  * An agent starts in the copy, which may hold another version of its script than the trusted one, or none.
  * Only the script is pointed back at the settings' folder: any other word may mean a file to work on.
  */
-function anchorScript(command: readonly string[], find: (word: string) => string | undefined): string[] {
+function isScriptAt(command: readonly string[], index: number): boolean {
   const [program = ''] = command;
+  if (index === 0) return program.includes('/');
   const isInterpreter = /(^|\/)(node|bun|deno|tsx|uv|python[\d.]*|ruby|perl|php|(ba|z|da)?sh)$/.test(program);
-  const script = isInterpreter ? command.findIndex((word, index) => index > 0 && !/^(-|run$)/.test(word)) : -1;
-  return command.map((word, index) =>
-    index === script || (index === 0 && word.includes('/')) ? (find(word) ?? word) : word,
-  );
+  return isInterpreter && index === command.findIndex((word, at) => at > 0 && !/^(-|run$)/.test(word));
 }
 
 function isFile(path: string): boolean {
@@ -105,7 +143,7 @@ function isFile(path: string): boolean {
 
 async function requireTrust(
   request: SettingsRequest,
-  { file, settings, namedFiles }: Layer,
+  { name, file, settings, namedFiles }: Layer,
   user: Settings | undefined,
 ): Promise<void> {
   const powers = listPowers(settings, user);
@@ -114,7 +152,7 @@ async function requireTrust(
   if (isTrusted(record)) return;
   if (!request.trust && !(await request.askTrust?.(powers))) {
     throw new LappingError(
-      `${SETTINGS_FILE} is not trusted as it stands. It would ${powers.join('; ')}.`,
+      `${name} is not trusted as it stands. It would ${powers.join('; ')}.`,
       'Read it, then run again with `--trust`. That is remembered until these settings or their scripts change.',
     );
   }

@@ -1,15 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { parse } from 'jsonc-parser';
-import { z } from 'zod';
 import { LappingError } from '../model/error.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
-import { withForwardSlashes } from '../model/paths.ts';
 import type { Plan } from '../model/plan.ts';
 import { listSome, sha256 } from '../model/text.ts';
-import { readUserFile, userSettingsFile } from './user-files.ts';
-
-const privateListSchema = z.object({ private: z.array(z.string()) });
+import { readPrivateList, readPrivateListIfSound } from './private-list.ts';
+import { userSettingsFile } from './user-files.ts';
 
 /** What a plan keeps of where its settings came from, for `refuseChangedSettings`. */
 export function describeOrigin(
@@ -35,9 +31,12 @@ export function refuseChangedSettings(root: string, plan: Plan): void {
       'Read it, then start a new run with `lapping --trust`. To resume this one, put it back as it was.',
     );
   }
-  const added = [userSettingsFile(), plan.configFile ?? join(root, SETTINGS_FILE)]
-    .flatMap(readPrivateList)
-    .filter((glob) => !plan.private.includes(glob));
+  const { authorsPrivate } = plan;
+  const projectFile = plan.configFile ?? join(root, SETTINGS_FILE);
+  const inProject = authorsPrivate
+    ? readPrivateListIfSound(projectFile).filter((glob) => !authorsPrivate.includes(glob))
+    : readPrivateList(projectFile);
+  const added = [...readPrivateList(userSettingsFile()), ...inProject].filter((glob) => !plan.private.includes(glob));
   if (added.length > 0) {
     throw new LappingError(
       `The settings have made ${listSome(added)} private since this run began, and it would go on showing that to models.`,
@@ -52,11 +51,4 @@ function isFile(path: string): boolean {
 
 function hashOf(file: string): string {
   return isFile(file) ? sha256(readFileSync(file)) : 'missing';
-}
-
-/** Nothing else of the file is used, so a mistake elsewhere in it does not matter here. */
-function readPrivateList(file: string): string[] {
-  if (!isFile(file)) return [];
-  const list = privateListSchema.safeParse(parse(readUserFile(file, 'settings file'))).data?.private ?? [];
-  return list.map(withForwardSlashes);
 }

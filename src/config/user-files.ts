@@ -23,6 +23,10 @@ export function readUserFile(file: string, what: string): string {
       `Check that the path names your ${what}, and shorten it if it does.`,
     );
   }
+  return decodeUserText(content);
+}
+
+export function decodeUserText(content: Buffer): string {
   const encodings: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
   return new TextDecoder(encodings[content.toString('hex', 0, 2)] ?? 'utf-8').decode(content);
 }

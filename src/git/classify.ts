@@ -17,11 +17,15 @@ export function hasText(reason: Reason | undefined): boolean {
 }
 
 /** Why each file that reviewers will not see is skipped. Only the first bytes of a file are held. */
-export async function classify(store: TreeStore, changes: readonly PathChange[]): Promise<Map<string, Reason>> {
+export async function classify(
+  store: TreeStore,
+  changes: readonly PathChange[],
+  attributes?: string,
+): Promise<Map<string, Reason>> {
   const isBlob = (entry: TreeEntry | null): entry is TreeEntry => entry !== null && entry.mode !== FILE_MODES.submodule;
   const [sizes, marked] = await Promise.all([
     store.sizes(changes.flatMap(({ before, after }) => [before, after].filter(isBlob).map(({ id }) => id))),
-    readAttribute(store.repository, 'linguist-generated', pathsOf(changes)),
+    findMarked(store, pathsOf(changes), attributes),
   ]);
   const sizeOf = (entry: TreeEntry | null): number => (entry && sizes.get(entry.id)) || 0;
 
@@ -47,6 +51,15 @@ export async function classify(store: TreeStore, changes: readonly PathChange[])
     refuseTooMuchText(textBytes);
   }
   return new Map([...reasons].flatMap(([path, reason]) => (reason ? [[path, reason]] : [])));
+}
+
+function findMarked(store: TreeStore, paths: readonly string[], attributes?: string): Promise<Map<string, string>> {
+  const name = 'linguist-generated';
+  if (attributes === undefined) return readAttribute(store.repository, name, paths);
+  return store.withIndex('empty', async (git) => {
+    await git.bytes(['read-tree', '--no-sparse-checkout', attributes]);
+    return readAttribute({ git }, name, paths, ['--cached']);
+  });
 }
 
 function reasonToSkip(path: string, start: Buffer, size: number, isMarked: boolean): Reason | undefined {

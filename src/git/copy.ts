@@ -8,6 +8,7 @@ import type { PathMatcher } from '../model/paths.ts';
 import { pickVariables } from '../process/environment.ts';
 import { lstatIfPresent, makePrivateFolder, writePrivateFile } from '../process/files.ts';
 import { collectBlobs } from './blobs.ts';
+import { fetchMissingBlobs } from './keep-objects.ts';
 import { MAX_CHANGED_FILES, MAX_FIX_BYTES, megabytes } from './limits.ts';
 import { Git } from './run-git.ts';
 import { alternates, parseRawDiff, type TreeStore, writeTree } from './tree-store.ts';
@@ -72,6 +73,7 @@ export class Copy {
     const found = this.given === undefined ? undefined : await this.measure();
     if (!found?.isMeasured) await this.create();
     else if (found.tree === visible && this.given === visible) return;
+    await fetchMissingBlobs(this.store, visible);
     await this.bound.bytes(['read-tree', '--reset', '-u', '--no-recurse-submodules', visible]);
     this.given = visible;
   }

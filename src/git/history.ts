@@ -1,5 +1,5 @@
 import { type SimpleGit, simpleGit } from 'simple-git';
-import { pickVariables } from '../process/environment.ts';
+import { type Environment, pickVariables } from '../process/environment.ts';
 import type { Repository } from './repository.ts';
 import { gitFailure } from './run-git.ts';
 
@@ -28,8 +28,14 @@ const QUERY_VARIABLE = /^(PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NO
 export class History {
   private readonly git: SimpleGit;
 
-  constructor(repository: Repository) {
-    const env = { ...pickVariables((name) => QUERY_VARIABLE.test(name)), GIT_DIR: repository.gitDir, LC_ALL: 'C' };
+  /** `objects` is a store's `objectEnvironment`, for commits that were fetched into it. */
+  constructor(repository: Repository, objects: Environment = {}) {
+    const env = {
+      ...pickVariables((name) => QUERY_VARIABLE.test(name)),
+      ...objects,
+      GIT_DIR: repository.gitDir,
+      LC_ALL: 'C',
+    };
     this.git = simpleGit({ baseDir: repository.root, allowEnvironment: Object.keys(env) }).env(env);
   }
 

@@ -14,6 +14,22 @@ export async function keepObjects(source: TreeStore, ids: readonly string[], tar
   await source.git.bytes(['pack-objects', '--quiet', pack], { input: `${borrowed.join('\n')}\n` });
 }
 
+/** A partial clone lacks the blobs of commits that were never checked out. Git fetches them in one go for a diff. */
+export async function fetchMissingBlobs(store: TreeStore, tree: string): Promise<void> {
+  const promisor = await store.git.lineIfAny([
+    'config',
+    '--get-regexp',
+    '^(remote\\..*\\.promisor|extensions\\.partialclone)$',
+  ]);
+  if (promisor === null) return;
+  const listing = await store.git.line(['rev-list', '--objects', '--quiet', '--missing=print', tree]);
+  const missing = new Set(listing.split('\n').map((row) => row.slice(1)));
+  const lacking = [...(await store.entries(tree))].filter(([, { id }]) => missing.has(id));
+  if (lacking.length === 0) return;
+  const lackingTree = await store.edit(store.emptyTree, new Map(lacking));
+  await store.git.bytes(['diff-tree', '-r', '--shortstat', store.emptyTree, lackingTree]);
+}
+
 /** The trees and blobs that `tree` has and `base` has not. */
 export async function objectsAddedBy(store: TreeStore, base: string, tree: string): Promise<string[]> {
   if (base === tree) return [];

@@ -10,6 +10,8 @@ export interface PathFilter {
   isNamed: PathMatcher;
   wasIgnored: PathMatcher;
   isLeftOut: PathMatcher;
+  /** The tree whose attributes mark generated files, if not the working tree. */
+  attributes?: string;
 }
 
 export function createPathFilter(
@@ -28,6 +30,7 @@ export function createPathFilter(
     isNamed: selection.paths.length === 0 ? () => true : matchNamed(selection.paths),
     wasIgnored: (path) => ignored.has(path) || parentsOf(path).some((folder) => ignored.has(`${folder}/`)),
     isLeftOut: (path) => leftOut.has(path),
+    attributes: setAside.attributes,
   };
 }
 

@@ -6,12 +6,16 @@ import { parseRange, resolveRangeEnd } from './range.ts';
 import { takeSnapshot } from './snapshot.ts';
 import type { TreeStore } from './tree-store.ts';
 
-/** The snapshot that a clean checkout of a range's last commit would give, whatever is checked out or edited. */
+/**
+ * The snapshot that a clean checkout of a range's last commit would give, whatever is checked out or edited.
+ * `name` takes the place of the branch, by which a run's decisions are kept.
+ */
 export async function takeRangeSnapshot(
   store: TreeStore,
   history: History,
   filter: PathFilter,
   range: string,
+  name?: string,
 ): Promise<{ snapshot: Snapshot; frozen: Freeze }> {
   const ends = parseRange(range);
   const head = await resolveRangeEnd(history, ends);
@@ -21,7 +25,7 @@ export async function takeRangeSnapshot(
     // Nothing is taken from the working tree. It only tells which paths a sparse checkout lacks.
     takeSnapshot(store, { ...filter, isNamed: () => false }),
   ]);
-  const branch = /^refs\/heads\/(.+)$/.exec(ref ?? '')?.[1] ?? null;
+  const branch = name ?? /^refs\/heads\/(.+)$/.exec(ref ?? '')?.[1] ?? null;
   const listing = { ...frozen.listing, staged: [], dirty: [] };
   return {
     snapshot: { ...snapshot, head, headTree: tree, tree, branch },

@@ -53,7 +53,7 @@ export async function findReviewable(
   refuseTooManyFiles(paths);
   refuseUnreadableNames(paths);
 
-  const reasons = await classify(store, chosen);
+  const reasons = await classify(store, chosen, filter.attributes);
   hidden.push(...chosen.filter(({ path }) => !hasText(reasons.get(path))));
   // With the hidden changes already made on the old side, they cannot show in the diff, not even as a rename.
   const diffs = await diffFiles(store, await store.edit(from, applying(hidden)), to);

@@ -5,6 +5,8 @@ import { tailOf } from '../process/run-program.ts';
 
 const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
 
+export const NO_PROMPTS = { GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never', SSH_ASKPASS_REQUIRE: 'never' };
+
 export interface GitOptions {
   input?: string | Uint8Array;
   env?: Environment;

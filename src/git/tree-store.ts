@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
+import type { Environment } from '../process/environment.ts';
 import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
 import { collectBlobs, readBlobs } from './blobs.ts';
 import type { Repository } from './repository.ts';
-import { type Git, nulTerminated } from './run-git.ts';
+import { type Git, NO_PROMPTS, nulTerminated } from './run-git.ts';
 
 const EMPTY_TREES: Record<string, string> = {
   sha1: '4b825dc642cb6eb9a060e54bf8d69288fbee4904',
@@ -16,6 +17,9 @@ const EMPTY_TREES: Record<string, string> = {
 const OWN_INDEX_SETTINGS = ['core.splitIndex=false', 'index.sparse=false', 'core.untrackedCache=false'].flatMap(
   (setting) => ['-c', setting],
 );
+
+/** The bare git directory through which commits are fetched into a store. */
+export const FETCH_DIRECTORY = 'fetch.git';
 
 /** The new entry for each path; null removes it. */
 export type TreeEdits = ReadonlyMap<string, TreeEntry | null>;
@@ -30,6 +34,8 @@ export class TreeStore {
   readonly git: Git;
   readonly emptyTree: string;
   readonly objectsDir: string;
+  /** Makes git see this store's objects, and as much history as was fetched into it. */
+  readonly objectEnvironment: Environment;
   private readonly listings = new Map<string, Promise<Map<string, TreeEntry>>>();
 
   constructor(
@@ -38,10 +44,17 @@ export class TreeStore {
   ) {
     this.objectsDir = makePrivateFolder(join(directory, 'objects'));
     this.emptyTree = EMPTY_TREES[repository.objectFormat] ?? '';
-    this.git = repository.git.with(
-      { GIT_OBJECT_DIRECTORY: this.objectsDir, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates([repository.objectsDir]) },
-      ['-c', 'core.sharedRepository=0600'],
-    );
+    const fetched = join(directory, FETCH_DIRECTORY);
+    this.objectEnvironment = {
+      GIT_OBJECT_DIRECTORY: this.objectsDir,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates([repository.objectsDir]),
+      ...(existsSync(fetched) && { GIT_SHALLOW_FILE: join(fetched, 'shallow') }),
+    };
+    // A partial clone fetches blobs as they are read.
+    this.git = repository.git.with({ ...this.objectEnvironment, ...(existsSync(fetched) && NO_PROMPTS) }, [
+      '-c',
+      'core.sharedRepository=0600',
+    ]);
   }
 
   /** Lends a temporary index: a copy of the user's, or an empty one. */
@@ -92,9 +105,14 @@ export class TreeStore {
   }
 
   /** The renames that each of these commits makes, in their order. */
-  async renamesIn(commits: readonly string[]): Promise<PathChange[]> {
+  renamesIn(commits: readonly string[]): Promise<PathChange[]> {
+    return this.changesIn(commits, ['--diff-filter=R', ...diffFlags(true)]);
+  }
+
+  /** What each of these commits changes, merges aside. */
+  async changesIn(commits: readonly string[], flags = diffFlags(false)): Promise<PathChange[]> {
     if (commits.length === 0) return [];
-    const args = ['diff-tree', '--stdin', '--no-commit-id', '-r', '-z', '--diff-filter=R', ...diffFlags(true)];
+    const args = ['diff-tree', '--stdin', '--no-commit-id', '-r', '-z', ...flags];
     return parseRawDiff(await this.git.fields(args, { input: `${commits.join('\n')}\n` }));
   }
 

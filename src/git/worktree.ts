@@ -110,13 +110,14 @@ export async function readStatus(repository: Repository): Promise<WorktreeStatus
 
 /** The value of one attribute for each path that has it. */
 export async function readAttribute(
-  repository: Repository,
+  { git }: Pick<Repository, 'git'>,
   name: string,
   paths: readonly string[],
+  flags: readonly string[] = [],
 ): Promise<Map<string, string>> {
   const values = new Map<string, string>();
   if (paths.length === 0) return values;
-  const fields = await repository.git.fields(['check-attr', '-z', '--stdin', name], { input: nulTerminated(paths) });
+  const fields = await git.fields(['check-attr', ...flags, '-z', '--stdin', name], { input: nulTerminated(paths) });
   for (let index = 0; index < fields.length; index += 3) {
     const [path = '', , value = ''] = fields.slice(index, index + 3);
     if (!['unspecified', 'unset', 'false'].includes(value)) values.set(path, value);

@@ -28,7 +28,7 @@ export async function chooseBase(run: Run, { head, branch, tree, headTree }: Sna
   const position: Position = { repository: run.repository, history: run.history, head, branch };
   if (selection.range !== undefined) {
     const base = await baseFromRange(position, selection.range);
-    if (!isDirty) return base;
+    if (!isDirty) return { ...base, name: selection.pullRequest?.baseName ?? base.name };
     throw new LappingError(
       '--range needs a clean working tree, and there are uncommitted changes.',
       `Commit or stash them, or take them in with \`--base ${base.name}\`.`,

@@ -49,12 +49,13 @@ export async function describeChange(
     ...(edited > 0 ? [count(edited, filter.stagedOnly ? 'staged file' : 'edited file')] : []),
     ...(frozen.untracked.length > 0 ? [`${frozen.untracked.length} untracked`] : []),
   ];
+  const { pullRequest } = run.state.plan.selection;
   return {
     mode,
     base: base.commit,
     baseName: base.name,
     commits: commits.map(({ id }) => id),
-    coverage: coverage.join(', ') || 'nothing',
+    coverage: `${coverage.join(', ') || 'nothing'}${pullRequest ? ` of ${pullRequest.name}` : ''}`,
     paths: reviewable.paths,
     files: reviewable.files.map(({ path }) => path),
     skipped: [...new Map(skipped.map((file) => [`${file.reason} ${file.path}`, file])).values()],

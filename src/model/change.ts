@@ -59,6 +59,8 @@ export const selectionSchema = z.object({
   source: z.enum(['everything', 'uncommitted', 'staged']),
   base: z.string().optional(),
   range: z.string().optional(),
+  /** The range is then its commits, by id. The name takes the place of a branch's. */
+  pullRequest: z.object({ name: z.string(), baseName: z.string() }).optional(),
   paths: z.array(z.string()),
   exclude: z.array(z.string()),
   maxFiles: z.number().optional(),
@@ -73,6 +75,8 @@ export const setAsideSchema = z.object({
   private: z.array(z.string()),
   /** Untracked files that the user declined, or that lapping or a check wrote. */
   leftOut: z.array(z.string()),
+  /** A tree of `.gitattributes` files, which stands in where the working tree has those of the reviewed commits. */
+  attributes: z.string().optional(),
 });
 export type SetAside = z.infer<typeof setAsideSchema>;
 

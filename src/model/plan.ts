@@ -69,7 +69,7 @@ export const planSchema = z.object({
   /** For a review: have patches made, and land none. */
   suggest: z.boolean().optional(),
   selection: selectionSchema,
-  given: z.object({ contract: contractSchema, source: z.enum(['file', 'goal']) }).optional(),
+  given: z.object({ contract: contractSchema, source: z.enum(['file', 'goal', 'pull-request']) }).optional(),
   hasRulesStage: z.boolean(),
   /** Without them only the secret scan runs. */
   rules: ruleSetSchema.optional(),
@@ -93,6 +93,10 @@ export const planSchema = z.object({
   configFile: z.string().optional(),
   /** The repository's files that its agents name, hashed as they were when trusted. */
   trustedScripts: z.record(z.string(), z.string()).optional(),
+  /** The `private` globs of the reviewed commits' own settings, which do not apply. */
+  authorsPrivate: z.array(z.string()).optional(),
+  /** What the report should say of how the plan came about. */
+  notes: z.array(z.string()).optional(),
   promptOverrides: z.string().optional(),
   trailer: z.string().optional(),
   timeoutSeconds: z.number(),

@@ -1,5 +1,6 @@
 import { sizeOf } from '../../diff/size.ts';
 import { type Base, BaseLookupError } from '../../git/base.ts';
+import { attributesWithoutRange } from '../../git/base-attributes.ts';
 import { type Freeze, listUntracked } from '../../git/freeze.ts';
 import { keepObjects, objectsAddedBy } from '../../git/keep-objects.ts';
 import { matchNamed } from '../../git/path-filter.ts';
@@ -16,25 +17,28 @@ import { listSome, unique } from '../../model/text.ts';
 import { findHandEdits, judgeAgain, pinnedBase, withEdits, withUserEdits } from '../carry-over.ts';
 import { chooseBase } from '../choose-base.ts';
 import { describeChange } from '../describe-change.ts';
+import { describeTakenFromBase, resolveCommits } from '../others-work.ts';
 import { findNewlyPrivate } from '../private-renames.ts';
 import { Halted, type Run } from '../run.ts';
 
 /** Records the change set: at the start of a run, and again on every resume. */
 export async function freezeStep(run: Run): Promise<void> {
-  const { preset, selection } = run.state.plan;
+  const { preset, selection, notes = [] } = run.state.plan;
+  for (const note of notes) run.note(note);
   if (preset !== 'review') refuseDuringOperation(run.repository);
   // A review commits nothing, so its range may end anywhere.
   const range = preset === 'review' ? selection.range : undefined;
   const look = (aside: SetAside): ReturnType<typeof takeSnapshot> =>
     range === undefined
       ? takeSnapshot(run.store, run.filter(aside), run.state.frozen?.snapshot)
-      : takeRangeSnapshot(run.store, run.history, run.filter(aside), range);
+      : takeRangeSnapshot(run.store, run.history, run.filter(aside), range, selection.pullRequest?.name);
   const earlier = run.state.frozen;
   const status = await readStatus(run.repository);
   let setAside = await settleUntracked(run, earlier?.setAside ?? { ignored: status.ignored, private: [], leftOut: [] });
   let { snapshot, frozen } = await look(setAside);
   const base = earlier ? await pinnedBase(run, earlier, snapshot) : await firstBase(run, snapshot, frozen);
 
+  if (range !== undefined) setAside = { ...setAside, attributes: await chooseAttributes(run, base, snapshot) };
   const renamed = await findNewlyPrivate(run, base.commit, snapshot, setAside);
   const privatePaths = frozen.setAside.flatMap(({ path, reason }) => (reason === 'private' ? path : []));
   setAside = { ...setAside, private: unique([...setAside.private, ...privatePaths, ...renamed]) };
@@ -93,6 +97,17 @@ export async function freezeStep(run: Run): Promise<void> {
   });
   const unchosen = frozen.unchosen.filter((path) => !Object.hasOwn(snapshot.looseFixes, path));
   if (unchosen.length > 0) run.note(`Not covered, and left uncommitted: changes to ${listSome(unchosen)}.`);
+}
+
+async function chooseAttributes(run: Run, base: Base, { head }: Snapshot): Promise<string | undefined> {
+  if (base.commit === null || head === null) return undefined;
+  // The base branch may since have been deleted, or have taken the commits in. The pinned fork point has not.
+  const now = await resolveCommits(run.history, run.state.plan.selection).catch(() => undefined);
+  const tip = now?.fork === base.commit ? now.base.commit : base.commit;
+  const commits = { base: { commit: tip, name: base.name }, fork: base.commit, head };
+  const attributes = await attributesWithoutRange(run.store, run.history, commits);
+  if (attributes) run.note(describeTakenFromBase(attributes.taken, commits));
+  return attributes?.tree;
 }
 
 function chooseMode(
