@@ -8,6 +8,7 @@ const SOURCE_WORDS: Record<ContractSource, string> = {
   'earlier-run': 'from an earlier run on this change',
   commits: 'from the commit messages',
   issue: 'from the linked issue',
+  'pull-request': 'from the pull request',
   draft: 'drafted by a model',
   asked: 'as you gave it',
 };

@@ -2,6 +2,7 @@ import { CommitRefused } from '../git/commit.ts';
 import type { Repository } from '../git/repository.ts';
 import { IndexLocked } from '../git/user-index.ts';
 import { Driver } from '../journal/driver.ts';
+import type { Journal } from '../journal/journal.ts';
 import { remember } from '../journal/memory.ts';
 import { createJournal } from '../journal/runs.ts';
 import { createWorkDirectory, isOwnDirectory, removeWorkDirectory } from '../journal/work-directory.ts';
@@ -49,17 +50,24 @@ export interface RunResult {
   workDirectory?: string;
 }
 
-export async function startRun(repository: Repository, plan: Plan, host: Host): Promise<RunResult> {
+/** `prepared` is the journal of a run whose folder had to be filled before it could be planned. */
+export async function startRun(repository: Repository, plan: Plan, host: Host, prepared?: Journal): Promise<RunResult> {
   const result = await (plan.preset === 'finish'
     ? asOnlyWriter(repository, host, (repair) => begin(repository, plan, host, repair))
-    : begin(repository, plan, host));
+    : begin(repository, plan, host, undefined, prepared));
   await pruneAfterRun(repository.gitDir, { mayLock: plan.preset === 'finish' });
   return result;
 }
 
-async function begin(repository: Repository, typed: Plan, host: Host, repair?: Repair): Promise<RunResult> {
+async function begin(
+  repository: Repository,
+  typed: Plan,
+  host: Host,
+  repair?: Repair,
+  prepared?: Journal,
+): Promise<RunResult> {
   const directory = await createWorkDirectory(repository.root);
-  const journal = createJournal(repository.gitDir);
+  const journal = prepared ?? createJournal(repository.gitDir);
   new Driver(journal.directory).take(directory);
   const plan = await sealPlan(typed, journal);
   const started = { type: 'run-started', formatVersion: JOURNAL_VERSION, run: journal.run, plan } as const;

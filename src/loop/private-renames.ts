@@ -41,7 +41,8 @@ async function findPrivateRenames(
     const [from = '', to = ''] = rename.split('\0');
     return (isPrivate(from) || targets.has(from)) && targets.add(to);
   });
-  remember(repository.gitDir, 'privateRenames', followed);
+  // A pull request is always reviewed whole, and its renames must not hide files from the review of another.
+  if (!run.state.plan.selection.pullRequest) remember(repository.gitDir, 'privateRenames', followed);
   const found = [...targets].filter((path) => !isPrivate(path));
   if (found.length > 0) await forgetContent(run, snapshot, new Set(found));
   return found;

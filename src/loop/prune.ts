@@ -10,7 +10,7 @@ import { settledFile } from '../journal/settled.ts';
 import { isOwnDirectory, removeWorkDirectory } from '../journal/work-directory.ts';
 import { errorCode, LappingError } from '../model/error.ts';
 import { diskUse, listIfPresent } from '../process/files.ts';
-import { hadWork, isHalfDone, isWriting, openEntry, readableEntries } from './past-runs.ts';
+import { hadWork, isHalfDone, isRun, isWriting, openEntry, readableEntries } from './past-runs.ts';
 
 export interface Retention {
   runs: number;
@@ -100,10 +100,13 @@ function withoutWriters(gitDir: string, pruning: Pruning): Pruning {
   };
 }
 
-/** The settled findings of branches that no longer exist. */
+/** The settled findings of branches that no longer exist, and of pull requests that have no review left. */
 export async function findOrphanedDecisions(repository: Repository): Promise<string[]> {
   const refs = await new History(repository).branches();
-  const branches = [...refs.map(({ branch }) => branch), await currentBranch(repository), null];
+  const pullRequests = [...readableEntries(listJournals(repository.gitDir))].flatMap(
+    (entry) => (isRun(entry) && entry.state.plan.selection.pullRequest?.name) || [],
+  );
+  const branches = [...refs.map(({ branch }) => branch), ...pullRequests, await currentBranch(repository), null];
   const wanted = new Set(branches.map((branch) => settledFile(repository, branch)));
   const folder = dirname(settledFile(repository, ''));
   const files = listIfPresent(folder).filter((name) => /^[0-9a-f]{16}\.json$/.test(name));

@@ -52,7 +52,7 @@ export class Run {
     readonly host: Host,
   ) {
     this.store = new TreeStore(repository, journal.directory);
-    this.history = new History(repository);
+    this.history = new History(repository, this.store.objectEnvironment);
   }
 
   emit(event: RunEvent): void {

@@ -8,7 +8,16 @@ export const contractSchema = z.object({
 });
 export type Contract = z.infer<typeof contractSchema>;
 
-export const contractSourceSchema = z.enum(['file', 'goal', 'earlier-run', 'commits', 'issue', 'draft', 'asked']);
+export const contractSourceSchema = z.enum([
+  'file',
+  'goal',
+  'earlier-run',
+  'commits',
+  'issue',
+  'pull-request',
+  'draft',
+  'asked',
+]);
 export type ContractSource = z.infer<typeof contractSourceSchema>;
 
 export function contractForGoal(goal: string): Contract {
