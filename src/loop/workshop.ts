@@ -78,7 +78,10 @@ export class Workshop {
 
   private async diffSince(tree: string | undefined): Promise<string | undefined> {
     const { run } = this;
-    return tree && joinPatches(await findReviewable(run.store, tree, run.frozen.tree, run.reviewFilter()));
+    if (!tree) return undefined;
+    const cut = new Set(run.frozen.change.skipped.flatMap(({ path, reason }) => (reason === 'max-files' ? path : [])));
+    const since = await findReviewable(run.store, tree, run.frozen.tree, run.reviewFilter());
+    return joinPatches({ ...since, files: since.files.filter(({ path }) => !cut.has(path)) });
   }
 
   /** Tracked, but not in the copy: not on disk, or unchosen and holding a secret. */
