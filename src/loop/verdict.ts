@@ -58,7 +58,10 @@ function openFindings(state: RunState): Finding[] {
 /** Everything that stands between a run and `pass`. `pass` is the absence of these, and has no other route. */
 export function findObstacles(state: RunState): Obstacle[] {
   const change = state.frozen?.change;
-  if (hasOpenSecret(state)) return [secretObstacle(openFindings(state).filter(isSecret), state.plan.preset)];
+  if (hasOpenSecret(state))
+    return [
+      secretObstacle(openFindings(state).filter(isSecret), change?.mode === 'patch' ? 'patch' : state.plan.preset),
+    ];
   if (!change || !isReviewable(change)) return [nothingReviewable(change)];
   return [
     ...cutSource(change),
@@ -70,16 +73,17 @@ export function findObstacles(state: RunState): Obstacle[] {
   ];
 }
 
-function secretObstacle(secrets: Finding[], preset: Plan['preset']): Obstacle {
+function secretObstacle(secrets: Finding[], preset: Plan['preset'] | 'patch'): Obstacle {
   const waiver = `\`lapping resume --decide "${secrets[0]?.id}=dismiss:REASON"\` waives it for this run.`;
   const waysOn = {
     finish: `Then run \`lapping resume\`. ${waiver}`,
     review: `Then review it again. ${waiver}`,
     contract: 'Then try again.',
+    patch: 'Then review it again.',
   };
   return {
     verdict: 'findings',
-    message: `The change adds ${count(secrets.length, 'likely secret')}, so it was kept from the models.`,
+    message: `The change adds ${count(secrets.length, 'likely secret')}${preset === 'patch' ? '' : ', so it was kept from the models'}.`,
     suggestion: `Remove it or, if it is no secret, put the comment "${WAIVER_COMMENT}" on its line. ${waysOn[preset]}`,
   };
 }
@@ -91,7 +95,9 @@ function nothingReviewable(change: ChangeSet | undefined): Obstacle {
     message: `Nothing in this change can be reviewed: ${listSome(skipped)}.`,
     suggestion: change?.skipped.some(({ reason }) => reason === 'index-only')
       ? 'To review what is staged, run `lapping --staged`.'
-      : 'Look these over and commit them yourself. For a submodule, run lapping inside it.',
+      : change?.mode === 'patch'
+        ? 'Look these over yourself.'
+        : 'Look these over and commit them yourself. For a submodule, run lapping inside it.',
   };
 }
 
@@ -178,7 +184,10 @@ function unresolvedFindings(state: RunState): Obstacle[] {
     obstacles.push({
       verdict: standing.some((finding) => finding.standing.failedCheck?.isTimeOut) ? 'incomplete' : 'findings',
       message: `${count(standing.length, 'finding is', 'findings are')} open${bar}: ${idsOf(standing)}.`,
-      suggestion: `${mend}, or set one aside with \`lapping resume --decide "${standing[0]?.id}=dismiss:REASON"\`.`,
+      suggestion:
+        state.frozen?.change.mode === 'patch'
+          ? `${mend}.`
+          : `${mend}, or set one aside with \`lapping resume --decide "${standing[0]?.id}=dismiss:REASON"\`.`,
     });
   }
   return obstacles;

@@ -80,6 +80,8 @@ export const setAsideSchema = z.object({
 });
 export type SetAside = z.infer<typeof setAsideSchema>;
 
+export const NOTHING_SET_ASIDE: SetAside = { ignored: [], private: [], leftOut: [] };
+
 /** The parts of the user's repository that must hold still while a run goes on. */
 export const snapshotSchema = z.object({
   head: z.string().nullable(),
@@ -94,7 +96,7 @@ export const snapshotSchema = z.object({
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
-const modeSchema = z.enum(['pre-commit', 'post-commit']);
+const modeSchema = z.enum(['pre-commit', 'post-commit', 'patch']);
 export type Mode = z.infer<typeof modeSchema>;
 
 export const changeSetSchema = z.object({

@@ -1,9 +1,10 @@
 import type { FileDiff } from '../../git/reviewable.ts';
+import type { EventOf } from '../../model/event.ts';
 import type { Finding, Move } from '../../model/finding.ts';
 import { matchPaths } from '../../model/paths.ts';
 import { RULES_STAGE } from '../../model/plan.ts';
 import { SECRET_RULE } from '../../model/rule.ts';
-import { findingsNumbered } from '../../model/state.ts';
+import { findingsNumbered, type RunState } from '../../model/state.ts';
 import { findSecrets, type Secret, scanSecrets } from '../../rules/secrets.ts';
 import { anchorOf } from '../../triage/file-lines.ts';
 import { findingId } from '../../triage/merge.ts';
@@ -26,12 +27,18 @@ export async function secretsIn(run: Run, files: readonly FileDiff[], tree: stri
 /** Runs whatever the stages are, since no other step can take a secret back from a vendor. */
 export async function scanSecretsStep(run: Run): Promise<void> {
   const { files, unreviewedText } = await run.reviewable();
-  const found = await secretsIn(run, [...files, ...unreviewedText], run.frozen.tree);
+  run.emit(secretsScanned(run.state, await secretsIn(run, [...files, ...unreviewedText], run.frozen.tree)));
+}
+
+export function secretsScanned(
+  state: RunState,
+  found: readonly (Secret & { isWaived: boolean })[],
+): EventOf<'secrets-scanned'> {
   const secrets = found.filter(({ isWaived }) => !isWaived);
   const waived = found.flatMap(({ isWaived, path, line }) => (isWaived ? `${path}:${line} (${SECRET_RULE})` : []));
   const isSame = (finding: Finding, secret: Secret): boolean =>
     finding.file === secret.path && finding.anchor === anchorOf(secret.lineText);
-  const known = run.state.findings.filter(({ rule, standing }) => rule === SECRET_RULE && standing.status !== 'fixed');
+  const known = state.findings.filter(({ rule, standing }) => rule === SECRET_RULE && standing.status !== 'fixed');
 
   const moves = known
     .filter((finding) => finding.standing.status === 'open' && !secrets.some((secret) => isSame(finding, secret)))
@@ -40,7 +47,7 @@ export async function scanSecretsStep(run: Run): Promise<void> {
     .filter((secret) => !known.some((finding) => isSame(finding, secret)))
     .map(
       ({ path, line, kind, lineText }, index): Finding => ({
-        id: findingId(findingsNumbered(run.state) + index),
+        id: findingId(findingsNumbered(state) + index),
         file: path,
         line,
         severity: 'critical',
@@ -53,7 +60,7 @@ export async function scanSecretsStep(run: Run): Promise<void> {
         standing: { status: 'open', reason: 'a likely secret is never shown to a model' },
       }),
     );
-  run.emit({ type: 'secrets-scanned', findings, moves, waived });
+  return { type: 'secrets-scanned', findings, moves, waived };
 }
 
 /** Changed files outside the selection are in no diff, but would be in the copy. These must not be. */
