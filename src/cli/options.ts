@@ -32,6 +32,7 @@ export interface ReviewOptions extends ChangeOptions {
   failOn: Severity;
   /** A number, or the address of a pull request. */
   pr?: string;
+  patch?: string;
   maxFiles?: number;
   maxFindings?: number;
   panel?: boolean;
@@ -140,6 +141,22 @@ export function addReviewOptions(command: Command): Command {
       new Option('--pr <n>', 'this pull request, read through gh and never checked out')
         .argParser(pullRequestReference)
         .conflicts(['base', 'range', 'uncommitted', 'staged']),
+    )
+    .addOption(
+      new Option('--patch <file>', 'only run the rules on this patch; - is stdin')
+        .argParser(nonEmpty)
+        .conflicts([
+          'base',
+          'range',
+          'pr',
+          'uncommitted',
+          'staged',
+          'contract',
+          'panel',
+          'suggest',
+          'maxCalls',
+          'keepWork',
+        ]),
     )
     .optionsGroup('Reviewing:')
     .addOption(

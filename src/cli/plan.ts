@@ -22,12 +22,18 @@ const DEFAULT_TIMEOUT_SECONDS = 900;
 /** About 65,000 tokens, which leaves a model room for the files around the diff. */
 const DEFAULT_REVIEW_BYTES = 256 * 1024;
 
+/** As much of a session as a plan needs. */
+interface Place {
+  repository: Pick<Repository, 'root' | 'prefix' | 'commonDir'>;
+  host: Pick<Session['host'], 'asker'>;
+}
+
 /** Turns flags and settings into the plan that a run stores and keeps to. */
 export async function createPlan(
   preset: Plan['preset'],
   options: ChangeOptions,
   paths: string[],
-  { repository, host }: Session,
+  { repository, host }: Place,
   work?: OthersWork,
 ): Promise<Plan> {
   const directory = realpathSync(startDirectory(options));
@@ -91,10 +97,10 @@ export async function createPlan(
 export async function createReviewPlan(
   options: ReviewOptions,
   paths: string[],
-  session: Session,
+  place: Place,
   work?: OthersWork,
 ): Promise<Plan> {
-  const plan = await createPlan('review', options, paths, session, work);
+  const plan = await createPlan('review', options, paths, place, work);
   const { failOn, maxFindings, panel, suggest } = options;
   if ((panel || suggest) && plan.stages.length === 0) {
     throw new LappingError(
@@ -119,7 +125,7 @@ function givenContract(goal: string | undefined, file: string | undefined): Plan
   return goal === undefined ? undefined : { contract: contractForGoal(goal), source: 'goal' };
 }
 
-function createSelection(options: ChangeOptions, paths: string[], { root, prefix }: Repository): Selection {
+function createSelection(options: ChangeOptions, paths: string[], { root, prefix }: Place['repository']): Selection {
   const fromRoot = (path: string): string => {
     const inside = relativeInside(root, isAbsolute(path) ? path : posix.join(root, prefix, path));
     if (inside === undefined)

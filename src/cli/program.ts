@@ -10,6 +10,7 @@ import {
   addReviewOptions,
   collect,
   maxCallsOption,
+  type ReviewOptions,
   wholeNumber,
 } from './options.ts';
 
@@ -47,8 +48,13 @@ export function createProgram(args: readonly string[]): Command {
   addReviewOptions(program.command('review'))
     .description('review and triage only; changes nothing')
     .action(async (paths: string[], _, command: Command) => {
+      const options = command.optsWithGlobals<ReviewOptions>();
+      if (options.patch !== undefined) {
+        const { reviewPatchFile } = await import('./commands/review-patch.ts');
+        return reviewPatchFile(options.patch, options, afterDashes(paths, args));
+      }
       const { review } = await import('./commands/review.ts');
-      await review(command.optsWithGlobals(), afterDashes(paths, args));
+      await review(options, afterDashes(paths, args));
     });
 
   addChangeOptions(program.command('contract'))

@@ -62,9 +62,13 @@ function findMarked(store: TreeStore, paths: readonly string[], attributes?: str
   });
 }
 
-function reasonToSkip(path: string, start: Buffer, size: number, isMarked: boolean): Reason | undefined {
-  // A stray NUL, or UTF-16, must not let source pass as an image would.
-  if (isBinary(start)) return isSourcePath(path) ? 'unreadable' : 'binary';
+/** A stray NUL, or UTF-16, must not let source pass as an image would. */
+export function reasonForBinary(path: string): Reason {
+  return isSourcePath(path) ? 'unreadable' : 'binary';
+}
+
+export function reasonToSkip(path: string, start: Buffer, size: number, isMarked: boolean): Reason | undefined {
+  if (isBinary(start)) return reasonForBinary(path);
   const header = start.toString('utf8').split('\n', 5).join('\n');
   if (header.startsWith('version https://git-lfs.github.com/spec/')) return 'binary';
   if (size > MAX_TEXT_FILE_BYTES) return 'oversized';

@@ -1,8 +1,10 @@
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { pullRequestReference } from '../../src/cli/options.ts';
 import { parseRemoteAddress } from '../../src/git/remotes.ts';
 import { BEFORE, BUGGY, FAKE_TOKEN, finding, Scenario } from '../support/scenario.ts';
+import { openTerminal } from '../support/terminal.ts';
 
 const PR = ['review', '--pr', '7'];
 const URL = 'https://forge.invalid/team/project/pull/7';
@@ -165,6 +167,25 @@ test('what is settled stays with its pull request, and outlives a gc that keeps 
   expect((await box.lapping(['review', '--pr', '#8'])).verdict).toBe('findings');
   box.git('switch', '--quiet', '--detach', 'theirs');
   expect((await box.lapping(['review', '--goal', 'Halve numbers', '--range', 'main..HEAD'])).verdict).toBe('findings');
+});
+
+test("a fetch sends the clone's own token, stores it nowhere, and asks for no password at a terminal", async () => {
+  const { box, answer } = openPullRequest();
+  const tokens = [];
+  const server = createServer((request, response) => {
+    tokens.push(request.headers['x-job-token']);
+    response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="test"' }).end();
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => server.close());
+  box.git('remote', 'set-url', 'origin', `http://127.0.0.1:${server.address().port}/team/project`);
+  box.git('config', 'http.extraHeader', 'X-Job-Token: of-the-job');
+  scriptGh(box, { ...answer, baseRefOid: undefined });
+  const terminal = openTerminal(box, [...PR, '--stages', 'rules']);
+  expect(await terminal.exitCode(), 'the base branch is known without the remote').toBe(0);
+  expect(new Set(tokens)).toEqual(new Set(['of-the-job']));
+  expect(box.everythingWritten()).not.toContain('of-the-job');
+  expect(box.read(join(box.directory, 'gh-calls'))).toContain('auth git-credential get');
 });
 
 test('each way in which gh or the fetch fails has its own error, and leaves no run behind', async () => {

@@ -1,0 +1,91 @@
+import type { PatchFile } from '../config/patch-file.ts';
+import { renderContract } from '../contract/render.ts';
+import { netChange } from '../diff/patch/net-change.ts';
+import { readPatch } from '../diff/patch/read-patch.ts';
+import { sizeOf } from '../diff/size.ts';
+import type { Repository } from '../git/repository.ts';
+import { NOTHING_SET_ASIDE } from '../model/change.ts';
+import { type EventOf, JOURNAL_VERSION, type RunEvent } from '../model/event.ts';
+import { matchPaths } from '../model/paths.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Report } from '../model/report.ts';
+import { count, sha256 } from '../model/text.ts';
+import { buildReport } from '../report/build-report.ts';
+import { applyRules } from '../rules/apply.ts';
+import { maskWithin } from '../rules/mask.ts';
+import { scanSecrets } from '../rules/secrets.ts';
+import { reconcileHits } from '../triage/rule-findings.ts';
+import { fold, initialState } from './fold.ts';
+import { type PatchText, type SortedPatch, sortPatch } from './sort-patch.ts';
+import { secretsScanned } from './steps/scan-secrets.ts';
+import { decideVerdict } from './verdict.ts';
+
+/** No git object stands behind a patch. */
+const NO_TREE = '';
+
+export interface PatchReview {
+  report: Report;
+  /** Every file that was scanned, for a format that shows the code beside a finding. */
+  texts: PatchText[];
+}
+
+/** Runs the rules on a patch. Its events are folded in memory and never stored, so there is no run to name or resume. */
+export async function reviewPatch(
+  { name, text }: PatchFile,
+  plan: Plan,
+  repository?: Repository,
+): Promise<PatchReview> {
+  const commits = readPatch(text, name);
+  const sorted = await sortPatch(netChange(commits, name), plan, repository);
+  const texts = [...sorted.files, ...sorted.unreviewedText];
+  let state = initialState({ type: 'run-started', formatVersion: JOURNAL_VERSION, run: '', plan });
+  const emit = (event: RunEvent): void => {
+    state = fold(state, event);
+  };
+
+  const coverage = `${count(sorted.paths.length, 'file')}${commits.length > 1 ? ` of ${commits.length} commits` : ''} in ${name}`;
+  emit(frozenEvent(sorted, coverage));
+  if (plan.given) {
+    const contract = await maskWithin(plan.given.contract);
+    emit({ type: 'contract-settled', contract, source: plan.given.source, hash: sha256(renderContract(contract)) });
+  }
+  // A shell's `$(...)` strips the last line end too, so this is no reason to refuse.
+  if (text.startsWith('+', text.lastIndexOf('\n') + 1))
+    emit({ type: 'noted', note: 'The patch stops in an added line that has no line end, so it may be cut off.' });
+  const isAllowed = matchPaths(plan.allowSecretsIn, { anywhere: true });
+  emit(secretsScanned(state, await scanSecrets(texts.filter(({ path }) => !isAllowed(path)))));
+  if (plan.rules) {
+    const results = await applyRules(
+      sorted.files.filter(({ isLink }) => !isLink),
+      plan.rules,
+    );
+    const context = { isReview: true, canTriage: false, isEdited: false };
+    emit({ type: 'rules-applied', tree: NO_TREE, ...reconcileHits(results, [], context) });
+  }
+  emit({ type: 'run-stopped', ...decideVerdict(state) });
+  return { report: { ...buildReport(state), run: null, coverage }, texts };
+}
+
+function frozenEvent({ files, skipped, paths }: SortedPatch, coverage: string): EventOf<'frozen'> {
+  const size = sizeOf(files);
+  return {
+    type: 'frozen',
+    change: {
+      ...{ mode: 'patch', base: null, baseName: '', commits: [], sketch: [], coverage, paths, skipped },
+      files: files.map(({ path }) => path),
+      isEmpty: paths.length === 0,
+    },
+    snapshot: {
+      head: null,
+      branch: null,
+      headTree: NO_TREE,
+      tree: NO_TREE,
+      looseFixes: {},
+      index: '',
+      hooks: '',
+      settings: '',
+    },
+    ...{ setAside: NOTHING_SET_ASIDE, tree: NO_TREE, unfixedTree: NO_TREE, isEdited: false, moves: [] },
+    sizes: { before: size, after: size },
+  };
+}
