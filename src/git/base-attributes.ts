@@ -22,9 +22,11 @@ export async function attributesWithoutRange(
   if (inCheckout.size === 0) return undefined;
   const folders = unique((await store.changedPaths(commits.fork, commits.head)).flatMap(parentsOf));
   const files = ['.', ...folders].map((folder) => posix.join(folder, ATTRIBUTES_FILE));
+  // The file system may ignore case.
+  const theirs = new Set([...inCheckout.keys()].map((path) => path.toLowerCase()));
   const own = await freezeFiles(
     store,
-    files.filter((file) => !inCheckout.has(file)),
+    files.filter((file) => !theirs.has(file.toLowerCase())),
   );
   const entries = [...Object.entries(own), ...inCheckout].filter(([, entry]) => entry !== null);
   return { tree: await store.edit(store.emptyTree, new Map(entries)), taken: [...inCheckout.keys()] };

@@ -19,13 +19,15 @@ export class BaseFiles implements StandIns {
   readonly taken = new Set<string>();
   private readonly layouts = new Map<string, string>();
   private readonly root: string;
+  readonly baseName: string;
 
   private constructor(
     private readonly store: TreeStore,
     private readonly edits: RangeEdits,
     private readonly folders: { texts: string; scripts: string },
-    readonly baseName: string,
+    private readonly base: ReviewedCommits['base'],
   ) {
+    this.baseName = base.name;
     this.root = store.repository.root;
   }
 
@@ -35,7 +37,7 @@ export class BaseFiles implements StandIns {
     commits: ReviewedCommits,
     folders: BaseFiles['folders'],
   ): Promise<BaseFiles> {
-    return new BaseFiles(store, await findRangeEdits(store, history, commits), folders, commits.base.name);
+    return new BaseFiles(store, await findRangeEdits(store, history, commits), folders, commits.base);
   }
 
   async isTouched(file: string): Promise<boolean> {
@@ -98,6 +100,7 @@ export class BaseFiles implements StandIns {
       if (path === undefined) return { target, passed };
       let next: string | undefined;
       for (const step of [...parentsOf(path), path]) {
+        await this.noticeOtherSpelling(step);
         if (this.edits.inCheckout.has(step)) passed.push(step);
         const link = await this.readLink(step);
         if (link === undefined) continue;
@@ -107,6 +110,22 @@ export class BaseFiles implements StandIns {
       if (next === undefined || links === MAX_LINKS) return { path, target, passed };
       target = next;
     }
+  }
+
+  /** Where the file system ignores case, the author's `.Lapping.jsonc` is read as `.lapping.jsonc`. */
+  private async noticeOtherSpelling(path: string): Promise<void> {
+    const { store, edits } = this;
+    const inodeOf = (each: string): number | undefined => kindOf(join(this.root, each))?.ino;
+    const twin = [...edits.inCheckout.keys()].find(
+      (other) =>
+        other !== path &&
+        other.toLowerCase() === path.toLowerCase() &&
+        inodeOf(path) &&
+        inodeOf(other) === inodeOf(path),
+    );
+    if (twin === undefined) return;
+    edits.inCheckout.set(path, (await store.entries(await store.treeOf(this.base.commit))).get(path) ?? null);
+    edits.versions.set(path, new Set([path, twin].flatMap((each) => [...(edits.versions.get(each) ?? [])])));
   }
 
   private async readLink(path: string): Promise<string | undefined> {

@@ -37,7 +37,7 @@ export async function locatePullRequest(
 
   const head = await fetcher.obtain(`refs/pull/${number}/head`, headRefOid);
   if (!head) throw notFetched('The last commit');
-  const branch = await obtainBase(fetcher, pullRequest);
+  const branch = await obtainBase(fetcher, pullRequest, remotes);
   if (!branch) throw notFetched('The base');
   const against = async (base: NamedCommit): Promise<ReviewedCommits> => {
     if (!(await fetcher.reachForkPoint(base.commit, head))) throw notFetched('The history');
@@ -60,11 +60,13 @@ export async function locatePullRequest(
 async function obtainBase(
   fetcher: Fetcher,
   { baseRefName, baseRefOid }: PullRequest,
+  [remote]: readonly string[],
 ): Promise<NamedCommit | undefined> {
   const commit = await fetcher.obtain(baseRefName ? `refs/heads/${baseRefName}` : 'HEAD', baseRefOid);
   if (commit) return { commit, name: baseRefName ?? commit.slice(0, 12) };
   if (baseRefOid !== undefined) return undefined;
-  const known = (await fetcher.history.branches()).findLast(({ branch }) => branch === baseRefName);
+  const lastSeen = `refs/${remote === undefined ? 'heads' : `remotes/${remote}`}/${baseRefName}`;
+  const known = (await fetcher.history.branches()).find(({ ref }) => ref === lastSeen);
   return known && { commit: known.commit, name: known.name };
 }
 

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { linkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BEFORE, BUGGY, FAKE_TOKEN, GOAL, Scenario } from '../support/scenario.ts';
@@ -62,6 +62,13 @@ test('what was made private after a range was merged is private in its review', 
   expect(privateIn(await box.lapping(FREE_REVIEW))).toEqual(['a.js', 'c.js']);
 });
 
+test('settings in another case are the same file where the file system says so', async () => {
+  const box = theirBranch({}, { '.Lapping.jsonc': hiding('b.js') });
+  // A hard link simulates such a file system.
+  if (!box.has(SETTINGS)) linkSync(box.path('.Lapping.jsonc'), box.path(SETTINGS));
+  expect(await box.lapping(FREE_REVIEW)).toMatchObject({ verdict: 'pass', skippedFiles: [] });
+});
+
 test('a link leads to the base version of its target, and a link of the author leads nowhere', async () => {
   const box = new Scenario({ 'config/real.jsonc': hiding('a.js') });
   symlinkSync('config/real.jsonc', box.path(SETTINGS));
@@ -113,6 +120,18 @@ console.log('NO ACTIONABLE FINDINGS');`;
   );
   await box.lapping(['gc', '--keep', '0']);
   expect(box.status(), 'removing the run follows none of its links').toBe('');
+});
+
+test("the base's rules apply, and not those that the range adds or turns off", async () => {
+  const rule = (id, pattern) => ({ id, pattern, severity: 'major', message: 'Not this.' });
+  const box = theirBranch(
+    { [SETTINGS]: JSON.stringify({ rules: { add: [rule('no-a', '^a$')] } }) },
+    {
+      [SETTINGS]: JSON.stringify({ rules: { off: ['eval-usage'], add: [rule('no-b', '^b$')] } }),
+      'c.js': 'eval(c);\n',
+    },
+  );
+  expect((await box.lapping(FREE_REVIEW)).findings.map(({ rule }) => rule)).toEqual(['eval-usage', 'no-a']);
 });
 
 test('a script that only the range has is not run from the copy', async () => {
