@@ -63,6 +63,11 @@ test('every spelling that git has for one change reads the same', () => {
   }
 });
 
+test('a patch that was pasted with padded lines keeps its names', () => {
+  const patch = `${GIT}\nBinary files a/x.png and b/x.png differ\n${PLAIN.replaceAll('f.js', 'g.js')}`;
+  expect(read(patch.replaceAll('\n', '  \n'))).toEqual({ 'f.js': ['2:new  '], 'x.png': 'binary', 'g.js': ['2:new  '] });
+});
+
 test('a series gives the lines of the files at its end, in either order', () => {
   const box = new Sandbox({ 'f.txt': numberedLines(40) });
   box.commit({ 'f.txt': numberedLines(40, { 20: 'taken back', 30: 'stays' }), 'brief.txt': 'brief\n' }, 'One');

@@ -29,6 +29,11 @@ export class PatchLines {
     return this.lines[this.index + ahead]?.replace(/\r\r?$/, '');
   }
 
+  /** Pasting from a terminal pads lines, and `a.js ` would be a file of no known language. */
+  peekHeader(): string | undefined {
+    return this.peek()?.trimEnd();
+  }
+
   take(): string | undefined {
     const line = this.peek();
     this.index++;

@@ -11,7 +11,7 @@ const MAX_HEADER_CHARACTERS = 16 * 1024;
 export function readName(field: string): string {
   const written = field.slice(0, MAX_HEADER_CHARACTERS);
   const quoted = QUOTED.exec(written)?.[1];
-  if (quoted === undefined) return (written.split('\t', 1)[0] ?? '').replace(TIMESTAMP, '');
+  if (quoted === undefined) return (written.split('\t', 1)[0] ?? '').trimEnd().replace(TIMESTAMP, '');
   const bytes = Buffer.from(quoted)
     .toString('latin1')
     .replace(/\\(?:([0-7]{3})|(.))/g, (_, octal: string | undefined, letter: string) =>

@@ -26,7 +26,7 @@ export function readHunks(lines: PatchLines): PatchHunk[] {
     oldEnd = oldStart + oldCount;
     lines.take();
     hunks.push({ oldStart, newStart, lines: readBody(lines, oldCount, newCount) });
-    while (lines.peek() === '' || lines.peek()?.startsWith('\\')) lines.take();
+    while (lines.peek()?.trim() === '' || lines.peek()?.startsWith('\\')) lines.take();
     // What follows would be passed over as prose. Two dashes begin the next file, or a mail's signature.
     if (/^([+ ]|-(?!-))/.test(lines.peek() ?? '')) throw lines.refusal('the hunk has more lines than its header says');
   }

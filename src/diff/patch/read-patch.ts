@@ -30,7 +30,7 @@ export function readPatch(text: string, name: string): FileSection[][] {
   const lines = new PatchLines(text, name);
   const commits: FileSection[][] = [[]];
   let omission: LappingError | undefined;
-  for (let line = lines.peek(); line !== undefined; line = lines.peek()) {
+  for (let line = lines.peekHeader(); line !== undefined; line = lines.peekHeader()) {
     const section = readSection(lines, line);
     if (section) {
       commits.at(-1)?.push({ ...section, path: insideRoot(section.path) });
@@ -106,14 +106,18 @@ function readPlainSection(lines: PatchLines): FileSection {
 function readGitSection(lines: PatchLines): FileSection {
   const pair = lines.take()?.slice(GIT_HEADER.length) ?? '';
   const headers = new Map<string, string>();
-  for (let match = EXTENDED_HEADER.exec(lines.peek() ?? ''); match; match = EXTENDED_HEADER.exec(lines.peek() ?? '')) {
+  for (
+    let match = EXTENDED_HEADER.exec(lines.peekHeader() ?? '');
+    match;
+    match = EXTENDED_HEADER.exec(lines.peekHeader() ?? '')
+  ) {
     headers.set(match[1] ?? '', match[2] ?? '');
     lines.take();
   }
   const [, before, after, sameMode] = /^([0-9a-f]+)\.\.([0-9a-f]+)(?: (\d+))?$/.exec(headers.get('index') ?? '') ?? [];
   const [from, to] = ['from', 'to'].map((end) => headers.get(`rename ${end}`) ?? headers.get(`copy ${end}`));
-  const binaries = BINARY_NOTICE.exec(lines.peek() ?? '')?.[1];
-  const isBinary = binaries !== undefined || lines.peek() === 'GIT binary patch';
+  const binaries = BINARY_NOTICE.exec(lines.peekHeader() ?? '')?.[1];
+  const isBinary = binaries !== undefined || lines.peekHeader() === 'GIT binary patch';
   if (isBinary) lines.take();
   const plain = !isBinary && isAtSides(lines) ? readPlainSection(lines) : undefined;
 
