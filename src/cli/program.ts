@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { LappingError } from '../model/error.ts';
-import { packageRoot } from '../process/package-root.ts';
+import { packageVersion } from '../process/package-root.ts';
 import { FORMATS } from './formats.ts';
 import {
   addChangeOptions,
@@ -27,10 +25,9 @@ Examples:
 
 /** Each command's code is loaded only when it runs. */
 export function createProgram(args: readonly string[]): Command {
-  const { version } = JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8')) as { version: string };
   const program = new Command('lapping')
     .description('Review a change, fix what fits its scope, and commit it.')
-    .version(version, '-V, --version', 'print the version')
+    .version(packageVersion(), '-V, --version', 'print the version')
     .option('-C <dir>', 'run as if started there')
     .addOption(new Option('--format <format>', "the report's form, on stdout").choices(FORMATS).default('text'))
     .configureHelp({ showGlobalOptions: true })

@@ -9,6 +9,7 @@ import { type EventOf, JOURNAL_VERSION, type RunEvent } from '../model/event.ts'
 import { matchPaths } from '../model/paths.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Report } from '../model/report.ts';
+import { forUnreviewedText, type RuleResults, type RuleSet } from '../model/rule.ts';
 import { count, sha256 } from '../model/text.ts';
 import { buildReport } from '../report/build-report.ts';
 import { applyRules } from '../rules/apply.ts';
@@ -55,15 +56,18 @@ export async function reviewPatch(
   const isAllowed = matchPaths(plan.allowSecretsIn, { anywhere: true });
   emit(secretsScanned(state, await scanSecrets(texts.filter(({ path }) => !isAllowed(path)))));
   if (plan.rules) {
-    const results = await applyRules(
-      sorted.files.filter(({ isLink }) => !isLink),
-      plan.rules,
-    );
-    const context = { isReview: true, canTriage: false, isEdited: false };
-    emit({ type: 'rules-applied', tree: NO_TREE, ...reconcileHits(results, [], context) });
+    const results = await applyToPatch(sorted, plan.rules);
+    emit({ type: 'rules-applied', ...reconcileHits(results, [], { isReview: true, canTriage: false }) });
   }
   emit({ type: 'run-stopped', ...decideVerdict(state) });
   return { report: { ...buildReport(state), run: null, coverage }, texts };
+}
+
+async function applyToPatch({ files, unreviewedText }: SortedPatch, rules: RuleSet): Promise<RuleResults> {
+  const isRegular = ({ isLink }: PatchText): boolean => !isLink;
+  const reviewed = await applyRules(files.filter(isRegular), rules);
+  const others = await applyRules(unreviewedText.filter(isRegular), forUnreviewedText(rules));
+  return { hits: [...reviewed.hits, ...others.hits], gaps: [...reviewed.gaps, ...others.gaps] };
 }
 
 function frozenEvent({ files, skipped, paths }: SortedPatch, coverage: string): EventOf<'frozen'> {

@@ -28,7 +28,7 @@ export interface PatchText {
 
 export interface SortedPatch {
   files: PatchText[];
-  /** Skipped by the rules, and still scanned for secrets. */
+  /** Not reviewed, and still scanned for secrets and conflict markers. */
   unreviewedText: PatchText[];
   skipped: SkippedFile[];
   /** Every chosen path, private ones too. */

@@ -9,6 +9,22 @@ const piping = (input) => ({ stdin: 'pipe', input });
 const adding = (path, line, at = 1) => `--- a/${path}\n+++ b/${path}\n@@ -${at},1 +${at},2 @@\n start();\n+${line}\n`;
 const placesIn = ({ findings }) => findings.map(({ rule, file, line }) => `${rule} ${file}:${line}`);
 
+test('a patch gives a page with its code and without its secret, and a conflict in a lock file is found', async () => {
+  const box = new Scenario();
+  const conflict =
+    '--- /dev/null\n+++ b/yarn.lock\n@@ -0,0 +1,5 @@\n+<<<<<<< HEAD\n+a@1\n+=======\n+a@2\n+>>>>>>> other\n';
+  const patch = adding('a.js', 'eval(fromThePatch);', 7) + adding('key.js', `use('${FAKE_TOKEN}');`) + conflict;
+  expect(placesIn(await box.lapping(FROM_STDIN, piping(patch))).sort()).toEqual([
+    'conflict-marker yarn.lock:1',
+    'eval-usage a.js:8',
+    'hardcoded-secret key.js:2',
+  ]);
+  const page = await box.spawn([...FROM_STDIN, '--format', 'html'], piping(patch));
+  expect(page.exitCode).toBe(10);
+  expect(page.stdout).toContain('eval(fromThePatch);');
+  expect(page.stdout).not.toContain(FAKE_TOKEN);
+});
+
 test('a patch gets the findings and skipped files that its commits get, with no model, no run and no resume', async () => {
   const comments = (changes) => numberedLines(60, changes).replace(/^line/gm, '// line');
   const box = new Scenario({ 'app.ts': comments({ 18: 'eval(before);' }), 'customers/a.js': 'old\n'.repeat(9) });

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { readPatchFile } from '../../config/patch-file.ts';
 import { MAX_DIFF_BYTES } from '../../git/limits.ts';
 import { openRepository } from '../../git/repository.ts';
+import { excerptsOfPatch } from '../../loop/excerpts.ts';
 import { reviewPatch } from '../../loop/review-patch.ts';
 import { LappingError } from '../../model/error.ts';
 import { RULES_STAGE } from '../../model/plan.ts';
@@ -26,6 +27,6 @@ export async function reviewPatchFile(file: string, options: ReviewOptions, path
   });
   const place = { repository: repository ?? { root: directory, prefix: '', commonDir: directory }, host: {} };
   const plan = await createReviewPlan({ ...options, stages: [RULES_STAGE] }, paths, place);
-  const { report } = await reviewPatch(await readPatchFile(file, directory, MAX_DIFF_BYTES), plan, repository);
-  printReport(report, options.format);
+  const { report, texts } = await reviewPatch(await readPatchFile(file, directory, MAX_DIFF_BYTES), plan, repository);
+  await printReport(report, options.format, { directory, readExcerpts: () => excerptsOfPatch(texts, report.findings) });
 }
