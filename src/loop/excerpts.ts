@@ -11,7 +11,9 @@ import { isCredentialPath } from '../model/path-kinds.ts';
 import { SECRET_RULE } from '../model/rule.ts';
 import type { RunState } from '../model/state.ts';
 import { shorten, unique } from '../model/text.ts';
+import { isDistinctive } from '../process/known-secrets.ts';
 import { replaceSecretsWithin } from '../rules/mask.ts';
+import { assignedLiterals } from '../rules/secret-literals.ts';
 import { findSecrets } from '../rules/secrets.ts';
 import { FileLines } from '../triage/file-lines.ts';
 import { Run } from './run.ts';
@@ -46,13 +48,18 @@ export async function excerptsFrom(sources: readonly ExcerptSource[]): Promise<M
   const withheld = new Set<string>();
   for (const source of sources) for (const line of await linesToWithhold(source)) withheld.add(line.trim());
   withheld.delete('');
+  // The mask leaves a short password alone where it is not assigned, lest it garble ordinary words.
+  const passwords = unique([...withheld].flatMap((line) => assignedLiterals(line).map(({ value }) => value)));
+  const shortPasswords = passwords.filter((password) => !isDistinctive(password));
+  const isWithheld = (line = ''): boolean =>
+    withheld.has(line.trim()) || shortPasswords.some((password) => line.includes(password));
 
   return new Map(
     sources.flatMap(({ path, text, findings }, index) => {
       if (isCredentialPath(path)) return [];
       const [original, shown] = [linesOf(text), linesOf(masked[index] ?? '')];
       const textAt = (number: number): string | null =>
-        withheld.has(original[number - 1]?.trim() ?? '') ? null : shorten(shown[number - 1] ?? '', LONGEST_LINE);
+        isWithheld(original[number - 1]) ? null : shorten(shown[number - 1] ?? '', LONGEST_LINE);
       return findings
         .filter(({ line }) => original[line - 1] !== undefined)
         .map(({ id, line, endLine = line }): [string, Excerpt] => {

@@ -1,13 +1,11 @@
 import { isSourcePath, isTestPath } from '../model/path-kinds.ts';
 import { isProgramPath } from '../syntax/programs.ts';
+import { randomLiterals } from './random-literals.ts';
 import { assignedLiterals } from './secret-literals.ts';
-import { KEY_SHAPES, looksRandom, MADE_UP, SECRET_NAME } from './secret-shapes.ts';
+import { KEY_SHAPES, MADE_UP } from './secret-shapes.ts';
 
 const KEY_HEADER = /-----BEGIN (?:[A-Z]+ )*PRIVATE KEY(?: BLOCK)?-----(.*)/;
 const KEY_BODY = /[A-Za-z0-9+/]{40,}/;
-
-const QUOTED = new RegExp(`${SECRET_NAME}\\s*(?::\\s*\\w+\\s*)?(?::?=|=>|:)\\s*["'\`]([^"'\`\\s]{12,200})["'\`]`, 'i');
-const UNQUOTED = new RegExp(`${SECRET_NAME}(?: ?= ?|: +)([\\w+/=@!-]{12,200})(?:\\s|$)`, 'i');
 
 const DOCUMENT = /\.(mdx?|markdown|rst|adoc)$|(^|\/)(docs?|documentation)([_-]\w+)?\//i;
 /** Files whose passwords are for show or for a throwaway service, and those that hold words for people. */
@@ -20,28 +18,20 @@ const NOT_DEPLOYED = [
 const DOC_COMMENT = /^\s*(\*|\/\*\*|\/\/[/!]|>>>)/;
 const LITERAL = 'a password or key written into the file';
 
-/** Such as `required|min:8` or `auth.errors.e401`. */
-function isListOfWords(value: string): boolean {
-  const parts = value.split(/[|,:./_]/);
-  return parts.length >= 3 && parts.every((part) => /^(?:[a-z]+|[A-Z]+|[a-z]?\d{1,4})$/.test(part));
-}
-
 /** What kind of secret a line seems to hold, in words that do not repeat it. */
 export function describeSecret(
   path: string,
-  line: string,
-  nextLine: string,
+  { previous, line, next }: { previous: string; line: string; next: string },
   isInDocstring: () => boolean,
 ): string | undefined {
   const afterHeader = KEY_HEADER.exec(line)?.[1];
-  if (afterHeader !== undefined && KEY_BODY.test(`${afterHeader} ${nextLine}`)) return 'a private key';
+  if (afterHeader !== undefined && KEY_BODY.test(`${afterHeader} ${next}`)) return 'a private key';
   const [kind] = KEY_SHAPES.find(([, shape]) => shape.exec(line)?.some((key) => !MADE_UP.test(key))) ?? [];
   // Tests are full of made-up passwords, so there only the shapes of real keys count.
   if (kind || isTestPath(path)) return kind;
-  // In a programming language an unquoted value is a variable.
-  const takesUnquoted = !isSourcePath(path) || path.endsWith('.sh');
-  const value = QUOTED.exec(line)?.[1] ?? (takesUnquoted ? UNQUOTED.exec(line)?.[1] : undefined);
-  if (value && looksRandom(value) && !isListOfWords(value) && !value.endsWith('...')) return LITERAL;
+  const isProgram = isSourcePath(path) && !path.endsWith('.sh');
+  const lead = `${previous.slice(-200)}\n`;
+  if (randomLiterals(lead + line, { isProgram }).some(({ start }) => start >= lead.length)) return LITERAL;
   const isCode = isProgramPath(path);
   const isChosen = assignedLiterals(line).some(
     ({ isQuoted, isPlain }) => (isQuoted || !isCode || path.endsWith('.sh')) && (isCode || !isPlain),

@@ -4,7 +4,7 @@ const NAME =
   /passw(?:or)?d|pass_?phrase|pass|pwd|secret|(?:api|access|secret|private|signing|encryption|auth)[_-]?key|(?:api|auth|access|bearer|refresh|secret|bot)[_-]?token/;
 const STAGE = /(?:_?(?:prod(?:uction)?|staging|live|\d))?/;
 // A type may stand between: `password: &str =`, `password string =`, `password[] =`.
-const ASSIGNS = /["']?\]?(?: {0,9}: {0,9}[\w&'? ]{1,20}| string|\[\])? {0,40}(?::?=|=>|:) {0,40}/;
+const ASSIGNS = /["']?\]?(?: {0,9}: {0,9}[\w&'?[\]| ]{1,30}| string|\[\])? {0,40}(?::?=|=>|:) {0,40}/;
 // Not one that is joined to more, or formatted.
 const QUOTED =
   /[bur@]?(?<quote>["'`])(?<value>(?:(?!\k<quote>)[ -~]){6,200})\k<quote>(?! {0,9}(?:[+%]|\.(?!to|into|encode)))/;
@@ -22,12 +22,15 @@ const PLACEHOLDER =
 const EXPRESSION =
   /[\\|[\](),]|\$[A-Z_]{3}|%[sdv]|^[.:^~*&-]|^[#@!][a-z_-]+\d?$|^[\w.-]+(?:[:/]+[\w.@-]+)+\/?$|^[\w.]+=.|\w@\w+\.[a-z]{2,}$/;
 const TECHNICAL =
-  /^(?:argon2|sha\d|md5|pbkdf2|base\d\d|utf-?\d|aes|rsa|[ehpr]s\d{3}|ed25519|x509|oauth|u?int\d|v?\d+\.\d)|\.(?:json|txt|ya?ml|pem|key|enc|gpg|html?|php|[jt]sx?|py|svg|png)$|^\w+\.\w+\./i;
+  /^(?:argon2|sha\d|md5|pbkdf2|base\d\d|utf-?\d|aes|rsa|[ehpr]s\d{3}|ed25519|x509|oauth|hmac|n?varchar|(?:ctrl|alt|shift|cmd|meta)\+|\d+\+[a-z]+$|u?int\d|v?\d+\.\d)|\.(?:json|txt|ya?ml|pem|key|enc|gpg|html?|php|[jt]sx?|py|svg|png)$|^\w+\.\w+\./i;
 const COLOUR = /^#[\da-f]{6,8}$/i;
 const FIELD_WORD = /^(?:(?:new|old|current|confirm|user|client|db|id)?(?:pass(?:w(?:or)?d)?|pwd|secret)|key|token)$/;
 const COMMON = /^(?:letmein|qwerty\w*|iloveyou|welcome|monkey|dragon|sunshine|abcdef\w*)$/;
 const LABEL_WORD =
-  /pass|secret|key|token|auth|must|should|please|least|char|letter|field|match|does|empty|short|long|(?:ed|ion|ing|ive|ble|al)\b/;
+  /pass|secret|key|token|auth|must|should|please|least|char|letter|field|match|does|empty|short|long|credential|(?:ed|ion|ing|ive|ble|al)\b/;
+// What these are given is the name of a stored secret, a server, a stage or a screen.
+const NAME_OF_OTHER_THING =
+  /(?:(?:existing|tls|ssl|cert|pull)_?secret|(?:proxy|cgi|wsgi|grpc|render|shadow|depth|compute)_?pass|(?:forgot|change|reset|show|hide|edit|update)_?password)$/i;
 
 export interface AssignedLiteral {
   value: string;
@@ -48,7 +51,7 @@ export function assignedLiterals(text: string): AssignedLiteral[] {
     const endsOtherWord = /^[a-z]+ (?:pass|pwd)$|^[A-Z]+ (?:PASS|PWD)$/.test(`${before.slice(-1)} ${name}`);
     if (endsOtherWord || /\? [\w.]*$/.test(before) || MADE_UP.test(value)) return [];
     if (isQuoted && isGeneratedKey(value)) return { value, start, isQuoted, isPlain: false };
-    if (PLACEHOLDER.test(value)) return [];
+    if (PLACEHOLDER.test(value) || NAME_OF_OTHER_THING.test(before + name)) return [];
     const isPlain = isQuoted && isPassphrase(name, value);
     return isPlain || isChosenSecret(name, value) ? { value, start, isQuoted, isPlain } : [];
   }).flat();

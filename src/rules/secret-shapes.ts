@@ -6,7 +6,8 @@ export const KEY_SHAPES: [string, RegExp][] = [
   ["a model provider's key", /\bsk-(?:(?:proj|ant|or|svcacct)-[\w-]{32,}|[A-Za-z0-9]{32,})/],
 ];
 
-export const SECRET_NAME = /(?:passw(?:or)?d|secret|api[_-]?key|(?:access|secret|private)[_-]?key|token)["']?/.source;
+export const SECRET_NAME = /(?:passw(?:or)?d|secret|api[_-]?key|(?:access|secret|private)[_-]?key|token)(?:_base)?["']?/
+  .source;
 
 export const MADE_UP = /example|sample|dummy|fake|mock|change.?me|placeholder|redacted|your|xxxx|\*\*\*/i;
 export const LOOKUP = /[<>{}]|^[$%]|\$\(|^\w+:\/\/|^\.{0,2}\//;
@@ -18,7 +19,7 @@ export function looksRandom(value: string): boolean {
 
 const ADDRESS = /:\/\/([^\s:/@]{0,256}):([^\s/@]{1,256})@(\[::1\]|[\w.-]{0,256})/g;
 const STOCK_PASSWORD =
-  /^(?:my|db|root|user)?[_-]?(?:pass(?:w(?:or)?d)?|pwd?|secret|postgres|root|admin|guest|test|foo|bar)$/i;
+  /^(?:my|db|root|user|secret)?[_-]?(?:pass(?:w(?:or)?d)?|pwd?|secret|postgres|root|admin|guest|test|foo|bar)$/i;
 // A name without a dot is a container's or the machine's own.
 const STOCK_HOST =
   /^[\w-]+$|^(?:127\.|0\.0\.0\.0|\[::1\])|(?:^|\.)example\.\w+$|\.(?:test|example|invalid|localhost)$/i;

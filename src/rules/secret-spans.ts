@@ -1,3 +1,4 @@
+import { randomLiterals } from './random-literals.ts';
 import { assignedLiterals } from './secret-literals.ts';
 import { KEY_SHAPES, LOOKUP, looksRandom, SECRET_NAME } from './secret-shapes.ts';
 import { locateWithSecretlint } from './secretlint.ts';
@@ -54,12 +55,15 @@ export async function findSecretSpans(original: string, { mayBeCode = true } = {
     .replace(/(?<=\w)\\(["'])/g, '$1 ')
     .replace(/\\(["'])/g, ' $1');
   const isVariable = (value: string, start: number): boolean =>
-    mayBeCode && text[start - 1] === ' ' && isIdentifier(value);
+    mayBeCode && text[start - 1] === ' ' && value.split('.').every(isIdentifier);
   return [
     ...SHAPES.flatMap((shape) => matches(text, shape)),
     ...matches(text, CUT_KEY, looksRandom),
     ...matches(text, QUOTED, looksRandom),
     ...matches(text, UNQUOTED, (value, start) => looksRandom(value) && !isVariable(value, start)),
+    ...randomLiterals(text, { isProgram: false }).filter(
+      ({ start, end }) => !isVariable(text.slice(start, end), start),
+    ),
     ...assignedLiterals(text)
       .filter(({ value, start, isQuoted }) => isQuoted || !(isVariable(value, start) && text[start - 2] === '='))
       .map(({ value, start }) => ({ start, end: start + value.length })),

@@ -52,7 +52,8 @@ export async function scanSecrets(files: readonly ScannedFile[]): Promise<(Secre
       return documented.has(line);
     };
     for (const { number, text } of added) {
-      const kind = describeSecret(file.path, text, lines[number] ?? '', () => isInDocstring(number));
+      const around = { previous: lines[number - 2] ?? '', line: text, next: lines[number] ?? '' };
+      const kind = describeSecret(file.path, around, () => isInDocstring(number));
       if (kind) kinds.set(number, kind);
     }
     const isAdded = new Set(added.map(({ number }) => number));

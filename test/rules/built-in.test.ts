@@ -149,6 +149,11 @@ const CASES = {
     ['a.js', `const a = \`\n${conflict('')}\n\`;`],
     ['a.py', `a = """\n${conflict('')}\n"""`],
     ['a.sh', `cat <<EOF\n${conflict('')}\nEOF\n${conflict()}`],
+    ['a.sh', `psql <<SQL\nselect 1;\nSQL\n${conflict()}\npsql <<SQL\n${conflict('')}\nSQL`],
+    ['a.dart', `const mask = 1 << SHIFT;\n${conflict()}`],
+    ['a.php', `<?php f(); ?>\n${conflict()}\n<?php $a = "\n${conflict('')}\n";`],
+    ['a.ts', `/**\n${conflict()}\n*/`],
+    ['a.ts', `/* A conflict looks so:\n${conflict('')}\n*/`],
     ['test/fixtures/a.txt', conflict('')],
   ],
   'large-function': [

@@ -82,9 +82,29 @@ test.each([
   ['a.js', 'password = "§"', 'CorrectHorseBatteryStaple'],
   ['a.js', 'password = "§"', 'letmein'],
   ['a.sh', 'DB_PASSWORD=§ ./migrate', 'Winter2024'],
+  ['a.py', 'password: Optional[str] = "§"', 'hunter2'],
+  ['a.properties', 'spring.datasource.password=§', 'Xk9.mP2vL8qR4'],
+  ['app.env', 'DB_PASSWORD=§', 'Xk9&mP2vL8qR4'],
+  ...[
+    ['A.java', 'static final String API_TOKEN =\n    "§";'],
+    ['a.rs', 'const TOKEN: &str = "§";'],
+    ['a.go', 'var token string = "§"'],
+    ['a.py', 'token: Final[str] = "§"'],
+    ['a.py', 'TOKEN = b"§"'],
+    ['a.py', 'os.environ["HUB_TOKEN"] = "§"'],
+    ['a.py', 'key = os.environ.get("SECRET_KEY", "§")'],
+    ['a.js', 'const key = process.env.JWT_SECRET ?? "§";'],
+    ['a.js', 'connect("redis://:§@cache.acme.io");'],
+    ['a.js', 'send({ Authorization: "Bearer §" });'],
+    ['a.json', '"Default": "Server=db;User Id=sa;Password=§;"'],
+    ['a.php', 'define("DB_PASSWORD", "§");'],
+    ['a.xml', '<password>§</password>'],
+    ['app.env', 'SECRET_KEY_BASE=§'],
+    ['Dockerfile', 'ENV DB_PASSWORD §'],
+  ].map((form) => [...form, RANDOM]),
 ])('%s: %s is a secret for %s, and is masked', async (path, line, value) => {
   const text = line.replace('§', value);
-  expect(await linesWithSecrets(text, path)).toEqual([1]);
+  expect(await linesWithSecrets(text, path)).toEqual([text.split('\n').length]);
   expect(await maskSecrets(text)).toBe(line.replace('§', '[secret]'));
 });
 
@@ -122,6 +142,15 @@ test.each([
     ...['required', 'required|min:8', 'newPassword', 'password2', 'new_password1', 'current-password', 'user.password'],
     ...['/reset/step2', '#password1', 'argon2id', '^5.1.1', '20/m/ip,5/m/key', 'auth.errors.e401', 'secrets.json'],
   ].map((value) => ['a.js', `const password = "${value}";`]),
+  ...['credentials', 'varchar255', '8+chars', 'HMAC-SHA256'].map((value) => ['a.js', `f({ password: "${value}" });`]),
+  ...['existingSecret: app-tls-2024', 'imagePullSecret: regcred01', 'proxy_pass: backend01'].map((line) => [
+    'a.yml',
+    line,
+  ]),
+  ['a.js', 'f({ renderPass: "shadowMap2D", accessKey: "Ctrl+S", changePassword: "AccountSettingsScreen" });'],
+  ['a.js', `const token = "0x${'A0b86991c6'.repeat(4)}";`],
+  ['a.md', 'Open /login?token=abcdef&page=12345 now'],
+  ['a.md', `postgresql://dbuser:${'secret'}password@database.server.com/app`],
   ['a.py', 'password = os.environ["DB_PASSWORD_2"]'],
   ['a.py', 'password = hunter2secret'],
   ['a.js', 'const value = isSet ? password : "fallback1";'],

@@ -1,5 +1,6 @@
 import { isTestPath } from '../../model/path-kinds.ts';
 import { passageAt } from '../../syntax/non-code.ts';
+import { isPagePath } from '../../syntax/read-passages.ts';
 import { isTestDataPath } from '../../syntax/test-data.ts';
 import type { ChangedFile, LineRange } from '../changed-file.ts';
 import { NOTHING, type Rule, type Spot } from './rule.ts';
@@ -8,6 +9,7 @@ const MARKER = /^(?:(?:<{7}|>{7}|\|{7})(?: .*)?|={7})\r?$/s;
 const PROSE = /\.(mdx?|markdown|rst|adoc|asciidoc|txt)$/i;
 const ABOUT_CONFLICTS = /conflict|merge|rebase/i;
 const NEARBY_LINES = 20;
+const LONGEST_BLOCK = 200;
 
 /** The lines of each conflict's markers. One that was half resolved has fewer than three. */
 function groupMarkers(file: ChangedFile): number[][] {
@@ -47,18 +49,28 @@ function isDiscussed(file: ChangedFile, { first, last }: LineRange): boolean {
   return around.some((text) => /conflict/i.test(text) && !MARKER.test(text));
 }
 
-/** The line that opens the one string, comment or here-document which holds all of these lines. */
-async function quoteOpener(file: ChangedFile, { first, last }: LineRange): Promise<number | undefined> {
-  if (file.dialect && !/\.(html?|vue|svelte|astro)$/i.test(file.path)) {
-    const passages = await file.passages();
-    const [top, bottom] = [first, last].map((line) => passageAt(passages, file.startOf(line)));
-    // A substitution splits a string in two.
-    return top && bottom && (top === bottom || isTestPath(file.path)) ? file.lineAt(top.start) : undefined;
-  }
+/** The line that opens the one string, here-document or element for code which holds all of these lines. */
+async function quoteOpener(file: ChangedFile, range: LineRange): Promise<number | undefined> {
+  if (!file.dialect || isPagePath(file.path)) return blockOpener(file, range);
+  const passages = await file.passages();
+  const [top, bottom] = [range.first, range.last].map((line) => passageAt(passages, file.startOf(line)));
+  // A substitution splits a string in two.
+  if (!top || !bottom || (top !== bottom && !isTestPath(file.path))) return undefined;
+  if (top.kind === 'comment' && !isDiscussed(file, range)) return undefined;
+  const isPageAroundPhp = file.dialect === 'php' && (top.start === 0 || file.text.startsWith('?>', top.start));
+  return isPageAroundPhp ? blockOpener(file, range) : file.lineAt(top.start);
+}
+
+function blockOpener(file: ChangedFile, { first, last }: LineRange): number | undefined {
   for (let line = first - 1; line >= Math.max(1, first - NEARBY_LINES); line--) {
-    if (/(?<!<)<<[-~]? ?['"\\]?[A-Z]{2,}|<(?:pre|code)\b(?!.*<\/(?:pre|code))/.test(file.line(line).slice(0, 500)))
-      return line;
-    if (/^\s*EO[A-Z]+$|<\/(?:pre|code)>/.test(file.line(line).slice(0, 500))) break;
+    const text = file.line(line).slice(0, 500);
+    if (/<(?:pre|code)\b(?!.*<\/(?:pre|code))/.test(text)) return line;
+    if (/<\/(?:pre|code)>/.test(text)) break;
+    const delimiter = /(?<!<)<<[-~]? ?['"\\]?([A-Z]\w+)/.exec(text)?.[1];
+    if (delimiter === undefined) continue;
+    // One that is never closed is a shift.
+    const end = file.lines.slice(line, last + LONGEST_BLOCK).findIndex((later) => later.trim() === delimiter);
+    if (line + end >= last) return line;
   }
   return undefined;
 }
