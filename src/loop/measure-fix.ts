@@ -14,6 +14,7 @@ import { linesOf } from '../model/size.ts';
 import type { LandedFix } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
 import { maskWithin } from '../rules/mask.ts';
+import { findHiddenFile } from './hidden-by-fix.ts';
 import { findBrokenRule } from './rules-on-fix.ts';
 import type { Run } from './run.ts';
 
@@ -66,7 +67,11 @@ export async function measureFix(run: Run, from: string, to: string): Promise<Me
       `The public-signature rule did not apply to ${listSome(unchecked)}: it reads only TypeScript, JavaScript, Python, Go, Rust and Java that parses.`,
     );
   }
-  const refusal = links.refusal ?? (await findBrokenLimit(run, diffs)) ?? (await findBrokenRule(run, diffs, to));
+  const refusal =
+    links.refusal ??
+    (await findBrokenLimit(run, diffs)) ??
+    (await findHiddenFile(run, diffs)) ??
+    (await findBrokenRule(run, diffs, to));
   return { fix: { from, to, paths, size, round }, breaches: await maskWithin(breaches), refusal };
 }
 

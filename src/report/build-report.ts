@@ -2,6 +2,7 @@ import { isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
 import type { Helper } from '../model/event.ts';
 import { type Finding, type Severity, STRETCH_CHOICES } from '../model/finding.ts';
+import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import { describeStretch, recommend } from '../model/recommendation.ts';
 import { type QuestionReport, REPORT_VERSION, type Report, type SizeReport } from '../model/report.ts';
 import { describeGap, isGapInTheWay } from '../model/rule.ts';
@@ -106,6 +107,7 @@ function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
   const hasLooseFixes = frozen.tree !== frozen.unfixedTree && frozen.tree !== frozen.snapshot.headTree;
   return [
     ...(hasModelReviewed ? [] : ['No model reviewed this change.']),
+    ...describeOwnSettings(state),
     ...(panel.fixCheckFailure
       ? [`The proposed fixes were not checked against the source: ${panel.fixCheckFailure}.`]
       : []),
@@ -119,6 +121,16 @@ function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
     ...(hasLooseFixes && plan.selection.source === 'staged'
       ? ['The fixes are in the working tree and are not staged.']
       : []),
+  ];
+}
+
+/** In CI, a review of the checkout goes by the settings of whoever wrote the change. */
+function describeOwnSettings({ plan, frozen }: RunState): string[] {
+  const isOfCheckout = plan.preset === 'review' && plan.selection.range === undefined;
+  if (!isOfCheckout || plan.configFile !== undefined || !frozen?.change.paths.includes(SETTINGS_FILE)) return [];
+  const off = plan.rules?.off.length ? `, with ${listSome(plan.rules.off, 20)} turned off` : '';
+  return [
+    `The change edits ${SETTINGS_FILE}, and was reviewed by the working tree's version${off}. For someone else's work, use --range or --pr.`,
   ];
 }
 

@@ -18,7 +18,9 @@ export function applyJudgements(findings: readonly Finding[], judgements: readon
     // Only a finding that stands can be made less severe: doubt must not also lower the stakes.
     const isKept = judgement.verdict !== 'confirmed' && isSerious(finding.severity);
     const severity = isKept ? finding.severity : (judgement.severity ?? finding.severity);
-    return { id: finding.id, severity, standing: standingAfter(judgement, isSerious(severity)) };
+    // A rule reads added lines only, so the change caused what it finds. The gate still minds the Non-goals.
+    const scope = finding.rule && judgement.scope === 'out-of-scope' ? 'in-scope' : judgement.scope;
+    return { id: finding.id, severity, standing: standingAfter({ ...judgement, scope }, isSerious(severity)) };
   });
 }
 

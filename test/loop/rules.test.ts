@@ -182,3 +182,54 @@ test('matches past the limit of a rule are counted, and rule out a pass where th
   expect((await box.lapping(['review', ...FREE, '--max-findings', '1001'])).verdict).toBe('incomplete');
   expect((await box.spawn(['show'])).stdout).toContain('and 990 more');
 });
+
+test.each([
+  ['a generated header', { 'run.js': `// @generated\n${EVAL}` }, 'makes run.js count as generated'],
+  ['a NUL byte', { 'run.js': `${EVAL}// \0\n` }, 'makes run.js count as unreadable'],
+  ['a minified name', { 'run.js': SAFE, 'run.min.js': EVAL }, 'makes run.min.js count as generated'],
+  ['an attribute', { '.gitattributes': 'run.js linguist-generated\n' }, '.gitattributes'],
+])('a fix that hides code behind %s is refused', async (_, write, why) => {
+  const box = withEval(SAFE, { fix: [{ write, answer: { fixed: ['R1'] } }] });
+  const report = await box.lapping([...RUN, '--on-stretch', 'widen']);
+  expect(report).toMatchObject({ verdict: 'findings', findings: [{ id: 'R1', reason: expect.stringContaining(why) }] });
+  expect([box.read('run.js'), report.commits]).toEqual([EVAL, []]);
+});
+
+test("a fix may edit a line that has the user's waiver, and may not bring one to another line", async () => {
+  const waived = (code) => `${code}console.log(half(2)); // lapping-allow no-console-log\n`;
+  const edited = waived(FIXED).replace('half(2)', 'half(4)');
+  const editing = uncommitted(fixing({ write: { 'half.js': edited } }));
+  editing.write({ 'half.js': waived(BUGGY) });
+  expect([(await editing.lapping(RUN)).verdict, editing.read('half.js')]).toEqual(['pass', edited]);
+
+  const waiver = '// lapping-allow eval-usage\n';
+  const moving = withEval(`${waiver}${EVAL}`);
+  moving.write({ 'run.js': `${waiver}start();\n${EVAL}` });
+  expect((await moving.lapping(RUN)).findings).toMatchObject([
+    { outcome: 'open', reason: expect.stringContaining('waives a rule') },
+  ]);
+});
+
+test('what a rule finds on an added line is not put off as out of scope', async () => {
+  const verdicts = [{ id: 'R1', verdict: 'confirmed', scope: 'out-of-scope', reason: 'not about halving' }];
+  const box = withEval(SAFE, { verify: [{ answer: { verdicts } }] });
+  expect([(await box.lapping(RUN)).findings[0].outcome, box.read('run.js')]).toEqual(['fixed', SAFE]);
+});
+
+test('a review of the checkout says when the change turns its own rules off', async () => {
+  const box = committed();
+  box.commit({ 'run.js': EVAL, '.lapping.jsonc': '{ "rules": { "off": ["eval-usage"] } }' }, 'Run code');
+  expect((await box.lapping(['review', ...FREE])).notes.join()).toMatch(/tree's version, with eval-usage turned off/);
+  const ranged = await box.lapping(['review', ...FREE, '--range', 'main..']);
+  expect([byRule(ranged), ranged.notes.join()]).toEqual([
+    { 'eval-usage': 'open' },
+    expect.not.stringContaining('version'),
+  ]);
+});
+
+test('a page shows a short password nowhere', async () => {
+  const box = uncommitted();
+  box.write({ 'run.js': `const password = '${'hunter'}2';\nlogin('bob', 'hunter2');\nstart();\n` });
+  const { stdout } = await box.spawn(['review', ...FREE, '--format', 'html']);
+  expect([stdout.includes('start();'), stdout.includes('hunter2')]).toEqual([true, false]);
+});
