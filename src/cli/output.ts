@@ -2,7 +2,7 @@ import { EXIT_CODES, INTERRUPT_EXIT_CODE, type Report } from '../model/report.ts
 import { plainLine } from '../model/text.ts';
 import { renderJson } from '../report/json.ts';
 import { createPaint, type Paint } from '../report/paint.ts';
-import { describeProblems, whyUnfinished } from '../report/standing.ts';
+import { describeAsides, describeProblems, whyUnfinished } from '../report/standing.ts';
 import { renderText } from '../report/text.ts';
 import type { Surroundings } from './documents.ts';
 import type { Format } from './formats.ts';
@@ -37,6 +37,8 @@ export async function printReport(report: Report, format: Format, surroundings: 
     return;
   }
   await writeReport(report, format, surroundings);
+  // Its diagnostics become comments, so it has no place for these.
+  if (format === 'rdjson') for (const line of describeAsides(report)) process.stderr.write(`${plainLine(line)}\n`);
   // A document goes to a file or a program, and whoever reads the log has to learn why the run failed.
   if (format !== 'text' && format !== 'json' && whyUnfinished(report))
     process.stderr.write(`${plainLine(`${report.verdict.toUpperCase()}: ${describeProblems(report).join(' ')}`)}\n`);

@@ -15,7 +15,7 @@ export async function takeRangeSnapshot(
   history: History,
   filter: PathFilter,
   range: string,
-  name?: string,
+  { name, earlier }: { name?: string; earlier?: Snapshot },
 ): Promise<{ snapshot: Snapshot; frozen: Freeze }> {
   const ends = parseRange(range);
   const head = await resolveRangeEnd(history, ends);
@@ -25,10 +25,17 @@ export async function takeRangeSnapshot(
     // Nothing is taken from the working tree. It only tells which paths a sparse checkout lacks.
     takeSnapshot(store, { ...filter, isNamed: () => false }),
   ]);
-  const branch = name ?? /^refs\/heads\/(.+)$/.exec(ref ?? '')?.[1] ?? null;
+  const local = ref === 'HEAD' ? null : /^refs\/heads\/(.+)$/.exec(ref ?? '')?.[1];
+  const branch = name ?? (local !== undefined ? local : earlier ? earlier.branch : nameOfOthers(ref, head));
   const listing = { ...frozen.listing, staged: [], dirty: [] };
   return {
     snapshot: { ...snapshot, head, headTree: tree, tree, branch },
     frozen: { ...frozen, tree, headTree: tree, listing, untracked: [], setAside: [], unchosen: [] },
   };
+}
+
+/** No branch can have it. What was settled on one person's commits must not pass another's. */
+function nameOfOthers(ref: string | null, head: string): string {
+  const name = /^refs\/(?:remotes\/)?(.+)$/.exec(ref ?? '')?.[1];
+  return name === undefined ? `commit ${head.slice(0, 12)}` : `ref ${name}`;
 }

@@ -82,9 +82,10 @@ export async function resolveCommits(
   const ends = parseRange(range);
   const head = await resolveRangeEnd(history, ends);
   const base = { ...(await resolveRef(history, ends.from)), name: pullRequest?.baseName ?? ends.from };
-  return { base, head, fork: (await forkPoint(history, head, base, ends.to)).commit };
+  const fork = (await forkPoint(history, head, base, ends.to)).commit;
+  return { base, head, fork, isPullRequest: pullRequest !== undefined };
 }
 
 export function describeTakenFromBase(paths: readonly string[], { base }: ReviewedCommits): string {
-  return `The reviewed commits change ${listSome(paths)}, which must not steer their own review. It went by ${base.name} instead.`;
+  return `Commits that ${base.name} lacks change ${listSome(paths)}, which must not steer this review. It went by ${base.name} instead.`;
 }

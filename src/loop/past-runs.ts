@@ -78,8 +78,9 @@ export function findEntry(
   );
 }
 
-export function noRunYet(): LappingError {
-  return new LappingError('This worktree has no run yet.', 'Start one with `lapping`.');
+export function noRunYet(gitDir: string): LappingError {
+  const which = listJournals(gitDir).length > 0 ? 'that this command applies to' : 'yet';
+  return new LappingError(`This worktree has no run ${which}.`, 'Start one with `lapping`.');
 }
 
 /** The named run, else the last one that got as far as having work to go on with. */
@@ -89,7 +90,7 @@ export function findRun(
   isDefault = (run: PastRun): boolean => isWriting(run) && hadWork(run),
 ): PastRun {
   const entry = findEntry(gitDir, id, (each) => isRun(each) && isDefault(each));
-  if (!entry) throw noRunYet();
+  if (!entry) throw noRunYet(gitDir);
   return requireRun(entry);
 }
 

@@ -41,8 +41,9 @@ async function findPrivateRenames(
     const [from = '', to = ''] = rename.split('\0');
     return (isPrivate(from) || targets.has(from)) && targets.add(to);
   });
-  // A pull request is always reviewed whole, and its renames must not hide files from the review of another.
-  if (!run.state.plan.selection.pullRequest) remember(repository.gitDir, 'privateRenames', followed);
+  // The renames of someone else's commits must not hide files from the review of other work.
+  const { preset, selection } = run.state.plan;
+  if (preset !== 'review' || selection.range === undefined) remember(repository.gitDir, 'privateRenames', followed);
   const found = [...targets].filter((path) => !isPrivate(path));
   if (found.length > 0) await forgetContent(run, snapshot, new Set(found));
   return found;

@@ -100,13 +100,14 @@ function withoutWriters(gitDir: string, pruning: Pruning): Pruning {
   };
 }
 
-/** The settled findings of branches that no longer exist, and of pull requests that have no review left. */
+/** The settled findings of branches that no longer exist, and of ranges and pull requests that have no review left. */
 export async function findOrphanedDecisions(repository: Repository): Promise<string[]> {
   const refs = await new History(repository).branches();
-  const pullRequests = [...readableEntries(listJournals(repository.gitDir))].flatMap(
-    (entry) => (isRun(entry) && entry.state.plan.selection.pullRequest?.name) || [],
-  );
-  const branches = [...refs.map(({ branch }) => branch), ...pullRequests, await currentBranch(repository), null];
+  // Their names have a space, which no branch's can.
+  const reviewed = [...readableEntries(listJournals(repository.gitDir))]
+    .flatMap((entry) => (isRun(entry) && entry.state.frozen?.snapshot.branch) || [])
+    .filter((name) => name.includes(' '));
+  const branches = [...refs.map(({ branch }) => branch), ...reviewed, await currentBranch(repository), null];
   const wanted = new Set(branches.map((branch) => settledFile(repository, branch)));
   const folder = dirname(settledFile(repository, ''));
   const files = listIfPresent(folder).filter((name) => /^[0-9a-f]{16}\.json$/.test(name));

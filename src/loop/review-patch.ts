@@ -53,6 +53,11 @@ export async function reviewPatch(
   // A shell's `$(...)` strips the last line end too, so this is no reason to refuse.
   if (text.startsWith('+', text.lastIndexOf('\n') + 1))
     emit({ type: 'noted', note: 'The patch stops in an added line that has no line end, so it may be cut off.' });
+  if (/^Merge: [0-9a-f]{7,} [0-9a-f]{7,}/m.test(text))
+    emit({
+      type: 'noted',
+      note: 'The patch names a merge, whose own changes `git log -p` leaves out. --range reads them.',
+    });
   const isAllowed = matchPaths(plan.allowSecretsIn, { anywhere: true });
   emit(secretsScanned(state, await scanSecrets(texts.filter(({ path }) => !isAllowed(path)))));
   if (plan.rules) {

@@ -1,5 +1,7 @@
 import { rm } from 'node:fs/promises';
+import { History } from '../git/history.ts';
 import { createPathFilter } from '../git/path-filter.ts';
+import { parseRange } from '../git/range.ts';
 import type { Repository } from '../git/repository.ts';
 import { editsToLooseFixes, takeSnapshot } from '../git/snapshot.ts';
 import { TreeStore } from '../git/tree-store.ts';
@@ -111,6 +113,12 @@ function blankSummary(journal: Journal | UndoJournal): RunSummary {
 /** Whether the branch or the files that a run covered differ from how it left them. When that cannot be told, they do. */
 export async function hasChangedSince(repository: Repository, { state: { plan, frozen } }: PastRun): Promise<boolean> {
   if (!frozen) return true;
+  const { range } = plan.selection;
+  if (plan.preset === 'review' && range !== undefined) {
+    // A pull request's commits are pinned, and its remote is not asked.
+    if (plan.selection.pullRequest) return false;
+    return (await new History(repository).resolve(parseRange(range).to)) !== frozen.snapshot.head;
+  }
   let scratch: string | undefined;
   try {
     // Not the run's own store, which must not grow by being looked at.

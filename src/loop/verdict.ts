@@ -62,7 +62,7 @@ export function findObstacles(state: RunState): Obstacle[] {
     return [
       secretObstacle(openFindings(state).filter(isSecret), change?.mode === 'patch' ? 'patch' : state.plan.preset),
     ];
-  if (!change || !isReviewable(change)) return [nothingReviewable(change)];
+  if (!change || !isReviewable(change)) return [nothingReviewable(change, state.plan.preset === 'review')];
   return [
     ...cutSource(change),
     ...unappliedRules(state),
@@ -88,14 +88,14 @@ function secretObstacle(secrets: Finding[], preset: Plan['preset'] | 'patch'): O
   };
 }
 
-function nothingReviewable(change: ChangeSet | undefined): Obstacle {
+function nothingReviewable(change: ChangeSet | undefined, isReview: boolean): Obstacle {
   const skipped = change?.skipped.map(({ path, reason }) => `${path} (${reason})`) ?? [];
   return {
     verdict: 'incomplete',
     message: `Nothing in this change can be reviewed: ${listSome(skipped)}.`,
     suggestion: change?.skipped.some(({ reason }) => reason === 'index-only')
       ? 'To review what is staged, run `lapping --staged`.'
-      : change?.mode === 'patch'
+      : isReview
         ? 'Look these over yourself.'
         : 'Look these over and commit them yourself. For a submodule, run lapping inside it.',
   };

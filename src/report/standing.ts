@@ -43,3 +43,12 @@ export function isBlockedBeyondFindings(report: Report): boolean {
 export function describeParts(parts: number | undefined): string[] {
   return parts && parts > 1 ? [`in ${count(parts, 'part')}`] : [];
 }
+
+/** What a list of findings alone would pass over in silence. */
+export function describeAsides(report: Report): string[] {
+  return [
+    ...(report.verdict === 'empty' ? [`EMPTY: ${summarize(report)}`] : []),
+    ...report.skippedFiles.map(({ path, reason }) => `Not reviewed: ${path} (${reason})`),
+    ...report.notes,
+  ];
+}

@@ -44,15 +44,50 @@ test("the author's settings stay out however they came to be in the working tree
   expect(await hiddenAfter('merge', '--squash', 'theirs'), 'an uncommitted merge').toEqual(['a.js']);
 });
 
-test("uncommitted settings, those of the user's own branch and --config are the user's", async () => {
+test("--config and private globs of the user's own apply to a file that the range touches", async () => {
   const box = theirBranch({ [SETTINGS]: hiding('a.js') }, { [SETTINGS]: hiding('b.js') });
   const chosen = await box.lapping([...FREE_REVIEW, '--config', SETTINGS]);
   expect([privateIn(chosen), chosen.notes[0]]).toEqual([['b.js'], expect.stringContaining('--config')]);
   box.write({ [SETTINGS]: hiding('c.js') });
-  expect(privateIn(await box.lapping(FREE_REVIEW))).toEqual(['c.js']);
-  box.git('switch', '--quiet', '--force', '--create', 'mine', 'main');
-  box.commit({ [SETTINGS]: hiding('c.js') }, 'Hide c');
-  expect(privateIn(await box.lapping(FREE_REVIEW))).toEqual(['c.js']);
+  expect(privateIn(await box.lapping(FREE_REVIEW))).toEqual(['a.js', 'c.js']);
+});
+
+test.each([
+  ['a cherry-pick', ['cherry-pick', 'theirs']],
+  ['a squash', ['merge', '--squash', 'theirs']],
+])("%s that blends the author's settings with the base's leaves them out", async (_, command) => {
+  const settings = (rules, seconds) => `{\n"rules": ${rules},\n\n\n\n"timeoutSeconds": ${seconds}\n}\n`;
+  const box = theirBranch(
+    { [SETTINGS]: settings('{}', 100) },
+    { [SETTINGS]: settings('{ "off": ["eval-usage"] }', 100), 'a.js': 'eval(a);\n' },
+  );
+  box.git('switch', '--quiet', 'main');
+  box.commit({ [SETTINGS]: settings('{}', 200) }, 'Wait longer');
+  box.git('switch', '--quiet', '--create', 'trial');
+  box.git(...command);
+  expect((await box.lapping(FREE_REVIEW)).findings).toMatchObject([{ rule: 'eval-usage', outcome: 'open' }]);
+});
+
+test("neither a dismissal nor a private rename reaches from one person's commits to other work", async () => {
+  const box = theirBranch(
+    { [SETTINGS]: hiding('kept'), 'kept/d.js': 'd\n' },
+    { 'a.js': 'eval(a);\n', 'kept/d.js': null, 'd.js': 'd\n' },
+  );
+  box.git('update-ref', 'refs/remotes/origin/alice', 'HEAD');
+  box.git('switch', '--quiet', '--create', 'mine', 'main');
+  box.git(
+    'update-ref',
+    'refs/remotes/origin/bob',
+    box.commit({ 'a.js': 'eval(a);\n', 'd.js': 'mine\n' }, 'Other work'),
+  );
+  const review = (end) => box.lapping(['review', '--stages', 'rules', '--range', `main..${end}`]);
+  await review('origin/alice');
+  expect((await box.lapping(['resume', '--decide', 'R1=dismiss:a constant'])).verdict).toBe('pass');
+  expect(await box.lapping(['status'])).toMatchObject({ hasChangedSince: false });
+  await box.lapping(['gc']);
+  expect((await review('origin/alice')).verdict).toBe('pass');
+  for (const end of ['origin/bob', box.head()])
+    expect(await review(end)).toMatchObject({ verdict: 'findings', skippedFiles: [] });
 });
 
 test('what was made private after a range was merged is private in its review', async () => {

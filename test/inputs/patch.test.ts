@@ -121,3 +121,12 @@ test('--patch - does not wait for a terminal', async () => {
   expect(await terminal.exitCode()).toBe(2);
   expect(terminal.text()).toContain('it is a terminal');
 });
+
+test('beside rdjson, stderr tells of skipped files, a merge, settings that the patch edits, and no change', async () => {
+  const box = new Scenario();
+  const stderrOf = async (patch) => (await box.spawn([...FROM_STDIN, '--format', 'rdjson'], piping(patch))).stderr;
+  const merge = 'commit 1234567\nMerge: 2345678 3456789\n\n';
+  const said = await stderrOf(merge + adding('yarn.lock', 'a') + adding('.lapping.jsonc', '{}'));
+  for (const words of ['yarn.lock (lock)', 'names a merge', 'edits .lapping.jsonc']) expect(said).toContain(words);
+  expect(await stderrOf('')).toContain('no change to review');
+});

@@ -231,3 +231,14 @@ test.each([
 ])('%s is team/project on github.com', (address) => {
   expect(parseRemoteAddress(address)).toEqual({ host: 'github.com', path: 'team/project' });
 });
+
+test('the settings of an earlier push that is checked out stay out after a forced push', async () => {
+  const files = { 'other.js': 'eval(a);\n', '.lapping.jsonc': '{ "rules": { "off": ["eval-usage"] } }' };
+  const { box, answer } = openPullRequest({}, files);
+  box.git('switch', '--quiet', '--detach', 'theirs~');
+  const headRefOid = box.commit({ 'other.js': files['other.js'] }, 'wip');
+  box.git('push', '--quiet', '--force', 'origin', 'HEAD:refs/pull/7/head');
+  box.git('switch', '--quiet', 'theirs');
+  scriptGh(box, { ...answer, headRefOid });
+  expect((await box.lapping([...PR, '--stages', 'rules'])).findings).toMatchObject([{ rule: 'eval-usage' }]);
+});

@@ -132,6 +132,12 @@ test.each([
   ['a diff by words', '--- f\n+++ f\n@@ -1 +1 @@\n  [-a-]{+b+}\n', 'changes no line'],
   ['an encoded mail', `Content-Transfer-Encoding: quoted-printable\n\n${GIT}`, 'encoded'],
   ['a file that diff left out', `${PLAIN}Only in b: new.js\n`, 'leaves out its content'],
+  ['a folder that diff left out', `${PLAIN}Common subdirectories: a/src and b/src\n`, 'leaves out its content'],
+  [
+    'a file that became a folder',
+    `File a/lib is a regular file while file b/lib is a directory\n${PLAIN}`,
+    'leaves out',
+  ],
   ['patches that do not follow each other', GIT + GIT, 'do not follow each other'],
 ])('%s is refused', (_, text, words) => {
   expect(() => read(text)).toThrow(words);

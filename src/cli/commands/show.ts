@@ -11,7 +11,7 @@ import { startDirectory } from '../session.ts';
 export async function show(options: CommonOptions, run: string | undefined): Promise<void> {
   const { gitDir } = await openRepository(startDirectory(options));
   const entry = findEntry(gitDir, run, isShown);
-  if (!entry) throw noRunYet();
+  if (!entry) throw noRunYet(gitDir);
   if (!isRun(entry) && isPlain(options.format)) {
     const report = buildUndoReport(entry.undo.intent.target, entry.undo);
     return printListing(options.format, report, () => underHeading(describeUndo(report)));

@@ -8,6 +8,8 @@ const GIT_HEADER = 'diff --git ';
 const EXTENDED_HEADER =
   /^((?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.+)$/s;
 const BINARY_NOTICE = /^Binary files (.+ and .+) differ$/;
+const NOT_COMPARED =
+  /^(Only in .+: |Common subdirectories: |File .+ is an? [a-z ]+ while file |(Files|Symbolic links) .+ differ$)/;
 const EMPTY_BLOB = /^(e69d|473a)/;
 const EPOCH = /\t(1970-01-01|1969-12-31) /;
 
@@ -37,10 +39,10 @@ export function readPatch(text: string, name: string): FileSection[][] {
       continue;
     }
     refuseUnreadable(lines, line);
-    if (/^Only in .+: /.test(line))
+    if (NOT_COMPARED.test(line))
       omission ??= lines.refusal(
-        'diff names a file here and leaves out its content',
-        'Make it again with `diff -ruN`.',
+        'diff names a file or folder here and leaves out its content',
+        'Make it again with `diff -ruN`, or with `git diff --no-index`.',
       );
     if (/^(From|commit) [0-9a-f]{7}|^[0-9a-f]{7,64} /.test(line)) commits.push([]);
     lines.take();

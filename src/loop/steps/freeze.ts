@@ -31,7 +31,10 @@ export async function freezeStep(run: Run): Promise<void> {
   const look = (aside: SetAside): ReturnType<typeof takeSnapshot> =>
     range === undefined
       ? takeSnapshot(run.store, run.filter(aside), run.state.frozen?.snapshot)
-      : takeRangeSnapshot(run.store, run.history, run.filter(aside), range, selection.pullRequest?.name);
+      : takeRangeSnapshot(run.store, run.history, run.filter(aside), range, {
+          name: selection.pullRequest?.name,
+          earlier: run.state.frozen?.snapshot,
+        });
   const earlier = run.state.frozen;
   const status = await readStatus(run.repository);
   let setAside = await settleUntracked(run, earlier?.setAside ?? { ignored: status.ignored, private: [], leftOut: [] });
@@ -104,7 +107,8 @@ async function chooseAttributes(run: Run, base: Base, { head }: Snapshot): Promi
   // The base branch may since have been deleted, or have taken the commits in. The pinned fork point has not.
   const now = await resolveCommits(run.history, run.state.plan.selection).catch(() => undefined);
   const tip = now?.fork === base.commit ? now.base.commit : base.commit;
-  const commits = { base: { commit: tip, name: base.name }, fork: base.commit, head };
+  const isPullRequest = run.state.plan.selection.pullRequest !== undefined;
+  const commits = { base: { commit: tip, name: base.name }, fork: base.commit, head, isPullRequest };
   const attributes = await attributesWithoutRange(run.store, run.history, commits);
   if (attributes) run.note(describeTakenFromBase(attributes.taken, commits));
   return attributes?.tree;

@@ -53,7 +53,7 @@ async function undoAsOnlyWriter(
   repaired?: PastEntry,
 ): Promise<UndoResult> {
   const entry = findEntry(repository.gitDir, id, (each) => isWriting(each) && hadWork(each));
-  if (!entry) throw noRunYet();
+  if (!entry) throw noRunYet(repository.gitDir);
   // Whoever repeats an undo that was killed wants it done, not taken back.
   if (repaired && !isRun(repaired) && repaired.undo.stage === 'undone') {
     const { target } = repaired.undo.intent;
