@@ -6,13 +6,12 @@ import { childrenDirectory } from '../journal/runs.ts';
 import type { Host } from '../loop/run.ts';
 import { LappingError } from '../model/error.ts';
 import { INTERRUPT_EXIT_CODE } from '../model/report.ts';
+import { onInterrupt } from '../process/interrupts.ts';
 import { withChildRecords } from '../process/orphans.ts';
 import type { CommonOptions } from './options.ts';
 import { isTerminal } from './output.ts';
 import { createProgress } from './progress.ts';
 import { TerminalAsker } from './terminal-asker.ts';
-
-const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function startDirectory(options: CommonOptions): string {
   const directory = resolve(options.C ?? '.');
@@ -42,7 +41,7 @@ export async function withSession<Result>(
   const repository = await openRepository(startDirectory(options));
   const controller = new AbortController();
   // The run winds down by itself: it ends its agent, lets a commit hook finish and journals where it was.
-  for (const signal of INTERRUPTS) process.on(signal, () => controller.abort());
+  onInterrupt(() => controller.abort());
   const canAsk = !options.yes && process.stdin.isTTY && isTerminal(process.stderr);
   const progress = createProgress();
   const host = {

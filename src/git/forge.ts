@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { LappingError } from '../model/error.ts';
 import { parseJson } from '../model/json.ts';
 import { findProgram, inheritedEnvironment } from '../process/environment.ts';
+import { awaitSharedInterrupt } from '../process/interrupts.ts';
 import { tailOf } from '../process/run-program.ts';
 import type { Repository } from './repository.ts';
 
@@ -28,7 +29,7 @@ async function runGh(
   if (!program) return undefined;
   // Each of these makes gh colour its JSON.
   const { GH_FORCE_TTY: _, CLICOLOR_FORCE: __, ...env } = inheritedEnvironment();
-  return execa(program, args, {
+  const result = await execa(program, args, {
     cwd: repository.root,
     env: { ...env, GH_PROMPT_DISABLED: '1', NO_COLOR: '1' },
     extendEnv: false,
@@ -37,6 +38,8 @@ async function runGh(
     timeout,
     cancelSignal,
   });
+  if (!result.timedOut) await awaitSharedInterrupt(result);
+  return result;
 }
 
 /** Here `gh` is optional: when it is missing, signed out or offline, the run goes on without its answer. */

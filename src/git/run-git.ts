@@ -1,6 +1,7 @@
 import { execa } from 'execa';
 import { LappingError, systemSuggestion } from '../model/error.ts';
 import { type Environment, findProgram } from '../process/environment.ts';
+import { awaitSharedInterrupt } from '../process/interrupts.ts';
 import { tailOf } from '../process/run-program.ts';
 
 const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
@@ -50,6 +51,7 @@ export class Git {
       // A commit's hooks must get to put back what they set aside, so git is never killed from here.
       cleanup: false,
     });
+    await awaitSharedInterrupt(result);
     if (result.code === 'ENOENT') {
       throw new LappingError('git could not be started.', 'Install git 2.39 or later and put it on PATH.');
     }
@@ -76,8 +78,9 @@ export class Git {
     } finally {
       if (!isRead) child.kill();
     }
-    const { exitCode, stderr } = await child;
-    if (exitCode !== 0) throw gitFailure(args[0], stderr);
+    const result = await child;
+    await awaitSharedInterrupt(result);
+    if (result.exitCode !== 0) throw gitFailure(args[0], result.stderr);
   }
 
   async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {

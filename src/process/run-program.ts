@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs
 import { execa, type Options } from 'execa';
 import { endProcessTree, type PrivateFolder } from './end-tree.ts';
 import type { Environment } from './environment.ts';
+import { awaitSharedInterrupt } from './interrupts.ts';
 import { type ChildRecord, recordChild } from './orphans.ts';
 import { describeProcess } from './process-table.ts';
 
@@ -100,7 +101,8 @@ async function supervise(
     if (privateFolder) privateFolder.running--;
     await endProcessTree({ leader: child.pid, privateFolder });
   }
-  const { exitCode } = await child;
+  const { exitCode, signal } = await child;
+  if (ending === 'exited') await awaitSharedInterrupt({ signal });
   // A shutdown signals every process, so a failure at that moment says nothing about the program.
   if (request.signal.aborted && (ending !== 'exited' || exitCode !== 0)) return { ending: 'interrupted', exitCode };
   return { ending: isFlooding() ? 'flooded' : ending, exitCode };

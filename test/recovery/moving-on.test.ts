@@ -191,12 +191,14 @@ describe('undo', () => {
     expect(box.state()).toEqual(before);
   });
 
-  test('Ctrl-C halfway through lets it come to its end', async () => {
+  test.each([
+    ['with git', 'kill -INT 0'],
+    ['after git has died of it', '(sleep 0.1; kill -INT $PPID) > /dev/null 2>&1 & kill -INT $$'],
+  ])('Ctrl-C halfway through lets it come to its end, when lapping hears it %s', async (_, kill) => {
     const box = uncommitted(fixing());
     const before = box.state();
     await box.lapping(RUN);
-    const interrupt =
-      'case "$*" in *--index-info*) if rm ../interrupt 2> /dev/null; then kill -INT 0; sleep 5; fi ;; esac';
+    const interrupt = `case "$*" in *--index-info*) if rm ../interrupt 2> /dev/null; then ${kill}; sleep 5; fi ;; esac`;
     box.write({ '../bin/git': null, '../interrupt': '' });
     box.write({ '../bin/git': `#!/bin/sh\n${interrupt}\nexec ${findProgram('git')} "$@"\n` }, 0o755);
     expect((await box.lapping(['undo'], { detached: true })).outcome).toBe('undone');
