@@ -1,6 +1,6 @@
 import { copyFileSync, readlinkSync, type Stats, symlinkSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
-import { FILE_MODES, type TreeEntry } from '../model/change.ts';
+import { FILE_MODES, isRegularFile, type TreeEntry } from '../model/change.ts';
 import { isSourcePath } from '../model/path-kinds.ts';
 import { isWithin, parentsOf, relativeInside } from '../model/paths.ts';
 import type { StandIns } from '../model/stand-ins.ts';
@@ -8,7 +8,7 @@ import { listIfPresent, lstatIfPresent, makePrivateFolder, writePrivateFile } fr
 import type { History } from './history.ts';
 import { findRangeEdits, type RangeEdits, type ReviewedCommits } from './range-edits.ts';
 import { headCommit } from './repository.ts';
-import { isRegularFile, type TreeStore } from './tree-store.ts';
+import type { TreeStore } from './tree-store.ts';
 
 const MAX_LINKS = 40;
 const MAX_VERSION_BYTES = 1024 * 1024;

@@ -3,7 +3,8 @@ import { FILE_MODES, type PathChange, type SkippedFile, type TreeEntry } from '.
 import { isLockPath, isSourcePath } from '../model/path-kinds.ts';
 import { readBlobs } from './blobs.ts';
 import { MAX_SNIFFED_FILE_BYTES, MAX_TEXT_FILE_BYTES, refuseTooMuchText } from './limits.ts';
-import { pathsOf, type TreeStore } from './tree-store.ts';
+import { pathsOf } from './path-changes.ts';
+import type { TreeStore } from './tree-store.ts';
 import { readAttribute } from './worktree.ts';
 
 const GENERATED_NAME = /\.(min\.(js|css)|(js|css|mjs|ts)\.map|pb\.go)$|_pb2\.py$/;

@@ -9,10 +9,11 @@ import { isAncestorProcess, processesMentioning } from '../process/process-table
 import { tailOf } from '../process/run-program.ts';
 import { guardFiles, writeGuardedHooks } from './hook-guard.ts';
 import { objectsOf, publishObjects } from './keep-objects.ts';
+import { applying, parseRawDiff, reverting, type TreeEdits } from './path-changes.ts';
 import { headCommit } from './repository.ts';
 import { type Git, gitFailure } from './run-git.ts';
 import { listHooks } from './snapshot.ts';
-import { applying, parseRawDiff, reverting, type TreeEdits, type TreeStore } from './tree-store.ts';
+import type { TreeStore } from './tree-store.ts';
 
 const ORPHAN_POLL_MS = 100;
 

@@ -10,8 +10,9 @@ import { lstatIfPresent, makePrivateFolder, writePrivateFile } from '../process/
 import { collectBlobs } from './blobs.ts';
 import { fetchMissingBlobs } from './keep-objects.ts';
 import { MAX_CHANGED_FILES, MAX_FIX_BYTES, megabytes } from './limits.ts';
+import { parseRawDiff } from './path-changes.ts';
 import { Git } from './run-git.ts';
-import { alternates, parseRawDiff, type TreeStore, writeTree } from './tree-store.ts';
+import { alternates, type TreeStore, writeTree } from './tree-store.ts';
 
 const COPY_SETTINGS = [
   'core.symlinks=false',

@@ -1,7 +1,7 @@
 import { isBinary, isEncodingDamaged, keepLineEnds } from '../diff/content.ts';
-import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
+import { FILE_MODES, isRegularFile, type PathChange, type TreeEntry } from '../model/change.ts';
 import { findRewritten } from './conversions.ts';
-import { isRegularFile, type TreeStore } from './tree-store.ts';
+import type { TreeStore } from './tree-store.ts';
 
 /** What a fixer asks for when its tools can only edit text. */
 export interface FileOperation {

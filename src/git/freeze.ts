@@ -4,10 +4,11 @@ import type { SkippedFile, TreeEntry } from '../model/change.ts';
 import { unique } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
 import { refuseWhatCannotBeFrozen } from './limits.ts';
+import { reverting } from './path-changes.ts';
 import type { PathFilter } from './path-filter.ts';
 import { type Git, nulTerminated } from './run-git.ts';
 import { type Reason, sortPaths } from './sort-paths.ts';
-import { reverting, TreeStore, writeTree } from './tree-store.ts';
+import { TreeStore, writeTree } from './tree-store.ts';
 import { type DirtyPath, listWorktree, type WorktreeListing } from './worktree.ts';
 
 export interface Freeze {

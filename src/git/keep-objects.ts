@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { FILE_MODES, type IndexEntry } from '../model/change.ts';
 import { unique } from '../model/text.ts';
 import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
-import { parseRawDiff, type TreeStore } from './tree-store.ts';
+import { parseRawDiff } from './path-changes.ts';
+import type { TreeStore } from './tree-store.ts';
 
 // A store borrows what the repository has already, such as a staged blob. With no ref to it, `git gc` may prune that.
 

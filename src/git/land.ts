@@ -5,7 +5,8 @@ import { FILE_MODES, type FileWrite, type PathChange, type TreeEntry } from '../
 import { parentsOf } from '../model/paths.ts';
 import { lstatIfPresent } from '../process/files.ts';
 import { findConvertedOnCheckout } from './conversions.ts';
-import { pathsOf, type TreeStore } from './tree-store.ts';
+import { pathsOf } from './path-changes.ts';
+import type { TreeStore } from './tree-store.ts';
 import { type ByteStore, inWritingOrder } from './writes.ts';
 
 const CLASH = 'has other edits in the working tree that clash with the fix';

@@ -4,8 +4,9 @@ import { unique } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
 import type { NamedCommit } from './base.ts';
 import type { History } from './history.ts';
+import { pathsOf } from './path-changes.ts';
 import { headCommit } from './repository.ts';
-import { pathsOf, type TreeStore } from './tree-store.ts';
+import type { TreeStore } from './tree-store.ts';
 import { listWorktree } from './worktree.ts';
 
 /** Someone's commits, which are reviewed whatever is checked out. */

@@ -3,8 +3,9 @@ import type { PathChange, SkippedFile } from '../model/change.ts';
 import { isCredentialPath } from '../model/path-kinds.ts';
 import { classify, hasText } from './classify.ts';
 import { refuseLargeDiff, refuseTooManyFiles, refuseUnreadableNames } from './limits.ts';
+import { applying, pathsOf } from './path-changes.ts';
 import { isChosen, type PathFilter } from './path-filter.ts';
-import { applying, pathsOf, type TreeStore } from './tree-store.ts';
+import type { TreeStore } from './tree-store.ts';
 
 export interface FileDiff extends PathChange {
   patch: string;

@@ -1,5 +1,6 @@
+import { isRegularFile } from '../model/change.ts';
 import type { SourceTree } from '../model/source-tree.ts';
-import { isRegularFile, type TreeStore } from './tree-store.ts';
+import type { TreeStore } from './tree-store.ts';
 
 /** Lends a tree to the gate's rules. `absent` paths are left out, since a partial clone may not have their content. */
 export async function openSourceTree(

@@ -5,6 +5,7 @@ import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts'
 import type { Environment } from '../process/environment.ts';
 import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
 import { collectBlobs, readBlobs } from './blobs.ts';
+import { parseRawDiff, pathsOf, type TreeEdits } from './path-changes.ts';
 import type { Repository } from './repository.ts';
 import { type Git, NO_PROMPTS, nulTerminated } from './run-git.ts';
 
@@ -20,9 +21,6 @@ const OWN_INDEX_SETTINGS = ['core.splitIndex=false', 'index.sparse=false', 'core
 
 /** The bare git directory through which commits are fetched into a store. */
 export const FETCH_DIRECTORY = 'fetch.git';
-
-/** The new entry for each path; null removes it. */
-export type TreeEdits = ReadonlyMap<string, TreeEntry | null>;
 
 interface PatchOptions {
   renames?: boolean;
@@ -219,46 +217,6 @@ export class TreeStore {
       for (const file of files) rmSync(file, { force: true });
     }
   }
-
-  /** Applies the difference between two trees to a third. Conflicting paths keep the third's content. */
-  async replay(from: string, to: string, onto: string): Promise<{ tree: string; conflicts: string[] }> {
-    if (from === onto) return { tree: to, conflicts: [] };
-    return this.replayChanges(await this.changes(from, to), onto);
-  }
-
-  async replayChanges(changes: readonly PathChange[], onto: string): Promise<{ tree: string; conflicts: string[] }> {
-    const current = await this.entries(onto);
-    const edits = new Map<string, TreeEntry | null>();
-    const conflicts: string[] = [];
-    for (const change of changes) {
-      const merged = await this.mergeEntry(change, current.get(change.path) ?? null);
-      if (merged === undefined) conflicts.push(change.path);
-      else edits.set(change.path, merged);
-    }
-    return { tree: await this.edit(onto, edits), conflicts };
-  }
-
-  private async mergeEntry(
-    { before, after }: PathChange,
-    ours: TreeEntry | null,
-  ): Promise<TreeEntry | null | undefined> {
-    if (isSameEntry(ours, before) || isSameEntry(ours, after)) return after;
-    if (!ours || !before || !after || ![ours, before, after].every(isRegularFile)) return undefined;
-    const merged = await this.mergeContent(
-      await this.read(before.id),
-      await this.read(ours.id),
-      await this.read(after.id),
-    );
-    return merged && { mode: after.mode === before.mode ? ours.mode : after.mode, id: await this.write(merged) };
-  }
-}
-
-export function isRegularFile(entry: TreeEntry): boolean {
-  return entry.mode === FILE_MODES.file || entry.mode === FILE_MODES.executable;
-}
-
-function isSameEntry(first: TreeEntry | null, second: TreeEntry | null): boolean {
-  return first?.id === second?.id && first?.mode === second?.mode;
 }
 
 /** A partial clone lacks the blobs outside its sparse cone. */
@@ -283,33 +241,4 @@ function patchCommand(from: string, to: string, { renames = true, binary = false
 
 function diffFlags(renames: boolean): string[] {
   return [renames ? '--find-renames' : '--no-renames', '--ignore-submodules=none'];
-}
-
-export function parseRawDiff(fields: readonly string[]): PathChange[] {
-  const changes: PathChange[] = [];
-  const side = (mode = '', id = ''): TreeEntry | null => (/^0+$/.test(mode) ? null : { mode, id });
-  for (let index = 0; index < fields.length; ) {
-    const [oldMode, newMode, oldId, newId, status] = (fields[index++] ?? '').slice(1).split(' ');
-    const oldPath = status?.startsWith('R') ? fields[index++] : undefined;
-    const change = { path: fields[index++] ?? '', before: side(oldMode, oldId), after: side(newMode, newId) };
-    changes.push(oldPath === undefined ? change : { ...change, oldPath });
-  }
-  return changes;
-}
-
-export function pathsOf(changes: readonly PathChange[]): string[] {
-  return changes.flatMap(({ path, oldPath }) => (oldPath === undefined ? [path] : [oldPath, path]));
-}
-
-/** Edits that take the given changes back. */
-export function reverting(changes: readonly PathChange[]): Map<string, TreeEntry | null> {
-  return new Map(changes.map(({ path, before }) => [path, before]));
-}
-
-/** Edits that make the given changes. */
-export function applying(changes: readonly PathChange[]): Map<string, TreeEntry | null> {
-  const edits = new Map<string, TreeEntry | null>();
-  for (const { oldPath } of changes) if (oldPath !== undefined) edits.set(oldPath, null);
-  for (const { path, after } of changes) edits.set(path, after);
-  return edits;
 }

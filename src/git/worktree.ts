@@ -5,9 +5,9 @@ import { LappingError } from '../model/error.ts';
 import { parentsOf } from '../model/paths.ts';
 import { listSome, sha256, unique } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
+import { parseRawDiff } from './path-changes.ts';
 import type { Repository } from './repository.ts';
 import { type Git, nulTerminated } from './run-git.ts';
-import { parseRawDiff } from './tree-store.ts';
 
 export interface DirtyPath {
   path: string;

@@ -1,6 +1,7 @@
 import type { Base } from '../git/base.ts';
+import { applying } from '../git/path-changes.ts';
+import { replay, replayChanges } from '../git/replay.ts';
 import { editsToLooseFixes } from '../git/snapshot.ts';
-import { applying } from '../git/tree-store.ts';
 import type { Snapshot } from '../model/change.ts';
 import { LappingError } from '../model/error.ts';
 import type { HandEdits } from '../model/event.ts';
@@ -35,7 +36,7 @@ export async function pinnedBase(
 export async function withUserEdits(run: Run, earlier: Frozen, snapshot: Snapshot): Promise<string> {
   const chosen = await withEdits(run, earlier.tree, earlier.snapshot.tree, snapshot.tree);
   // Someone who mends a fix means their version to be committed, whether or not the selection covers that file.
-  const { tree, conflicts } = await run.store.replayChanges(editsToLooseFixes(earlier.snapshot, snapshot), chosen);
+  const { tree, conflicts } = await replayChanges(run.store, editsToLooseFixes(earlier.snapshot, snapshot), chosen);
   const restaged = await run.store.changedPaths(earlier.snapshot.tree, snapshot.tree);
   const unclear = conflicts.filter((path) => !restaged.includes(path));
   if (unclear.length > 0) {
@@ -70,7 +71,7 @@ export async function findHandEdits(run: Run, tree: string): Promise<HandEdits |
 /** `tree` with what the user did between two trees. Where that clashes, the user's version wins. */
 export async function withEdits(run: Run, tree: string, from: string, to: string): Promise<string> {
   if (from === to) return tree;
-  const replayed = await run.store.replay(from, to, tree);
+  const replayed = await replay(run.store, from, to, tree);
   const clashing = (await run.store.changes(from, to)).filter(({ path }) => replayed.conflicts.includes(path));
   return run.store.edit(replayed.tree, applying(clashing));
 }
@@ -83,7 +84,7 @@ export async function judgeAgain(run: Run, tree: string): Promise<Move[]> {
   const edited = await run.store.changedPaths(run.frozen.tree, tree);
   for (const fix of run.state.fixes) {
     // Where a fix could be applied once more, it is not there.
-    const reapplied = await run.store.replay(fix.from, fix.to, tree);
+    const reapplied = await replay(run.store, fix.from, fix.to, tree);
     const undone = (await run.store.changedPaths(tree, reapplied.tree)).filter((path) => edited.includes(path));
     const fixed = findingsWithIds(run.state, fix.ids).filter(
       ({ id, standing }) => standing.status === 'fixed' && !fix.takenBack.includes(id),

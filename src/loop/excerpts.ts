@@ -1,9 +1,9 @@
 import { isBinary } from '../diff/content.ts';
 import { eachChangedLine } from '../diff/hunks.ts';
 import type { Repository } from '../git/repository.ts';
-import { isRegularFile } from '../git/tree-store.ts';
 import { Journal } from '../journal/journal.ts';
 import { listJournals } from '../journal/runs.ts';
+import { isRegularFile } from '../model/change.ts';
 import { LappingError } from '../model/error.ts';
 import type { Excerpt, ExcerptLine, Excerpts, Place } from '../model/excerpt.ts';
 import type { Finding } from '../model/finding.ts';

@@ -1,5 +1,6 @@
 import { isBinary } from '../diff/content.ts';
 import { applyHunks, formatHunk, hunksBetween } from '../diff/hunks.ts';
+import { replay } from '../git/replay.ts';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
 import type { Fix } from '../model/event.ts';
 import { findingsWithIds, type LandedFix } from '../model/state.ts';
@@ -77,7 +78,7 @@ export async function treeWithout(
     const pieces = dropped.filter((part) => part.fix === fix).flatMap((part) => part.pieces);
     const rest = await withoutPieces(run, fix, pieces);
     if ('conflict' in rest) return rest;
-    const replayed = await store.replay(fix.to, rest.tree, tree);
+    const replayed = await replay(store, fix.to, rest.tree, tree);
     if (replayed.conflicts[0] !== undefined) return { conflict: replayed.conflicts[0] };
     tree = replayed.tree;
   }

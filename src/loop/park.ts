@@ -1,9 +1,9 @@
 import { isBinary } from '../diff/content.ts';
 import { sizeOf } from '../diff/size.ts';
 import { mergeAround } from '../git/merge-writes.ts';
+import { replay } from '../git/replay.ts';
 import { diffFiles } from '../git/reviewable.ts';
-import { isRegularFile } from '../git/tree-store.ts';
-import type { PathChange, TreeEntry } from '../model/change.ts';
+import { isRegularFile, type PathChange, type TreeEntry } from '../model/change.ts';
 import { MAX_SHOWN_CHARACTERS } from '../model/event.ts';
 import type { ParkedFix } from '../model/finding.ts';
 import { isLockPath } from '../model/path-kinds.ts';
@@ -31,7 +31,7 @@ export async function park(run: Run, from: string, to: string): Promise<ParkedFi
 export async function revive(run: Run, { from, to }: ParkedFix): Promise<string | undefined> {
   if (from === undefined || to === undefined) return undefined;
   const { store } = run;
-  const { tree, conflicts } = await store.replay(from, to, run.frozen.tree);
+  const { tree, conflicts } = await replay(store, from, to, run.frozen.tree);
   const edits = new Map<string, TreeEntry>();
   for (const change of conflicts.length > 0 ? await store.changes(from, to) : []) {
     if (!conflicts.includes(change.path)) continue;

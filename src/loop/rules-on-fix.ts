@@ -1,7 +1,7 @@
 import { isBinary } from '../diff/content.ts';
 import { changedLines } from '../diff/hunks.ts';
 import type { FileDiff } from '../git/reviewable.ts';
-import { isRegularFile } from '../git/tree-store.ts';
+import { isRegularFile } from '../model/change.ts';
 import { isSerious } from '../model/finding.ts';
 import type { RuleHit, RuleSet } from '../model/rule.ts';
 import { applyRules } from '../rules/apply.ts';

@@ -5,6 +5,10 @@ export const FILE_MODES = { file: '100644', executable: '100755', symlink: '1200
 export const treeEntrySchema = z.object({ mode: z.string(), id: z.string() });
 export type TreeEntry = z.infer<typeof treeEntrySchema>;
 
+export function isRegularFile(entry: TreeEntry): boolean {
+  return entry.mode === FILE_MODES.file || entry.mode === FILE_MODES.executable;
+}
+
 /** What the user's index holds for a path, with the marks that git keeps beside it. */
 export const indexEntrySchema = treeEntrySchema.extend({
   isIntentToAdd: z.boolean().optional(),

@@ -6,9 +6,10 @@ import { applyHunks, changedLines, hunksBetween, splitPatch } from '../../src/di
 import { lineEdits, mergeNeighbours } from '../../src/diff/line-edits.ts';
 import { sizeOf } from '../../src/diff/size.ts';
 import { readBlobs } from '../../src/git/blobs.ts';
+import { applying } from '../../src/git/path-changes.ts';
 import { openRepository } from '../../src/git/repository.ts';
 import { diffFiles } from '../../src/git/reviewable.ts';
-import { applying, TreeStore } from '../../src/git/tree-store.ts';
+import { TreeStore } from '../../src/git/tree-store.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { numberedLines } from '../support/scenario.ts';
 import { damagedOrNoise, runs } from './support.ts';

@@ -1,5 +1,5 @@
 import type { FileDiff } from '../../git/reviewable.ts';
-import { isRegularFile } from '../../git/tree-store.ts';
+import { isRegularFile } from '../../model/change.ts';
 import { type Finding, isSerious } from '../../model/finding.ts';
 import { forUnreviewedText, isFromRuleSet, type RuleResults, type RuleSet } from '../../model/rule.ts';
 import { canTriageRules } from '../../model/state.ts';

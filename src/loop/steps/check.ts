@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { runCheck } from '../../checks/run-check.ts';
 import { containing } from '../../contract/sketch.ts';
-import { applying, pathsOf } from '../../git/tree-store.ts';
+import { applying, pathsOf } from '../../git/path-changes.ts';
 import { type CheckResult, type CheckStandings, checkKey, type PlannedCheck } from '../../model/check.ts';
 import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';

@@ -2,12 +2,12 @@ import { sketchOf } from '../../contract/sketch.ts';
 import { sizeOf } from '../../diff/size.ts';
 import { freeze, freezeFiles } from '../../git/freeze.ts';
 import { planLanding } from '../../git/land.ts';
+import { applying } from '../../git/path-changes.ts';
 import { isChosen } from '../../git/path-filter.ts';
-import { applying } from '../../git/tree-store.ts';
+import { replay } from '../../git/replay.ts';
 import { applyWrites, takeBackWrites } from '../../git/writes.ts';
 import type { PathChange } from '../../model/change.ts';
-import type { Fix, Landing } from '../../model/event.ts';
-import { fixSchema } from '../../model/event.ts';
+import { type Fix, fixSchema, type Landing } from '../../model/event.ts';
 import { findingsWithIds, fixToLand } from '../../model/state.ts';
 import { markFixed, oneByOne } from '../../triage/decisions.ts';
 import { park } from '../park.ts';
@@ -26,7 +26,7 @@ export async function landStep(run: Run): Promise<void> {
 export async function planFix(run: Run, accepted: Fix, index: readonly PathChange[]): Promise<void> {
   const findings = findingsWithIds(run.state, accepted.ids);
   const from = run.frozen.tree;
-  const { tree, conflicts } = await run.store.replay(accepted.from, accepted.to, from);
+  const { tree, conflicts } = await replay(run.store, accepted.from, accepted.to, from);
   if (conflicts.length > 0 || tree === from) {
     const standing = { status: 'new', reason: 'the code was edited while its fix was being made' } as const;
     return run.emit({ type: 'landing-refused', moves: findings.map(({ id }) => ({ id, standing })) });

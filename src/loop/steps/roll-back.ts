@@ -1,4 +1,5 @@
 import { planLanding } from '../../git/land.ts';
+import { replay } from '../../git/replay.ts';
 import { holdsExpectedBytes, invertLandings } from '../../git/writes.ts';
 import { type CheckResult, type CheckStandings, checkKey } from '../../model/check.ts';
 import type { Landing } from '../../model/event.ts';
@@ -37,7 +38,7 @@ async function planRollback(run: Run, fixes: readonly LandedFix[]): Promise<Pick
   if (fixes.some(({ takenBack }) => takenBack.length > 0)) return 'you have taken part of a fix out yourself';
   let { tree } = run.frozen;
   for (const fix of fixes.toReversed()) {
-    const replayed = await run.store.replay(fix.to, fix.from, tree);
+    const replayed = await replay(run.store, fix.to, fix.from, tree);
     if (replayed.conflicts.length > 0) return `later edits to ${listSome(replayed.conflicts)} build on a fix`;
     tree = replayed.tree;
   }

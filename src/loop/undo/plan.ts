@@ -1,10 +1,10 @@
 import { findHolders, type Holder, isAncestor } from '../../git/holders.ts';
 import { followedBy, mergeAround } from '../../git/merge-writes.ts';
 import { currentBranch, headCommit } from '../../git/repository.ts';
-import { isRegularFile, type TreeStore } from '../../git/tree-store.ts';
+import type { TreeStore } from '../../git/tree-store.ts';
 import { isSameContent, readIndex } from '../../git/user-index.ts';
 import { asOnDisk, type ByteStore, changesNothing, inverted, inWritingOrder } from '../../git/writes.ts';
-import type { FileWrite, IndexEdit, IndexEntry } from '../../model/change.ts';
+import { type FileWrite, type IndexEdit, type IndexEntry, isRegularFile } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { count, listSome } from '../../model/text.ts';
