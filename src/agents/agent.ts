@@ -1,4 +1,4 @@
-import type { Role, Usage } from '../model/event.ts';
+import type { Role, Usage } from '../model/call.ts';
 import type { AgentSettings } from '../model/plan.ts';
 
 export interface ModelChoice {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Role } from '../model/event.ts';
+import type { Role } from '../model/call.ts';
 import { FIX_CHECKS, SCOPES, severitySchema, TRUTHS } from '../model/finding.ts';
 
 export const FILE_ACTIONS = ['delete', 'rename', 'make-executable', 'make-plain'] as const;

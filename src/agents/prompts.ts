@@ -1,5 +1,5 @@
 import type { Part } from '../diff/parts.ts';
-import type { Role } from '../model/event.ts';
+import type { Role } from '../model/call.ts';
 import { type Finding, type Lens, outcomeOf, proposedFix } from '../model/finding.ts';
 import { fenced, plainLine, sha256 } from '../model/text.ts';
 import type { Prompt } from './agent.ts';

@@ -1,8 +1,9 @@
 import { stateBack } from '../contract/render.ts';
+import { isOptionalRole, type Role } from '../model/call.ts';
 import { checkKey } from '../model/check.ts';
-import type { EventOf, Landing, Role, RunEvent } from '../model/event.ts';
-import { isOptionalRole } from '../model/event.ts';
+import type { EventOf, RunEvent } from '../model/event.ts';
 import { isSettled, type Move } from '../model/finding.ts';
+import type { Landing } from '../model/fix.ts';
 import { hasPanel, type RunState } from '../model/state.ts';
 import { count, listSome, plainLine, shorten, unique } from '../model/text.ts';
 

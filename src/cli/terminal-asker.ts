@@ -1,8 +1,8 @@
 import { confirm, isCancel, log, multiselect, select, text } from '@clack/prompts';
 import type { Asker, ShownFix, StretchAnswer } from '../loop/asker.ts';
 import type { Problem } from '../model/error.ts';
-import type { Approval } from '../model/event.ts';
 import { type Finding, STRETCH_CHOICES, type StretchChoice } from '../model/finding.ts';
+import type { Approval } from '../model/fix.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import { describeChoices, describeStretch, recommend } from '../model/recommendation.ts';
 import { count, listSome, plainLine, plainText, shorten } from '../model/text.ts';

@@ -1,6 +1,6 @@
 import type { Problem } from '../model/error.ts';
-import type { Approval } from '../model/event.ts';
 import type { Finding, StretchChoice } from '../model/finding.ts';
+import type { Approval } from '../model/fix.ts';
 
 /** Findings with the edits that answer them. */
 export interface ShownFix {

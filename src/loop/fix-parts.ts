@@ -2,7 +2,7 @@ import { isBinary } from '../diff/content.ts';
 import { applyHunks, formatHunk, hunksBetween } from '../diff/hunks.ts';
 import { replay } from '../git/replay.ts';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
-import type { Fix } from '../model/event.ts';
+import type { Fix } from '../model/fix.ts';
 import { findingsWithIds, type LandedFix } from '../model/state.ts';
 import { unique } from '../model/text.ts';
 import { type FixPart, type Piece, splitByFinding } from '../triage/attribute.ts';

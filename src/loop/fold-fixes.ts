@@ -1,6 +1,7 @@
 import type { FileWrite } from '../model/change.ts';
-import type { EventOf, Fix } from '../model/event.ts';
+import type { EventOf } from '../model/event.ts';
 import { type Move, raiserOf } from '../model/finding.ts';
+import type { Fix } from '../model/fix.ts';
 import { type Frozen, findingsWithIds, type LandedFix, type RunState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
 

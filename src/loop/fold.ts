@@ -1,6 +1,7 @@
+import type { KeptReply, Role } from '../model/call.ts';
 import type { Snapshot } from '../model/change.ts';
 import { checkKey } from '../model/check.ts';
-import type { EventOf, KeptReply, Role, RunEvent } from '../model/event.ts';
+import type { EventOf, RunEvent } from '../model/event.ts';
 import { type Finding, isSameRaiser, type Move } from '../model/finding.ts';
 import { isFromRuleSet } from '../model/rule.ts';
 import { isUsable, type RunState, type StageState } from '../model/state.ts';

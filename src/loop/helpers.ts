@@ -1,7 +1,7 @@
 import type { Parsed } from '../agents/answers.ts';
-import type { Halt, Helper } from '../model/event.ts';
-import type { Finding, Move } from '../model/finding.ts';
-import { raiserOf } from '../model/finding.ts';
+import type { Helper } from '../model/call.ts';
+import { type Finding, type Move, raiserOf } from '../model/finding.ts';
+import type { Halt } from '../model/outcome.ts';
 import { isVendor, RULES_STAGE, reviewersOf } from '../model/plan.ts';
 import { lastRound, type RunState } from '../model/state.ts';
 import { listSome } from '../model/text.ts';

@@ -9,7 +9,7 @@ import { diffFiles, type FileDiff } from '../git/reviewable.ts';
 import { openSourceTree } from '../git/source-tree.ts';
 import type { Breach } from '../model/breach.ts';
 import { FILE_MODES, type TreeEntry } from '../model/change.ts';
-import type { Fix } from '../model/event.ts';
+import type { Fix } from '../model/fix.ts';
 import { linesOf } from '../model/size.ts';
 import type { LandedFix } from '../model/state.ts';
 import { listSome } from '../model/text.ts';

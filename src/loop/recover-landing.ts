@@ -3,7 +3,7 @@ import { followedBy } from '../git/merge-writes.ts';
 import { findOperation, headCommit } from '../git/repository.ts';
 import { applyWrites, asOnDisk, changesNothing, takeBackWrites, tidyWrites } from '../git/writes.ts';
 import type { FileWrite } from '../model/change.ts';
-import type { Landing } from '../model/event.ts';
+import type { Landing } from '../model/fix.ts';
 import { listSome } from '../model/text.ts';
 import type { Run } from './run.ts';
 import { recordLanding } from './steps/land.ts';

@@ -1,7 +1,7 @@
 import { type ChangeSet, isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
-import type { Halt, Verdict } from '../model/event.ts';
 import { type Finding, isAtLeast, outcomeOf } from '../model/finding.ts';
+import type { Halt, Verdict } from '../model/outcome.ts';
 import type { Plan } from '../model/plan.ts';
 import type { CheckReport } from '../model/report.ts';
 import { describeGap, isGapInTheWay, isSecret } from '../model/rule.ts';

@@ -24,3 +24,11 @@ export type PlannedCheck = Check & { isDoneWhen: boolean };
 export function checkKey({ run, cwd = '.' }: Pick<Check, 'run' | 'cwd'>): string {
   return JSON.stringify([run, cwd]);
 }
+
+/** `isRegular`: the checks have been seen to write this file each time that they run. */
+export const rewriteSchema = z.object({
+  path: z.string(),
+  id: z.string().nullable(),
+  isRegular: z.boolean().optional(),
+});
+export type Rewrite = z.infer<typeof rewriteSchema>;

@@ -40,6 +40,19 @@ export const creditSchema = z.object({
 });
 export type Credit = z.infer<typeof creditSchema>;
 
+/** The finding `id` stands for those in `absorbed` from now on. */
+export const mergeSchema = z.object({
+  id: z.string(),
+  absorbed: z.array(z.string()),
+  credits: z.array(creditSchema),
+  fix: z.string().optional(),
+});
+export type Merge = z.infer<typeof mergeSchema>;
+
+/** How many earlier runs raised a finding, and the first of them. */
+export const recurrenceSchema = z.object({ runs: z.number(), since: z.string() });
+export type Recurrence = z.infer<typeof recurrenceSchema>;
+
 /** A fix that was held back. */
 const parkedFixSchema = z.object({
   /** The trees before and after it. Only the run that made it has them. */

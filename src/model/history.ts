@@ -1,6 +1,6 @@
 import type { Problem } from './error.ts';
-import type { Verdict } from './event.ts';
 import type { Outcome } from './finding.ts';
+import type { Verdict } from './outcome.ts';
 import type { Plan } from './plan.ts';
 
 /** One line of `lapping log`. */

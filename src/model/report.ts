@@ -1,10 +1,12 @@
 import type { Breach, GateRule } from './breach.ts';
+import type { Helper, RoundStatus } from './call.ts';
 import type { Mode, SkippedFile } from './change.ts';
 import type { CheckResult } from './check.ts';
+import type { Unreviewed } from './commit.ts';
 import type { Contract, ContractSource } from './contract.ts';
 import type { Problem } from './error.ts';
-import type { Halt, Helper, Recurrence, RoundStatus, Unreviewed, Verdict } from './event.ts';
-import type { Claim, FixCheck, Lens, Outcome, Severity, StretchChoice } from './finding.ts';
+import type { Claim, FixCheck, Lens, Outcome, Recurrence, Severity, StretchChoice } from './finding.ts';
+import type { Halt, Verdict } from './outcome.ts';
 import type { Size } from './size.ts';
 
 export const REPORT_VERSION = 1;

@@ -1,24 +1,12 @@
+import type { Helper, KeptReply, Round } from './call.ts';
 import type { ChangeSet, FileWrite, SetAside, Snapshot } from './change.ts';
-import { type CheckResult, type CheckStandings, checkKey } from './check.ts';
+import { type CheckResult, type CheckStandings, checkKey, type Rewrite } from './check.ts';
+import type { CommitIntent, Unreviewed } from './commit.ts';
 import type { Contract, ContractSource } from './contract.ts';
 import type { Problem } from './error.ts';
-import type {
-  Approval,
-  CommitIntent,
-  EditQuestion,
-  Fix,
-  Halt,
-  HandEdits,
-  Helper,
-  KeptReply,
-  Landing,
-  Recurrence,
-  Rewrite,
-  Round,
-  Unreviewed,
-  Verdict,
-} from './event.ts';
-import type { Finding, Move, Standing, StretchChoice, Suggestion } from './finding.ts';
+import type { Finding, Move, Recurrence, Standing, StretchChoice, Suggestion } from './finding.ts';
+import type { Approval, EditQuestion, Fix, HandEdits, Landing } from './fix.ts';
+import type { Halt, Verdict } from './outcome.ts';
 import type { Plan, StagePlan } from './plan.ts';
 import { isFromRuleSet, type RuleGap } from './rule.ts';
 import type { Size } from './size.ts';

@@ -1,6 +1,6 @@
+import type { Helper } from '../model/call.ts';
 import { isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
-import type { Helper } from '../model/event.ts';
 import { type Finding, type Severity, STRETCH_CHOICES } from '../model/finding.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import { describeStretch, recommend } from '../model/recommendation.ts';

@@ -1,4 +1,4 @@
-import type { Verdict } from '../model/event.ts';
+import type { Verdict } from '../model/outcome.ts';
 import type { FindingReport, Report } from '../model/report.ts';
 import { count } from '../model/text.ts';
 import { NOT_REACHED } from './stages.ts';

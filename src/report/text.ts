@@ -1,4 +1,4 @@
-import type { Verdict } from '../model/event.ts';
+import type { Verdict } from '../model/outcome.ts';
 import type { QuestionReport, Report, StageReport } from '../model/report.ts';
 import { count, listSome, plainLine, shorten } from '../model/text.ts';
 import { type Colour, type Paint, paintPatch } from './paint.ts';

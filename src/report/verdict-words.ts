@@ -1,5 +1,5 @@
+import type { Helper } from '../model/call.ts';
 import type { Problem } from '../model/error.ts';
-import type { Helper } from '../model/event.ts';
 import type { Outcome } from '../model/finding.ts';
 import type { Report } from '../model/report.ts';
 import { count, plainLine } from '../model/text.ts';

@@ -1,6 +1,6 @@
 import type { Hunk } from '../diff/hunks.ts';
-import type { Fix } from '../model/event.ts';
 import type { Finding } from '../model/finding.ts';
+import type { Fix } from '../model/fix.ts';
 import { isTestPath } from '../model/path-kinds.ts';
 
 /** The smallest part of a fix that can be kept or dropped. Without a hunk it is the whole file. */

@@ -1,5 +1,4 @@
-import type { Merge } from '../model/event.ts';
-import { type Finding, isSameRaiser, outcomeOf, SEVERITIES } from '../model/finding.ts';
+import { type Finding, isSameRaiser, type Merge, outcomeOf, SEVERITIES } from '../model/finding.ts';
 import { groupBy } from '../model/group-by.ts';
 import { likenessNeeded, linesApart, worthWeighing } from './merge.ts';
 import { likeness } from './same-issue.ts';

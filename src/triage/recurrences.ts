@@ -1,5 +1,4 @@
-import type { Recurrence } from '../model/event.ts';
-import { type Finding, outcomeOf } from '../model/finding.ts';
+import { type Finding, outcomeOf, type Recurrence } from '../model/finding.ts';
 import { groupBy } from '../model/group-by.ts';
 import { sameIssue } from './same-issue.ts';
 

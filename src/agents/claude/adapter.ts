@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { isDraftRole } from '../../model/event.ts';
+import { isDraftRole } from '../../model/call.ts';
 import { writePrivateFile } from '../../process/files.ts';
 import {
   type Agent,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { isDraftRole } from '../../model/event.ts';
+import { isDraftRole } from '../../model/call.ts';
 import { parseJson } from '../../model/json.ts';
 import { makePrivateFolder, writePrivateFile } from '../../process/files.ts';
 import {

@@ -13,7 +13,7 @@ import { currentBranch, headCommit, refuseDuringOperation } from '../../git/repo
 import { takeSnapshot } from '../../git/snapshot.ts';
 import { editUserIndex, readIndex, refuseLockedIndex } from '../../git/user-index.ts';
 import type { IndexEntry } from '../../model/change.ts';
-import type { CommitIntent } from '../../model/event.ts';
+import type { CommitIntent } from '../../model/commit.ts';
 import { findingsWithIds, uncommittedFindings } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import { composeFixMessage, composeWithdrawalMessage } from '../../report/commit-message.ts';

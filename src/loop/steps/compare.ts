@@ -3,7 +3,7 @@ import { findReviewable } from '../../git/reviewable.ts';
 import { describeDrift, takeSnapshot } from '../../git/snapshot.ts';
 import type { Snapshot } from '../../model/change.ts';
 import { toProblem } from '../../model/error.ts';
-import { MAX_SHOWN_CHARACTERS } from '../../model/event.ts';
+import { MAX_SHOWN_CHARACTERS } from '../../model/outcome.ts';
 import { listSome } from '../../model/text.ts';
 import { findNewlyPrivate } from '../private-renames.ts';
 import { Halted, type Run } from '../run.ts';

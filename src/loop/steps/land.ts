@@ -7,7 +7,7 @@ import { isChosen } from '../../git/path-filter.ts';
 import { replay } from '../../git/replay.ts';
 import { applyWrites, takeBackWrites } from '../../git/writes.ts';
 import type { PathChange } from '../../model/change.ts';
-import { type Fix, fixSchema, type Landing } from '../../model/event.ts';
+import { type Fix, fixSchema, type Landing } from '../../model/fix.ts';
 import { findingsWithIds, fixToLand } from '../../model/state.ts';
 import { markFixed, oneByOne } from '../../triage/decisions.ts';
 import { park } from '../park.ts';

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import type { Halt, Round } from '../../model/event.ts';
+import type { Round } from '../../model/call.ts';
 import { type Claim, isSameRaiser, isSettled, type Lens, outcomeOf } from '../../model/finding.ts';
+import type { Halt } from '../../model/outcome.ts';
 import { mayBeShownToModels } from '../../model/rule.ts';
 import { findingsNumbered, hasReviewed, lastRound, type StageState, stillRecalled } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';

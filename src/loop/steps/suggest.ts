@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import type { Fix } from '../../model/event.ts';
 import type { Finding, Standing, Suggestion } from '../../model/finding.ts';
+import type { Fix } from '../../model/fix.ts';
 import { maskSecrets } from '../../rules/mask.ts';
 import { splitIntoPatches } from '../../triage/attribute.ts';
 import type { Consultant } from '../consult.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { isCut } from '../../model/change.ts';
-import type { Verdict } from '../../model/event.ts';
 import type { Excerpts } from '../../model/excerpt.ts';
 import { SEVERITIES } from '../../model/finding.ts';
+import type { Verdict } from '../../model/outcome.ts';
 import type { FindingReport, Report } from '../../model/report.ts';
 import { count, listSome } from '../../model/text.ts';
 import { describeSizes } from '../sizes.ts';

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+
+export const roleSchema = z.enum(['review', 'verify', 'refine', 'fix', 'contract', 'message']);
+export type Role = z.infer<typeof roleSchema>;
+
+/** Drafts take little thought. */
+export function isDraftRole(role: Role): boolean {
+  return role === 'contract' || role === 'message';
+}
+
+/** A run can go on without these, so a bad answer is not asked for again. */
+export function isOptionalRole(role: Role): boolean {
+  return isDraftRole(role) || role === 'refine';
+}
+
+const roundStatusSchema = z.enum(['clean', 'findings', 'blocked', 'failed', 'unavailable', 'mutated']);
+export type RoundStatus = z.infer<typeof roundStatusSchema>;
+
+export const roundSchema = z.object({
+  number: z.number(),
+  status: roundStatusSchema,
+  /** The tree that was reviewed. */
+  tree: z.string(),
+  /** Who served a finder. */
+  agent: z.string().optional(),
+  /** Set when the change was too large for one call. */
+  parts: z.number().optional(),
+  /** What was asked for; later rounds ask for the same. */
+  requestedModel: z.string().optional(),
+  /** What answered, as far as the CLI shows it. */
+  model: z.string().optional(),
+  modelSource: z.string().optional(),
+  /** A conversation can be resumed only from the work directory that it began in. */
+  session: z.object({ id: z.string(), workDirectory: z.string() }).optional(),
+  reason: z.string().optional(),
+  suggestion: z.string().optional(),
+  seconds: z.number(),
+});
+export type Round = z.infer<typeof roundSchema>;
+
+export const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() });
+export type Usage = z.infer<typeof usageSchema>;
+
+/** A verifier or fixer that answered. */
+export const helperSchema = z.object({
+  role: z.enum(['verify', 'refine', 'fix']),
+  agent: z.string(),
+  model: z.string().optional(),
+  sameVendor: z.boolean(),
+});
+export type Helper = z.infer<typeof helperSchema>;
+
+/** A call that has ended, and whose step has not. A resumed run takes its reply in place of asking again. */
+export const keptReplySchema = z.object({
+  /** The hash of what was asked, and of whom. */
+  question: z.string(),
+  role: roleSchema,
+  stage: z.string(),
+  kind: z.enum(['answer', 'malformed', 'mutated']),
+  /** The hash under which it is stored. */
+  stored: z.string(),
+});
+export type KeptReply = z.infer<typeof keptReplySchema>;
