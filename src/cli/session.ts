@@ -11,7 +11,7 @@ import { withChildRecords } from '../process/orphans.ts';
 import type { CommonOptions } from './options.ts';
 import { isTerminal } from './output.ts';
 import { createProgress } from './progress.ts';
-import { TerminalAsker } from './terminal-asker.ts';
+import type { TerminalAsker } from './terminal-asker.ts';
 
 export function startDirectory(options: CommonOptions): string {
   const directory = resolve(options.C ?? '.');
@@ -43,11 +43,11 @@ export async function withSession<Result>(
   // The run winds down by itself: it ends its agent, lets a commit hook finish and journals where it was.
   onInterrupt(() => controller.abort());
   const canAsk = !options.yes && process.stdin.isTTY && isTerminal(process.stderr);
-  const progress = createProgress();
+  const progress = await createProgress();
   const host = {
     signal: controller.signal,
     observe: progress.observe.bind(progress),
-    asker: canAsk ? new TerminalAsker(controller) : undefined,
+    asker: canAsk ? new (await import('./terminal-asker.ts')).TerminalAsker(controller) : undefined,
   };
   try {
     return await withChildRecords(childrenDirectory(repository.gitDir), () => use({ repository, host }));
