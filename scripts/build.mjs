@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { chmod, readFile, rm, writeFile } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { build } from 'esbuild';
 import { licenceNotices } from './support/licence-notices.mjs';
+import { loadSource } from './support/load-source.mjs';
 
 /** esbuild keeps all of a re-exported namespace, here with every locale, but drops what an imported one does not use. */
 const trimZod = {
@@ -15,29 +17,43 @@ const trimZod = {
   },
 };
 
+async function writeBytecode(bundle) {
+  const { bytecodeFile, compileBundle } = await loadSource('cli/run-bundle.ts');
+  // V8 would leave each function until its first call. It takes bytecode only under the flags that it was saved with.
+  setFlagsFromString('--no-lazy');
+  const script = compileBundle(bundle);
+  setFlagsFromString('--lazy');
+  await writeFile(bytecodeFile(bundle), script.createCachedData());
+}
+
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await rm('dist', { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: { lapping: 'src/cli/main.ts', index: 'src/index.ts' },
-  outdir: 'dist',
+const common = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
+const builds = await Promise.all([
+  build({
+    ...common,
+    entryPoints: { lapping: 'src/cli/launch.ts', index: 'src/index.ts' },
+    outdir: 'dist',
+    format: 'esm',
+  }),
   // Node takes longer to find and link the packages' hundreds of files than to run them.
-  bundle: true,
-  external: ['@ast-grep/*'],
-  // Commands are imported lazily, so `--help` and `--version` load none of the engine.
-  splitting: true,
-  // jsonc-parser's `main` hides its imports from a bundler.
-  mainFields: ['module', 'main'],
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
-  },
-  plugins: [trimZod],
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  metafile: true,
-  logLevel: 'warning',
-});
-await writeFile('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(Object.keys(metafile.inputs)));
+  build({
+    ...common,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: 'dist/main.cjs',
+    external: ['@ast-grep/*'],
+    // Node 20 takes bytecode for a script only. A module that is imported lazily is still run lazily.
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'bundleUrl' },
+    // jsonc-parser's `main` hides its imports from a bundler.
+    mainFields: ['module', 'main'],
+    plugins: [trimZod],
+  }),
+]);
+await writeBytecode(pathToFileURL('dist/main.cjs'));
+const bundled = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+await writeFile('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(bundled));
 await chmod('dist/lapping.js', 0o755);
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
   stdio: 'inherit',

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { LappingError, type Problem, toProblem } from '../model/error.ts';
 import { type Format, formatAskedFor, isPlain, REPORTING_COMMANDS } from './formats.ts';
@@ -12,15 +11,19 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 let format = formatAskedFor(args);
 let directory: string | undefined;
 
-try {
-  await createProgram(args)
-    .hook('preSubcommand', (program, command) => {
-      directory = program.opts().C;
-      refuseFormat(program.opts().format, command.name());
-    })
-    .parseAsync(args, { from: 'user' });
-} catch (error) {
-  if (!(error instanceof CommanderError && error.exitCode === 0)) await reportError(error);
+void main();
+
+async function main(): Promise<void> {
+  try {
+    await createProgram(args)
+      .hook('preSubcommand', (program, command) => {
+        directory = program.opts().C;
+        refuseFormat(program.opts().format, command.name());
+      })
+      .parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError && error.exitCode === 0)) await reportError(error);
+  }
 }
 
 function refuseFormat(asked: Format, command: string): void {

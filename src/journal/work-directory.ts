@@ -13,8 +13,7 @@ export async function createWorkDirectory(repositoryRoot: string): Promise<strin
       throw new Error('it lies inside the working tree');
     }
     // Loaded here, since merely loading it throws when the temporary directory is missing.
-    // Bundled, a CommonJS package has only a default export.
-    const { dir } = (await import('tmp-promise')).default;
+    const { dir } = await import('tmp-promise');
     return realpathSync((await dir({ prefix: 'lapping', mode: 0o700, keep: true })).path);
   } catch (error) {
     throw new LappingError(`No work directory can be made in ${tmpdir()}: ${errorMessage(error)}.`, suggestion);
