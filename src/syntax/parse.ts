@@ -19,11 +19,14 @@ export function grammarOf(path: string): Grammar | undefined {
   return GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
 }
 
-let loading: Promise<typeof import('@ast-grep/napi')> | undefined;
+type Parser = typeof import('@ast-grep/napi');
 
-async function loadParser(): Promise<typeof import('@ast-grep/napi')> {
-  const [parser, python, go, rust, java] = await Promise.all([
-    import('@ast-grep/napi'),
+const BUILT_IN_GRAMMARS: readonly Grammar[] = ['TypeScript', 'Tsx', 'JavaScript'];
+
+let registration: Promise<void> | undefined;
+
+async function registerOtherGrammars(parser: Parser): Promise<void> {
+  const [python, go, rust, java] = await Promise.all([
     import('@ast-grep/lang-python'),
     import('@ast-grep/lang-go'),
     import('@ast-grep/lang-rust'),
@@ -31,13 +34,19 @@ async function loadParser(): Promise<typeof import('@ast-grep/napi')> {
   ]);
   // Only the first registration in a process counts, so all are made at once.
   parser.registerDynamicLanguage({ python: python.default, go: go.default, rust: rust.default, java: java.default });
-  return parser;
 }
 
-/** The root of a file's syntax tree. The native parser is loaded on first use. */
+let loading: Promise<Parser> | undefined;
+
+/** The root of a file's syntax tree. The native parser and its grammars are loaded on first use. */
 export async function parseSource(grammar: Grammar, text: string): Promise<SyntaxNode> {
-  loading ??= loadParser();
+  loading ??= import('@ast-grep/napi');
+  const parser = await loading;
+  if (!BUILT_IN_GRAMMARS.includes(grammar)) {
+    registration ??= registerOtherGrammars(parser);
+    await registration;
+  }
   // The native memory of earlier trees is freed only between turns of the event loop.
   await setImmediate();
-  return (await loading).parse(grammar, withoutBom(text)).root();
+  return parser.parse(grammar, withoutBom(text)).root();
 }

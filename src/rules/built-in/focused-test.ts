@@ -20,7 +20,7 @@ export const focusedTest: Rule = {
   message: 'This line focuses a test, so the other tests are skipped.',
   suggestion: 'Remove the focus, and pick tests on the command line instead.',
   async read(file) {
-    if (!file.dialect || !file.adds(/only|focus|\bf(it|desc|test|context|spec|example|scenario|when|entry)/i))
+    if (!file.dialect || !file.adds(/\bonly|focus|\bf(it|desc|test|context|spec|example|scenario|when|entry)/i))
       return NOTHING;
     const isTest =
       isTestPath(file.path) || (file.dialect === 'javascript' && /\bfdescribe\(|\bexpect\(/.test(file.text));
