@@ -1,7 +1,6 @@
 import { isBinary, SNIFF_BYTES } from '../diff/content.ts';
 import { FILE_MODES, type PathChange, type SkippedFile, type TreeEntry } from '../model/change.ts';
 import { isLockPath, isSourcePath } from '../model/path-kinds.ts';
-import { readBlobs } from './blobs.ts';
 import { MAX_SNIFFED_FILE_BYTES, MAX_TEXT_FILE_BYTES, refuseTooMuchText } from './limits.ts';
 import { pathsOf } from './path-changes.ts';
 import type { TreeStore } from './tree-store.ts';
@@ -40,8 +39,7 @@ export async function classify(
   });
   let textBytes = 0;
   let index = 0;
-  for await (const { content } of readBlobs(
-    store.git,
+  for await (const content of store.objects.contents(
     sniffed.map(({ id }) => id),
     SNIFF_BYTES,
   )) {

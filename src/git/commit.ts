@@ -33,8 +33,6 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
   const { repository } = store;
   const parentTree = await store.treeOf(intent.parent);
   const changes = await store.changes(parentTree, intent.tree);
-  // Only now, and only what the commit needs.
-  await publishObjects(store, objectsOf(changes.map(({ after }) => after)));
   const quoted = [
     '-c',
     'core.quotePath=true',
@@ -46,11 +44,17 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
     parentTree,
     intent.tree,
   ];
+  const [userHooks, quotedPaths] = await Promise.all([
+    listHooks(repository),
+    store.git.line(quoted),
+    // Only now, and only what the commit needs.
+    publishObjects(store, objectsOf(changes.map(({ after }) => after))),
+  ]);
   const hooks = hooksFolder(scratch);
   rmSync(hooks, { recursive: true, force: true });
   const messageFile = join(scratch, 'commit-message');
   writePrivateFile(messageFile, intent.message);
-  writeGuardedHooks(hooks, await listHooks(repository), { ...intent, quotedPaths: await store.git.line(quoted) });
+  writeGuardedHooks(hooks, userHooks, { ...intent, quotedPaths });
 
   const result = await store.withIndex('user', async (git, indexFile) => {
     await store.editIndex(git, new Map([...(await differenceFromIndex(git, intent.tree)), ...applying(changes)]));
@@ -69,7 +73,7 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
   });
   const hookOutput = readTextIfPresent(guardFiles(hooks).output) ?? '';
   const commit = await findCommit(store, intent, result.exitCode === 0);
-  if (commit) return (await findAmended(store, intent)) ?? commit;
+  if (commit) return (await findAmended(store, intent, commit)) ?? commit;
   if (isOutOfSpace(result.stderr)) throw gitFailure('commit', result.stderr);
   throw new CommitRefused(
     'git refused the commit. The change and its fixes are in the working tree.',
@@ -79,8 +83,13 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
 }
 
 /** HEAD, if it stands where our commit should: a post-commit hook may have amended that. */
-async function findAmended({ repository }: TreeStore, intent: CommitIntent): Promise<string | undefined> {
+async function findAmended(
+  { repository }: TreeStore,
+  intent: CommitIntent,
+  commit: string,
+): Promise<string | undefined> {
   const head = await headCommit(repository);
+  if (head === commit) return undefined;
   const parents = head && (await repository.git.line(['rev-parse', `${head}^@`]));
   return head && parents === (intent.parent ?? '') ? head : undefined;
 }

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, renameSync, rmSync } from 'node:fs';
+import { readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
 import { isOutOfSpace, LappingError } from '../model/error.ts';
 import { isToolCachePath, isVendorSetupPath } from '../model/path-kinds.ts';
 import type { PathMatcher } from '../model/paths.ts';
 import { pickVariables } from '../process/environment.ts';
-import { lstatIfPresent, makePrivateFolder, writePrivateFile } from '../process/files.ts';
+import { lstatIfPresent, makePrivateFolder, readBytesIfPresent, writePrivateFile } from '../process/files.ts';
 import { collectBlobs } from './blobs.ts';
+import { sweepCopy } from './copy-sweep.ts';
 import { fetchMissingBlobs } from './keep-objects.ts';
 import { MAX_CHANGED_FILES, MAX_FIX_BYTES, megabytes } from './limits.ts';
 import { parseRawDiff } from './path-changes.ts';
@@ -19,6 +21,8 @@ const COPY_SETTINGS = [
   'core.autocrlf=false',
   'core.quotePath=false',
   'core.hooksPath=/dev/null',
+  'checkout.workers=0',
+  'checkout.thresholdForParallelism=2000',
 ];
 
 export interface CopyEdits {
@@ -40,6 +44,8 @@ export class Copy {
   private readonly gitDir: string;
   /** Undefined until the folder has been filled, and whenever it has to be made anew. */
   private given: string | undefined;
+  /** The files of `given`, and our index as we last left it with exactly that tree. */
+  private laidOut?: { isGiven: PathMatcher; index: Buffer | undefined };
 
   constructor(
     readonly directory: string,
@@ -67,16 +73,36 @@ export class Copy {
   /** Makes the folder hold `tree`, less what agents must not have. Only what differs is written. */
   async give(tree: string, isWithheld: PathMatcher): Promise<void> {
     const removals = new Map<string, TreeEntry | null>();
-    for (const [path, { mode }] of await this.store.entries(tree)) {
+    const entries = await this.store.entries(tree);
+    for (const [path, { mode }] of entries) {
       if (mode === FILE_MODES.submodule || isVendorSetupPath(path) || isWithheld(path)) removals.set(path, null);
     }
     const visible = await this.store.edit(tree, removals);
     const found = this.given === undefined ? undefined : await this.measure();
     if (!found?.isMeasured) await this.create();
     else if (found.tree === visible && this.given === visible) return;
+    this.laidOut = undefined;
     await fetchMissingBlobs(this.store, visible);
     await this.bound.bytes(['read-tree', '--reset', '-u', '--no-recurse-submodules', visible]);
     this.given = visible;
+    this.laidOut = { isGiven: (path) => entries.has(path) && !removals.has(path), index: this.readIndex() };
+  }
+
+  private readIndex(): Buffer | undefined {
+    const file = join(this.gitDir, 'index');
+    return lstatIfPresent(file)?.isFile() ? readBytesIfPresent(file) : undefined;
+  }
+
+  /**
+   * Whether git finds every given file as it was given. It rereads those that are as new as the index, and a
+   * refresh, unlike a listing, then saves the index, so that they need not be read after each call.
+   */
+  private async areGivenFilesIntact(): Promise<boolean> {
+    const { laidOut } = this;
+    if (!laidOut?.index || !this.readIndex()?.equals(laidOut.index)) return false;
+    const { exitCode } = await this.bound.attempt(['update-index', '--refresh']);
+    laidOut.index = exitCode === 0 ? this.readIndex() : undefined;
+    return exitCode === 0;
   }
 
   private async create(): Promise<void> {
@@ -99,10 +125,17 @@ export class Copy {
     const given = this.given ?? this.store.emptyTree;
     const unmeasured = (oddity: string): CopyEdits => {
       this.given = undefined;
+      this.laidOut = undefined;
       return { changes: [], oddities: [oddity], isMeasured: false, tree: given };
     };
     if (!lstatIfPresent(this.directory)?.isDirectory()) return unmeasured('removed or replaced the copy');
-    const oddities = removeGitFolders(this.directory).map((path) => `created ${path}`);
+    const [isIntact, { gitFolders, hasOthers }] = await Promise.all([
+      this.areGivenFilesIntact(),
+      // Put off until git has been started, so that the two go side by side.
+      setImmediate().then(() => sweepCopy(this.directory, this.laidOut?.isGiven)),
+    ]);
+    const oddities = gitFolders.map((path) => `created ${path}`);
+    if (isIntact && !hasOthers) return { changes: [], oddities, isMeasured: true, tree: given };
     try {
       const dirty = new Set(await this.bound.fields(['ls-files', '-z', '--modified', '--deleted', '--others']));
       const bytes = [...dirty].reduce((sum, path) => sum + (lstatIfPresent(join(this.directory, path))?.size ?? 0), 0);
@@ -156,16 +189,4 @@ export class Copy {
     if (edits.changes.length === 0 || this.given === undefined) return '';
     return this.bound.line(['diff-tree', '-r', '-p', '--no-color', this.given, edits.tree]);
   }
-}
-
-/** Git would skip over these without a word, and an agent's CLI would read its settings from them. */
-function removeGitFolders(root: string, folder = ''): string[] {
-  // `folder` and the names are Latin-1, which keeps every byte of a name that is not UTF-8.
-  const onDisk = (path: string): Buffer => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
-  return readdirSync(onDisk(folder), { withFileTypes: true, encoding: 'latin1' }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.name.toLowerCase() !== '.git') return entry.isDirectory() ? removeGitFolders(root, path) : [];
-    rmSync(onDisk(path), { recursive: true, force: true });
-    return Buffer.from(path, 'latin1').toString('utf8');
-  });
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { SkippedFile, TreeEntry } from '../model/change.ts';
 import { unique } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
+import { LastFreeze } from './last-freeze.ts';
 import { refuseWhatCannotBeFrozen } from './limits.ts';
 import { reverting } from './path-changes.ts';
 import type { PathFilter } from './path-filter.ts';
@@ -24,22 +25,37 @@ export interface Freeze {
   unchosen: string[];
 }
 
-/** Records the working tree as a git tree. The user's index and objects are only read. */
-export async function freeze(store: TreeStore, head: string | null, filter: PathFilter): Promise<Freeze> {
+/**
+ * Records the working tree as a git tree. The user's index and objects are only read.
+ * With git's `settings`, as `git config --list` has just given them, it is quicker the next time.
+ */
+export async function freeze(
+  store: TreeStore,
+  head: string | null,
+  filter: PathFilter,
+  settings?: readonly string[],
+): Promise<Freeze> {
   const headTree = await store.treeOf(head);
-  return store.withIndex('user', async (git) => {
-    const listing = await listWorktree(git, headTree);
+  const last = LastFreeze.of(store);
+  return store.withIndex('user', async (git, file) => {
+    const index = await last.listIndex(git, file, headTree, settings);
+    const listing = await listWorktree(git, headTree, index);
     const { reasons, taken: candidates, leftOnDisk } = await sortPaths(git, listing, filter);
     refuseWhatCannotBeFrozen(candidates);
     for (const path of await renamedFromPrivate(store, listing, candidates, reasons, headTree))
       reasons.set(path, 'private');
     const taken = candidates.filter(({ path }) => !reasons.has(path));
 
-    await store.editIndex(git, reverting(listing.staged.filter(({ path }) => reasons.has(path))));
-    await takeFromDisk(git, taken);
+    const reverts = reverting(listing.staged.filter(({ path }) => reasons.has(path)));
+    const recipe = { index, dirty: listing.dirty, reverted: [...reverts.keys()], taken };
+    const tree = await last.treeFor(git, recipe, async () => {
+      await store.editIndex(git, reverts);
+      await takeFromDisk(git, taken);
+      return writeTree(git);
+    });
     const all = [...reasons];
     return {
-      tree: await writeTree(git),
+      tree,
       headTree,
       listing,
       untracked: untrackedAmong(taken),

@@ -1,5 +1,6 @@
 import { type SimpleGit, simpleGit } from 'simple-git';
 import { type Environment, pickVariables } from '../process/environment.ts';
+import { isObjectId } from './object-id.ts';
 import type { Repository } from './repository.ts';
 import { gitFailure } from './run-git.ts';
 
@@ -56,6 +57,7 @@ export class History {
   }
 
   async mergeBase(first: string, second: string): Promise<string | undefined> {
+    if (first === second && isObjectId(first)) return first;
     return (await this.query(['merge-base', first, second])) || undefined;
   }
 
@@ -74,10 +76,9 @@ export class History {
 
   async branches(): Promise<BranchRef[]> {
     const format = '--format=%(refname) %(objectname) %(symref) %(upstream)';
-    const [rows, remotes] = await Promise.all([
-      this.query(['for-each-ref', format, 'refs/heads', 'refs/remotes']),
-      this.query(['remote']),
-    ]);
+    const rows = await this.query(['for-each-ref', format, 'refs/heads', 'refs/remotes']);
+    // simple-git waits 50 ms after a command that prints nothing.
+    const remotes = /^refs\/remotes\//m.test(rows) ? await this.query(['remote']) : '';
     // A remote's name may hold a slash.
     const folders = remotes.split('\n').map((remote) => `refs/remotes/${remote}/`);
     return rows

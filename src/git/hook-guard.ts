@@ -32,6 +32,7 @@ export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, 
   writePrivateFile(output, '');
   for (const name of new Set([...hooks.keys(), ...GUARDED_HOOKS])) {
     const hook = hooks.get(name);
+    const isRun = hook !== undefined && isExecutableFile(hook);
     const script = [
       '#!/bin/sh',
       // Were lapping killed, a pipe to it would kill the hook too. The wrapper alone holds it, so that lapping waits.
@@ -39,8 +40,11 @@ export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, 
       'trap : INT TERM HUP',
       ...reservedVariables().map((name) => `unset ${name}`),
       ...['GIT_CONFIG_PARAMETERS', 'GIT_REFLOG_ACTION'].map(restoreVariable),
-      ...(GUARDED_HOOKS.includes(name) ? [`unstaged_before=$(${LIST_UNSTAGED}) || exit 1`] : []),
-      ...(hook && isExecutableFile(hook) ? hookLines(hook, running) : []),
+      // Listing takes a look at every file, and only a hook can stage a hunk between the two lists.
+      ...(GUARDED_HOOKS.includes(name)
+        ? [isRun ? `unstaged_before=$(${LIST_UNSTAGED}) || exit 1` : 'unstaged_before=']
+        : []),
+      ...(isRun ? hookLines(hook, running) : []),
       ...(GUARDED_HOOKS.includes(name) ? guardLines(guard) : []),
     ];
     writePrivateFile(join(directory, name), `${script.join('\n')}\n`, 0o700);

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { FILE_MODES, type IndexEntry } from '../model/change.ts';
 import { unique } from '../model/text.ts';
 import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
-import { parseRawDiff } from './path-changes.ts';
 import type { TreeStore } from './tree-store.ts';
 
 // A store borrows what the repository has already, such as a staged blob. With no ref to it, `git gc` may prune that.
@@ -34,7 +33,7 @@ export async function fetchMissingBlobs(store: TreeStore, tree: string): Promise
 /** The trees and blobs that `tree` has and `base` has not. */
 export async function objectsAddedBy(store: TreeStore, base: string, tree: string): Promise<string[]> {
   if (base === tree) return [];
-  const changes = parseRawDiff(await store.git.fields(['diff-tree', '-r', '-t', '-z', '--no-renames', base, tree]));
+  const changes = await store.changesWithFolders(base, tree);
   return [...(tree === store.emptyTree ? [] : [tree]), ...objectsOf(changes.map(({ after }) => after))];
 }
 

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { LappingError } from '../model/error.ts';
 import { inheritedEnvironment } from '../process/environment.ts';
+import { isObjectId } from './object-id.ts';
 import { Git } from './run-git.ts';
 import { findWhereabouts } from './whereabouts.ts';
 
@@ -61,6 +62,26 @@ export async function currentBranch(repository: Repository): Promise<string | nu
 
 export function hooksDirectory(repository: Repository): Promise<string> {
   return repository.porcelain.line(['rev-parse', '--path-format=absolute', '--git-path', 'hooks']);
+}
+
+export interface Bearings {
+  head: string | null;
+  branch: string | null;
+  hooksDirectory: string;
+}
+
+/** The three answers above, from one git process where that leaves no doubt. */
+export async function readBearings(repository: Repository): Promise<Bearings> {
+  const { exitCode, stdout } = await repository.porcelain.attempt([
+    ...['rev-parse', '--path-format=absolute', '--git-dir', '--git-path', 'hooks'],
+    ...['HEAD^{commit}', '--symbolic-full-name', 'HEAD'],
+  ]);
+  const [gitDir, hooks = '', head = '', ref, ...rest] = stdout.toString('utf8').split('\n');
+  if (exitCode === 0 && gitDir === repository.gitDir && isObjectId(head) && ref && rest.length === 1)
+    return { head, branch: ref === 'HEAD' ? null : ref.replace(/^refs\/heads\//, ''), hooksDirectory: hooks };
+  // There is no commit yet, a tag is called HEAD, or a folder's name holds a newline.
+  const answers = await Promise.all([headCommit(repository), currentBranch(repository), hooksDirectory(repository)]);
+  return { head: answers[0], branch: answers[1], hooksDirectory: answers[2] };
 }
 
 const OPERATION_MARKERS = [

@@ -5,7 +5,7 @@ import { sha256 } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
 import { type Freeze, freeze, freezeFiles } from './freeze.ts';
 import type { PathFilter } from './path-filter.ts';
-import { currentBranch, headCommit, hooksDirectory, type Repository } from './repository.ts';
+import { hooksDirectory, type Repository, readBearings } from './repository.ts';
 import type { TreeStore } from './tree-store.ts';
 
 // Remotes, branches and other refs are left out: an editor's background fetch moves those.
@@ -18,13 +18,13 @@ export async function takeSnapshot(
   earlier?: Snapshot,
 ): Promise<{ snapshot: Snapshot; frozen: Freeze }> {
   const { repository } = store;
-  const head = await headCommit(repository);
-  const [frozen, looseFixes, branch, hooks, settings] = await Promise.all([
-    freeze(store, head, filter),
+  const [{ head, branch, hooksDirectory: hooks }, settings] = await Promise.all([
+    readBearings(repository),
+    repository.porcelain.fields(['config', '--list', '-z']),
+  ]);
+  const [frozen, looseFixes] = await Promise.all([
+    freeze(store, head, filter, settings),
     freezeFiles(store, Object.keys(earlier?.looseFixes ?? {})),
-    currentBranch(repository),
-    hashHooks(repository),
-    hashProgramSettings(repository),
   ]);
   return {
     snapshot: {
@@ -34,8 +34,8 @@ export async function takeSnapshot(
       tree: frozen.tree,
       looseFixes,
       index: frozen.listing.indexHash,
-      hooks,
-      settings,
+      hooks: hashHooks(hooks),
+      settings: hashProgramSettings(settings),
     },
     frozen,
   };
@@ -43,20 +43,22 @@ export async function takeSnapshot(
 
 /** The hook files that git would consider, by name. */
 export async function listHooks(repository: Repository): Promise<Map<string, string>> {
-  const directory = await hooksDirectory(repository);
+  return hooksIn(await hooksDirectory(repository));
+}
+
+function hooksIn(directory: string): Map<string, string> {
   if (!lstatIfPresent(directory) || !statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return new Map();
   const names = readdirSync(directory).filter((name) => /^[a-z0-9-]+$/.test(name));
   const files = names.sort().map((name): [string, string] => [name, join(directory, name)]);
   return new Map(files.filter(([, file]) => statSync(file, { throwIfNoEntry: false })?.isFile()));
 }
 
-async function hashHooks(repository: Repository): Promise<string> {
-  const hooks = [...(await listHooks(repository))];
+function hashHooks(directory: string): string {
+  const hooks = [...hooksIn(directory)];
   return sha256(hooks.map(([name, file]) => `${name} ${statSync(file).mode} ${sha256(readFileSync(file))}`).join('\n'));
 }
 
-async function hashProgramSettings(repository: Repository): Promise<string> {
-  const settings = await repository.porcelain.fields(['config', '--list', '-z']);
+function hashProgramSettings(settings: readonly string[]): string {
   return sha256(settings.filter((setting) => RUNS_A_PROGRAM.test(setting.split('\n')[0] ?? '')).join('\0'));
 }
 

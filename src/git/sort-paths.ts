@@ -75,15 +75,17 @@ function reasonsToSetAside(
 }
 
 /** Both paths of each committed `.env` or key file that has only moved, and so is not new. Set aside, it would be committed as a deletion. */
-async function findMovedCredentials(git: Git, { staged, dirty }: WorktreeListing): Promise<Set<string>> {
+async function findMovedCredentials(git: Git, { staged, dirty, indexIds }: WorktreeListing): Promise<Set<string>> {
   const stagedPaths = new Set(staged.map(({ path }) => path));
+  const deleted = dirty.flatMap(({ path, stats }) =>
+    !stats && !stagedPaths.has(path) && isCredentialPath(path) ? path : [],
+  );
+  const deletedIds = deleted.length > 0 ? indexIds(deleted) : undefined;
   const gone = new Map([
     ...staged.flatMap(({ path, before, after }) =>
       !after && isCredentialPath(path) ? [[before?.id, path] as const] : [],
     ),
-    ...dirty.flatMap(({ path, stats, indexId }) =>
-      !stats && !stagedPaths.has(path) && isCredentialPath(path) ? [[indexId, path] as const] : [],
-    ),
+    ...deleted.map((path) => [deletedIds?.get(path), path] as const),
   ]);
   if (gone.size === 0) return new Set();
   const ids = new Map(staged.map(({ path, after }) => [path, after?.id]));

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
 import type { Environment } from '../process/environment.ts';
 import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
-import { collectBlobs, readBlobs } from './blobs.ts';
+import { collectBlobs } from './blobs.ts';
+import { ObjectReader } from './object-reader.ts';
 import { parseRawDiff, pathsOf, type TreeEdits } from './path-changes.ts';
 import type { Repository } from './repository.ts';
 import { type Git, NO_PROMPTS, nulTerminated } from './run-git.ts';
@@ -13,6 +14,8 @@ const EMPTY_TREES: Record<string, string> = {
   sha1: '4b825dc642cb6eb9a060e54bf8d69288fbee4904',
   sha256: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
 };
+
+const FOLDER_MODE = '040000';
 
 // A split index would write its shared half into the user's git directory.
 const OWN_INDEX_SETTINGS = ['core.splitIndex=false', 'index.sparse=false', 'core.untrackedCache=false'].flatMap(
@@ -30,6 +33,7 @@ interface PatchOptions {
 /** Trees and blobs of our own. It reads the user's objects and writes only to its own directory. */
 export class TreeStore {
   readonly git: Git;
+  readonly objects: ObjectReader;
   readonly emptyTree: string;
   readonly objectsDir: string;
   /** Makes git see this store's objects, and as much history as was fetched into it. */
@@ -53,6 +57,7 @@ export class TreeStore {
       '-c',
       'core.sharedRepository=0600',
     ]);
+    this.objects = new ObjectReader(this.git);
   }
 
   /** Lends a temporary index: a copy of the user's, or an empty one. */
@@ -73,7 +78,8 @@ export class TreeStore {
   }
 
   async treeOf(commit: string | null): Promise<string> {
-    return commit === null ? this.emptyTree : this.git.line(['rev-parse', `${commit}^{tree}`]);
+    if (commit === null) return this.emptyTree;
+    return (await this.objects.ask(['rev-parse', `${commit}^{tree}`], [commit])).trimEnd();
   }
 
   entries(tree: string): Promise<Map<string, TreeEntry>> {
@@ -84,18 +90,27 @@ export class TreeStore {
 
   private async list(tree: string): Promise<Map<string, TreeEntry>> {
     const rows = await this.git.fields(['ls-tree', '-r', '-z', '--full-tree', tree]);
-    return new Map(
-      rows.map((row) => {
-        const tab = row.indexOf('\t');
-        const [mode = '', , id = ''] = row.slice(0, tab).split(' ');
-        return [row.slice(tab + 1), { mode, id }];
-      }),
-    );
+    const entries = new Map<string, TreeEntry>();
+    for (const row of rows) {
+      const tab = row.indexOf('\t');
+      entries.set(row.slice(tab + 1), { mode: row.slice(0, 6), id: row.slice(tab - this.emptyTree.length, tab) });
+    }
+    return entries;
   }
 
   async changes(from: string, to: string, { renames = false } = {}): Promise<PathChange[]> {
+    const all = await this.changesWithFolders(from, to);
+    const changes = all.filter(({ before, after }) => (after ?? before)?.mode !== FOLDER_MODE);
+    const mayRename = renames && changes.some(({ before }) => !before) && changes.some(({ after }) => !after);
+    if (!mayRename) return changes;
+    return parseRawDiff(await this.git.fields(['diff-tree', '-r', '-z', ...diffFlags(true), from, to]));
+  }
+
+  /** A folder that takes a file's place is a change of its own, beside the file's removal. */
+  async changesWithFolders(from: string, to: string): Promise<PathChange[]> {
     if (from === to) return [];
-    return parseRawDiff(await this.git.fields(['diff-tree', '-r', '-z', ...diffFlags(renames), from, to]));
+    const output = await this.objects.ask(['diff-tree', '-r', '-t', '-z', ...diffFlags(false), from, to], [from, to]);
+    return parseRawDiff(output.split('\0').slice(0, -1));
   }
 
   async changedPaths(from: string, to: string): Promise<string[]> {
@@ -171,10 +186,7 @@ export class TreeStore {
       return entry && entry.mode !== FILE_MODES.submodule ? [{ path, id: entry.id }] : [];
     });
     let index = 0;
-    for await (const { content } of readBlobs(
-      this.git,
-      found.map(({ id }) => id),
-    ))
+    for await (const content of this.objects.contents(found.map(({ id }) => id)))
       yield [found[index++]?.path ?? '', content.toString('utf8')];
   }
 
@@ -229,7 +241,7 @@ export function alternates(directories: readonly string[]): string {
   return directories.map(quoted).join(':');
 }
 
-function quoted(path: string): string {
+export function quoted(path: string): string {
   return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 }
 

@@ -10,12 +10,14 @@ import {
   readBytesIfPresent,
   writePrivateFile,
 } from '../process/files.ts';
+import { rowsFor } from './index-listing.ts';
 import type { Repository } from './repository.ts';
 import { type Git, nulTerminated } from './run-git.ts';
 import type { TreeStore } from './tree-store.ts';
 
 const ATTEMPTS = 5;
 const RETRY_MS = 100;
+const MAX_PATHSPECS = 100;
 
 export class IndexLocked extends LappingError {}
 
@@ -28,18 +30,25 @@ export function refuseLockedIndex(repository: Repository): void {
   );
 }
 
-/** A path with an unresolved conflict has the mode `unmerged`, and so equals nothing that lapping recorded. */
-export async function readIndex(store: TreeStore, file = store.repository.indexFile): Promise<Map<string, IndexEntry>> {
-  const git = store.repository.git.with({ GIT_INDEX_FILE: file });
+/**
+ * Every entry, or `only` some. A path with an unresolved conflict has the mode `unmerged`, and so equals nothing that
+ * lapping recorded.
+ */
+export async function readIndex(
+  store: TreeStore,
+  file = store.repository.indexFile,
+  only?: readonly string[],
+): Promise<Map<string, IndexEntry>> {
+  const git = store.repository.git.with({ GIT_INDEX_FILE: file }, ['--literal-pathspecs']);
+  // Git holds each pathspec against each entry, and on macOS respells accents in its arguments.
+  const pathspecs = only && only.length <= MAX_PATHSPECS && only.every((path) => /^[ -~]+$/.test(path)) ? only : [];
   const withContent = ['--cached', '--ita-invisible-in-index', '--ignore-submodules=none', '--name-only', '-z'];
   const [rows, staged] = await Promise.all([
-    git.fields(['ls-files', '-z', '--stage', '-v']),
-    git.fields(['diff-index', ...withContent, store.emptyTree]).then((paths) => new Set(paths)),
+    git.fields(['ls-files', '-z', '--stage', '-v', '--', ...pathspecs]),
+    git.fields(['diff-index', ...withContent, store.emptyTree, '--', ...pathspecs]).then((paths) => new Set(paths)),
   ]);
   return new Map(
-    rows.map((row) => {
-      const tab = row.indexOf('\t');
-      const [path, [tag = '', mode = '', id = '', stage]] = [row.slice(tab + 1), row.slice(0, tab).split(' ')];
+    rowsFor(rows, only).map(({ path, tag, mode, id, stage }) => {
       const marks = {
         isIntentToAdd: !staged.has(path) || undefined,
         isAssumedUnchanged: tag === tag.toLowerCase() || undefined,
@@ -75,7 +84,11 @@ export async function editUserIndex(store: TreeStore, edits: readonly IndexEdit[
       utimesSync(next, stats.atime, Math.floor(stats.mtimeMs / 1000));
     }
     const before = readBytesIfPresent(next);
-    const now = await readIndex(store, next);
+    const now = await readIndex(
+      store,
+      next,
+      edits.map(({ path }) => path),
+    );
     const due = edits.filter((edit) => isSameContent(now.get(edit.path), edit.before));
     if (due.length > 0) await editDraft(store, repository.git.with({ GIT_INDEX_FILE: next }), due, scratch);
     if (due.length === 0 || install(next, indexFile, before, stats?.mode)) return rmSync(next, { force: true });

@@ -1,19 +1,16 @@
 import { fstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { FILE_MODES, type PathChange } from '../model/change.ts';
-import { LappingError } from '../model/error.ts';
+import type { PathChange } from '../model/change.ts';
 import { parentsOf } from '../model/paths.ts';
-import { listSome, sha256, unique } from '../model/text.ts';
+import { unique } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
-import { parseRawDiff } from './path-changes.ts';
+import { type IndexListing, listIndex } from './index-listing.ts';
 import type { Repository } from './repository.ts';
 import { type Git, nulTerminated } from './run-git.ts';
 
 export interface DirtyPath {
   path: string;
   isUntracked: boolean;
-  /** The blob that the index has for it. */
-  indexId: string | undefined;
   /** Undefined when the path is gone, or something that git cannot store is in its place. */
   stats: Stats | undefined;
 }
@@ -21,6 +18,8 @@ export interface DirtyPath {
 /** What differs from HEAD, by name and size only: no content has been stored yet. */
 export interface WorktreeListing {
   indexHash: string;
+  /** The blobs that the index has for these paths. */
+  indexIds: IndexListing['idsOf'];
   staged: PathChange[];
   dirty: DirtyPath[];
   nestedRepositories: string[];
@@ -30,58 +29,35 @@ export interface WorktreeListing {
 }
 
 /** `git` must be bound to a temporary index, since assume-unchanged marks are cleared in it. */
-export async function listWorktree(git: Git, headTree: string): Promise<WorktreeListing> {
-  const rows = await git.fields(['ls-files', '-z', '--stage', '-v']);
-  const entries = rows.map((row) => {
-    const tab = row.indexOf('\t');
-    const [tag = '', mode = '', id, stage] = row.slice(0, tab).split(' ');
-    return { path: row.slice(tab + 1), tag, mode, id, stage };
-  });
-  const pathsWhere = (test: (entry: (typeof entries)[number]) => boolean): string[] =>
-    entries.filter(test).map(({ path }) => path);
-
-  const unmerged = unique(pathsWhere(({ stage }) => stage !== '0'));
-  if (unmerged.length > 0) {
-    throw new LappingError(
-      `These files have unresolved conflicts: ${listSome(unmerged)}.`,
-      'Resolve them and `git add` them, then run lapping again.',
-    );
-  }
-  const assumedUnchanged = pathsWhere(({ tag }) => tag === 'h');
+export async function listWorktree(git: Git, headTree: string, known?: IndexListing): Promise<WorktreeListing> {
+  const { hash, idsOf, staged, assumedUnchanged, skipped, submodules } = known ?? (await listIndex(git, headTree));
   if (assumedUnchanged.length > 0) {
     await git.bytes(['update-index', '--no-assume-unchanged', '-z', '--stdin'], {
       input: nulTerminated(assumedUnchanged),
     });
   }
 
-  const [modified, others, staged] = await Promise.all([
+  const [modified, others] = await Promise.all([
     git.fields(['ls-files', '-z', '--modified', '--deleted']),
     git.fields(['ls-files', '-z', '--others', '--exclude-standard']),
-    git.fields(['diff-index', '--cached', '-z', '--no-renames', '--ignore-submodules=none', headTree]),
   ]);
   const untracked = others.filter((path) => !path.endsWith('/'));
   const untrackedSet = new Set(untracked);
-  const submodules = new Set(pathsWhere(({ mode }) => mode === FILE_MODES.submodule));
-  const indexIds = new Map(entries.map(({ path, id }) => [path, id]));
   const describe = (path: string): DirtyPath => {
     // A folder that became a symlink still resolves, but what was in it is gone.
     const isBehindFile = parentsOf(path).some((parent) => untrackedSet.has(parent));
     const stats = isBehindFile ? undefined : lstatIfPresent(join(git.cwd, path));
     const isStorable = stats?.isFile() || stats?.isSymbolicLink() || (stats?.isDirectory() && submodules.has(path));
-    return {
-      path,
-      isUntracked: untrackedSet.has(path),
-      indexId: indexIds.get(path),
-      stats: isStorable ? stats : undefined,
-    };
+    return { path, isUntracked: untrackedSet.has(path), stats: isStorable ? stats : undefined };
   };
   return {
-    indexHash: sha256(rows.join('\0')),
-    staged: parseRawDiff(staged),
+    indexHash: hash,
+    indexIds: idsOf,
+    staged,
     dirty: unique([...modified, ...untracked]).map(describe),
     nestedRepositories: others.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1)),
     assumedUnchanged,
-    absent: pathsWhere(({ tag, path }) => tag.toUpperCase() === 'S' && !lstatIfPresent(join(git.cwd, path))),
+    absent: skipped.filter((path) => !lstatIfPresent(join(git.cwd, path))),
   };
 }
 

@@ -40,7 +40,15 @@ export class Workshop {
     const filter = run.reviewFilter();
     const reviewable = await run.reviewable();
     const isWithheld = await this.findWithheld();
-    await this.copy.give(run.frozen.tree, (path) => filter.isPrivate(path) || isWithheld(path));
+    const outcomes = await Promise.allSettled([
+      this.copy.give(run.frozen.tree, (path) => filter.isPrivate(path) || isWithheld(path)),
+      this.writeMaterials(reviewable),
+    ]);
+    // Only once both have ended, so that nothing writes to a work directory that is being removed.
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  }
+
+  private async writeMaterials(reviewable: Reviewable): Promise<void> {
     this.lasting ??= await this.writeLasting(reviewable);
     await this.writeBases(reviewable);
   }

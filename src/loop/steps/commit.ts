@@ -50,8 +50,9 @@ export async function commitStep(run: Run): Promise<void> {
 
   const attempt = randomUUID().slice(0, 8);
   const isEmpty = paths.length === 0;
-  const index = await readIndex(store);
   const settled = unique([...paths, ...(await uncommittedFixPaths(run))]);
+  const edited = [...listing.dirty, ...listing.staged].map(({ path }) => path);
+  const index = await readIndex(store, repository.indexFile, unique([...settled, ...edited]));
   await keepForUndo(run, new Map(settled.map((path) => [path, index.get(path)])));
   clearCommitFiles(run.journal.directory);
   const intent: CommitIntent = {
