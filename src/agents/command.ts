@@ -11,6 +11,7 @@ import {
   wholePrompt,
 } from './agent.ts';
 import { describeExit, isFailure, launch } from './launch.ts';
+import { readSpending } from './spending-file.ts';
 
 const EXIT_UNAVAILABLE = 69;
 const EXIT_USAGE_LIMIT = 75;
@@ -28,19 +29,22 @@ export function createCommandAgent(setup: AgentSetup, command: readonly string[]
 
 async function call(setup: AgentSetup, command: readonly string[], request: AgentRequest): Promise<Reply> {
   const inputFile = join(request.scratch, 'input.json');
+  const usageFile = join(request.scratch, 'usage.json');
   writePrivateFile(inputFile, JSON.stringify(request.protocolInput, null, 2));
   const env = {
     ...inheritedEnvironment(setup.settings.passEnv),
     LAPPING_ROLE: request.role,
     LAPPING_ROUND: String(request.round),
     LAPPING_INPUT: inputFile,
+    LAPPING_USAGE: usageFile,
   };
   const result = await launch(setup, { command, env, cwd: request.copy, input: wholePrompt(request.prompt) }, request);
   if (isFailure(result)) return result;
   const exit = describeExit(result);
+  const { usage } = readSpending(usageFile);
   switch (result.exitCode) {
     case 0:
-      return { kind: 'answer', text: result.stdout, model: setup.settings.model, deniedReads: [], notes: [] };
+      return { kind: 'answer', text: result.stdout, model: setup.settings.model, deniedReads: [], notes: [], usage };
     case EXIT_UNAVAILABLE:
       return failure('not-ready', exit);
     case EXIT_USAGE_LIMIT:

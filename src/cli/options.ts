@@ -171,3 +171,11 @@ export function addReviewOptions(command: Command): Command {
     .addOption(maxCallsOption())
     .addOption(noCacheOption());
 }
+
+export function addResumeOptions(command: Command): Command {
+  return command
+    .option('--decide <id=choice>', 'widen, stopgap, defer, dismiss:REASON or reopen (repeatable)', collect)
+    .option('--skip <stage>', 'go on without this stage (repeatable)', collect)
+    .addOption(maxCallsOption())
+    .option('--yes', 'never prompt, and defer what outgrows the contract');
+}

@@ -5,9 +5,8 @@ import { FORMATS } from './formats.ts';
 import {
   addChangeOptions,
   addFinishOptions,
+  addResumeOptions,
   addReviewOptions,
-  collect,
-  maxCallsOption,
   type ReviewOptions,
   wholeNumber,
 } from './options.ts';
@@ -61,13 +60,8 @@ export function createProgram(args: readonly string[]): Command {
       await contract(command.optsWithGlobals(), afterDashes(paths, args));
     });
 
-  program
-    .command('resume [run]')
+  addResumeOptions(program.command('resume [run]'))
     .description('go on with a run that did not pass')
-    .option('--decide <id=choice>', 'widen, stopgap, defer, dismiss:REASON or reopen (repeatable)', collect)
-    .option('--skip <stage>', 'go on without this stage (repeatable)', collect)
-    .addOption(maxCallsOption())
-    .option('--yes', 'never prompt, and defer what outgrows the contract')
     .action(async (run: string | undefined, _, command: Command) => {
       const { resume } = await import('./commands/resume.ts');
       await resume(command.optsWithGlobals(), run);

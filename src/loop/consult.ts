@@ -19,7 +19,7 @@ import { count, listSome, unique } from '../model/text.ts';
 import { makePrivateFolder } from '../process/files.ts';
 import { maskWithin } from '../rules/mask.ts';
 import { keepReply, keptReplies } from './kept-replies.ts';
-import { Halted, type Run } from './run.ts';
+import { Halted, type Run, secondsSince } from './run.ts';
 import { Workshop } from './workshop.ts';
 
 const RETRIED: FailureCause[] = ['malformed', 'crashed', 'transient'];
@@ -143,7 +143,9 @@ export class Consultant {
       async () => this.mutation ?? this.begin(agent, model, question, session, complaint),
     );
     if ('kind' in request) return { kind: 'mutated', halt: request };
+    const startedAt = performance.now();
     const reply = await agent.call(request);
+    const seconds = secondsSince(startedAt);
     const result = await this.inTurn(() => this.read(question, reply).finally(() => this.visits.going--));
     run.emit({
       type: 'call-ended',
@@ -152,6 +154,7 @@ export class Consultant {
       failure:
         result.kind === 'mutated' ? 'it changed its copy' : result.kind === 'failure' ? result.reason : undefined,
       usage: reply.kind === 'answer' ? reply.usage : undefined,
+      ...{ model: reply.kind === 'answer' ? reply.model : undefined, seconds, runSeconds: run.seconds },
     });
     if (reply.kind === 'answer' && result.kind !== 'mutated')
       for (const note of await maskWithin(reply.notes)) run.note(`${agent.label} ${note}.`);

@@ -182,7 +182,7 @@ async function stop(run: Run): Promise<void> {
   }
   if (run.state.halt?.kind !== 'error') saveSettled(run);
   if (plan.preset === 'review' && !run.state.halt) markRecurrences(run);
-  run.emit({ type: 'run-stopped', verdict, obstacles });
+  run.emit({ type: 'run-stopped', verdict, obstacles, runSeconds: run.seconds });
 }
 
 function haltFor(error: unknown, signal: AbortSignal): Halt {

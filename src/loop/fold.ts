@@ -1,4 +1,3 @@
-import type { KeptReply, Role } from '../model/call.ts';
 import type { Snapshot } from '../model/change.ts';
 import { checkKey } from '../model/check.ts';
 import type { EventOf, RunEvent } from '../model/event.ts';
@@ -6,6 +5,7 @@ import { type Finding, isSameRaiser, type Move } from '../model/finding.ts';
 import { isFromRuleSet } from '../model/rule.ts';
 import { isUsable, type RunState, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
+import { answerReused, callEnded, callStarted, repliesAfter } from './fold-calls.ts';
 import {
   checked,
   editsMeasured,
@@ -36,6 +36,9 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
     recurrences: {},
     helpers: [],
     calls: 0,
+    ledger: [],
+    seconds: 0,
+    usedCacheKeys: [],
     replies: [],
     fixes: [],
     checks: {},
@@ -105,7 +108,11 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'settled-recalled':
       return { recalled: event.findings };
     case 'call-started':
-      return { calls: state.calls + 1, needsComparing: true };
+      return callStarted(state, event);
+    case 'call-ended':
+      return callEnded(state, event);
+    case 'answer-reused':
+      return answerReused(state, event);
     case 'reviewed':
       return reviewed(state, event);
     case 'panel-seated':
@@ -162,40 +169,14 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'noted':
       return { notes: unique([...state.notes, event.note]) };
     case 'run-stopped':
-      return { verdict: event.verdict, obstacles: event.obstacles };
+      return { verdict: event.verdict, obstacles: event.obstacles, seconds: event.runSeconds ?? state.seconds };
     case 'run-started':
     case 'agent-starting':
-    case 'call-ended':
     case 'suggested':
     case 'decided':
     case 'halted':
       return {};
   }
-}
-
-const ROLE_ENDED_BY: Partial<Record<RunEvent['type'], Role>> = {
-  verified: 'verify',
-  'fixes-checked': 'refine',
-  'fix-measured': 'fix',
-  suggested: 'fix',
-  'contract-settled': 'contract',
-  'message-written': 'message',
-};
-
-/** A reply is kept until the step that asked for it has recorded what it made of it. */
-function repliesAfter(replies: KeptReply[], event: RunEvent): KeptReply[] {
-  if (event.type === 'call-ended') return event.reply ? [...replies, event.reply] : replies;
-  if (event.type === 'reviewed') {
-    // The parts that a broken-off round got through are not paid for again.
-    const isWhole = isUsable(event.round) || event.round.status === 'blocked';
-    return replies.filter(
-      ({ role, stage, kind }) => role !== 'review' || stage !== event.stage || (kind === 'answer' && !isWhole),
-    );
-  }
-  // Whoever resumes after being told of a bad reply wants another.
-  if (event.type === 'halted' && event.halt.kind !== 'interrupted' && event.halt.kind !== 'budget')
-    return replies.filter(({ kind }) => kind === 'answer' || (kind === 'mutated' && event.halt.kind !== 'mutated'));
-  return replies.filter(({ role }) => role !== ROLE_ENDED_BY[event.type]);
 }
 
 function moved(findings: readonly Finding[], moves: readonly Move[]): Finding[] {

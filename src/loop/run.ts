@@ -34,6 +34,10 @@ export class Halted extends Error {
   }
 }
 
+export function secondsSince(start: number): number {
+  return Math.round(performance.now() - start) / 1000;
+}
+
 /** What the steps of one run share. Only `state` outlives the process, by way of the journal. */
 export class Run {
   readonly store: TreeStore;
@@ -43,6 +47,7 @@ export class Run {
   /** What the rules made of each version of each file. */
   readonly ruleResults = new Map<string, RuleResults>();
   private readonly agents = new Map<string, Agent>();
+  private readonly clockStart: number;
   private lastReviewable?: { key: string; found: Promise<Reviewable> };
 
   constructor(
@@ -53,6 +58,12 @@ export class Run {
   ) {
     this.store = new TreeStore(repository, journal.directory);
     this.history = new History(repository, this.store.objectEnvironment);
+    this.clockStart = performance.now() - state.seconds * 1000;
+  }
+
+  /** How long the run has been going, its pauses aside. */
+  get seconds(): number {
+    return secondsSince(this.clockStart);
   }
 
   emit(event: RunEvent): void {

@@ -35,11 +35,40 @@ export const roundSchema = z.object({
   reason: z.string().optional(),
   suggestion: z.string().optional(),
   seconds: z.number(),
+  /** No model was called for it. */
+  isCached: z.boolean().optional(),
 });
 export type Round = z.infer<typeof roundSchema>;
 
-export const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() });
+export const usageSchema = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  /** The part of the input that the vendor's prompt cache served. */
+  cachedInputTokens: z.number().optional(),
+});
 export type Usage = z.infer<typeof usageSchema>;
+
+/** One question that a run put to a model, or answered from the cache. What was not recorded is undefined. */
+export interface CallRecord {
+  step: string;
+  role: Role;
+  agent: string;
+  /** For a verifier or a fixer, the stage that raised the findings. For a panel's finder, its lens. */
+  stage: string;
+  round: number;
+  /** The one that answered, else the one that was asked. */
+  model?: string;
+  /** `started`: it is going on, or the run was stopped during it. */
+  outcome: 'started' | 'answered' | 'failed' | 'cached';
+  /** The size of the diff that it was pointed at. */
+  diffBytes?: number;
+  usage?: Usage;
+  seconds?: number;
+}
+
+export function tokensOf({ usage }: Pick<CallRecord, 'usage'>): number | undefined {
+  return usage && usage.inputTokens + usage.outputTokens;
+}
 
 /** A verifier or fixer that answered. */
 export const helperSchema = z.object({

@@ -30,6 +30,21 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 
 const moves = z.array(moveSchema);
 
+const call = {
+  step: z.string(),
+  role: roleSchema,
+  agent: z.string(),
+  stage: z.string(),
+  round: z.number(),
+  model: z.string().optional(),
+};
+
+/** The cache entries that an answer went into or came from. */
+const cacheKeys = z.array(z.string());
+
+/** How long the run has been going, its pauses aside. */
+const runSeconds = z.number().optional();
+
 export const eventSchema = z.discriminatedUnion('type', [
   event('run-started', { formatVersion: z.number(), run: z.string(), plan: planSchema }),
   event('run-resumed', {
@@ -83,20 +98,22 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('panel-seated', { tree: z.string(), idle: z.array(lensSchema) }),
   event('agent-starting', { agent: z.string() }),
   event('call-started', {
-    step: z.string(),
-    role: roleSchema,
-    agent: z.string(),
-    stage: z.string(),
-    round: z.number(),
-    model: z.string().optional(),
+    ...call,
     part: z.object({ number: z.number(), of: z.number() }).optional(),
+    diffBytes: z.number().optional(),
   }),
   event('call-ended', {
     step: z.string(),
     reply: keptReplySchema.optional(),
     failure: z.string().optional(),
     usage: usageSchema.optional(),
+    /** The one that answered. */
+    model: z.string().optional(),
+    seconds: z.number().optional(),
+    cacheKeys: cacheKeys.optional(),
+    runSeconds,
   }),
+  event('answer-reused', { ...call, reply: keptReplySchema.optional(), cacheKeys }),
   event('reviewed', {
     stage: z.string(),
     round: roundSchema,
@@ -166,7 +183,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
   event('noted', { note: z.string() }),
   event('halted', { halt: haltSchema }),
-  event('run-stopped', { verdict: verdictSchema, obstacles: z.array(problemSchema) }),
+  event('run-stopped', { verdict: verdictSchema, obstacles: z.array(problemSchema), runSeconds }),
 ]);
 export type RunEvent = z.infer<typeof eventSchema>;
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;

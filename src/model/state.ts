@@ -1,4 +1,4 @@
-import type { Helper, KeptReply, Round } from './call.ts';
+import type { CallRecord, Helper, KeptReply, Round } from './call.ts';
 import type { ChangeSet, FileWrite, SetAside, Snapshot } from './change.ts';
 import { type CheckResult, type CheckStandings, checkKey, type Rewrite } from './check.ts';
 import type { CommitIntent, Unreviewed } from './commit.ts';
@@ -79,7 +79,12 @@ export interface RunState {
   panel: PanelState;
   recurrences: Record<string, Recurrence>;
   helpers: Helper[];
+  /** Those that were paid for. */
   calls: number;
+  ledger: CallRecord[];
+  /** How long it has been going, its pauses aside. */
+  seconds: number;
+  usedCacheKeys: string[];
   replies: KeptReply[];
   /** A fix that passed the gate and has not landed yet. */
   accepted?: Fix;

@@ -57,6 +57,7 @@ const DEFAULTS = {
 // A finder's turns are under its lens. With `byRound`, a call that is made again plays the same turn again.
 const turn = script[input.lens ?? input.role]?.[script.byRound ? input.round - 1 : earlier.length] ?? {};
 act(turn);
+if (turn.usage ?? script.usage) writeFileSync(process.env.LAPPING_USAGE, JSON.stringify(turn.usage ?? script.usage));
 if (turn.stderr) console.error(turn.stderr);
 const answer = turn.findings
   ? { findings: turn.findings }
