@@ -1,11 +1,16 @@
 import type { Role, Usage } from '../model/call.ts';
 import type { AgentSettings } from '../model/plan.ts';
+import type { QuotaWindow } from '../model/quota.ts';
 
 export interface ModelChoice {
   /** Undefined leaves the choice to the agent. */
   id: string | undefined;
   /** Where the name came from, for the report. */
   source: string;
+  /** Its place on the vendor's ladder, from 0 for the flagship. Undefined for a model that the user chose. */
+  tier?: number;
+  /** The provider can put another model behind this name, and the reply would not show it. */
+  isAlias?: boolean;
 }
 
 /** What an agent is given once for a run. */
@@ -52,6 +57,8 @@ export interface Answer {
   deniedReads: string[];
   notes: string[];
   usage?: Usage;
+  /** The usage windows, as this call showed them. */
+  windows?: QuotaWindow[];
 }
 
 export type FailureCause =
@@ -74,6 +81,11 @@ export interface Failure {
   cause: FailureCause;
   reason: string;
   suggestion?: string;
+  usage?: Usage;
+  windows?: QuotaWindow[];
+  /** For a limit: when it ends, and whether it is only the user's reserve. */
+  resetsAt?: number;
+  isReserved?: boolean;
 }
 
 export type Reply = Answer | Failure;
@@ -85,6 +97,12 @@ export interface Agent {
   readonly resumes: boolean;
   /** Its models come from different providers, so one being down says nothing about the next. */
   readonly hasSeveralProviders?: boolean;
+  /** Where its calls go. An answer from another provider is not this agent's. */
+  readonly provider?: string;
+  /** Tells one sign-in from another, since each has its own quota. It is stored only as a hash. */
+  readonly account?: string;
+  /** Its usage windows now, without a model call. Undefined when it has none to show. */
+  readWindows?(): Promise<QuotaWindow[] | undefined>;
   /** The models to try for a role, in order. */
   models(role: Role): Promise<ModelChoice[] | Failure>;
   call(request: AgentRequest): Promise<Reply>;

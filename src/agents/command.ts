@@ -22,6 +22,7 @@ export function createCommandAgent(setup: AgentSetup, command: readonly string[]
     name: setup.name,
     label: setup.settings.label ?? setup.name,
     resumes: false,
+    account: JSON.stringify(command),
     models: async () => configuredModel(setup) ?? [{ id: undefined, source: 'not stated in the settings' }],
     call: (request) => call(setup, command, request),
   };
@@ -41,15 +42,15 @@ async function call(setup: AgentSetup, command: readonly string[], request: Agen
   const result = await launch(setup, { command, env, cwd: request.copy, input: wholePrompt(request.prompt) }, request);
   if (isFailure(result)) return result;
   const exit = describeExit(result);
-  const { usage } = readSpending(usageFile);
+  const { resetsAt, ...spent } = readSpending(usageFile);
   switch (result.exitCode) {
     case 0:
-      return { kind: 'answer', text: result.stdout, model: setup.settings.model, deniedReads: [], notes: [], usage };
+      return { kind: 'answer', text: result.stdout, model: setup.settings.model, deniedReads: [], notes: [], ...spent };
     case EXIT_UNAVAILABLE:
       return failure('not-ready', exit);
     case EXIT_USAGE_LIMIT:
-      return failure('limit', exit);
+      return { ...failure('limit', exit), ...spent, resetsAt };
     default:
-      return failure('crashed', exit);
+      return { ...failure('crashed', exit), ...spent };
   }
 }

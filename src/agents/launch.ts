@@ -6,7 +6,13 @@ import { relativeInside } from '../model/paths.ts';
 import { absoluteSearchPath, type Environment, findProgram } from '../process/environment.ts';
 import { makePrivateFolder } from '../process/files.ts';
 import { addKnownSecrets, secretsAmong } from '../process/known-secrets.ts';
-import { OUTPUT_LIMIT_BYTES, type ProgramResult, runProgram, tailOf } from '../process/run-program.ts';
+import {
+  OUTPUT_LIMIT_BYTES,
+  type ProgramRequest,
+  type ProgramResult,
+  runProgram,
+  tailOf,
+} from '../process/run-program.ts';
 import { type AgentRequest, type AgentSetup, type Failure, type FailureCause, failure } from './agent.ts';
 import { excessInOutput, SHORTER_OUTPUT } from './output-limits.ts';
 
@@ -23,20 +29,21 @@ export interface Launch {
   input?: string;
 }
 
-/** Runs an agent's program: the call itself when `request` is given, else a query that calls no model. */
-export async function launch(
+function homeOf(setup: AgentSetup): string {
+  return makePrivateFolder(join(setup.workDirectory, 'agents', setup.name));
+}
+
+/** Where and with what any program of an agent runs. Undefined when it is not installed. */
+export function place(
   setup: AgentSetup,
   program: Launch,
-  request?: AgentRequest,
-): Promise<ProgramResult | Failure> {
+): Pick<ProgramRequest, 'command' | 'cwd' | 'env' | 'signal'> | undefined {
   const [name = '', ...args] = program.command;
   const executable = name.includes('/') ? name : findProgram(name);
-  if (!executable) return failure('not-ready', `${name} is not installed`, `Install ${name}, or put it on PATH.`);
-  const home = makePrivateFolder(join(setup.workDirectory, 'agents', setup.name));
-  const timeoutSeconds = request?.timeoutSeconds ?? QUERY_TIMEOUT_SECONDS;
-  const result = await runProgram({
+  if (!executable) return undefined;
+  return {
     command: [executable, ...args],
-    cwd: program.cwd ?? home,
+    cwd: program.cwd ?? homeOf(setup),
     env: {
       ...program.env,
       PATH: absoluteSearchPath().join(delimiter),
@@ -44,10 +51,25 @@ export async function launch(
       GIT_CEILING_DIRECTORIES: setup.workDirectory,
       [INSIDE_AGENT_VARIABLE]: setup.name,
     },
+    signal: setup.signal,
+  };
+}
+
+/** Runs an agent's program: the call itself when `request` is given, else a query that calls no model. */
+export async function launch(
+  setup: AgentSetup,
+  program: Launch,
+  request?: AgentRequest,
+): Promise<ProgramResult | Failure> {
+  const [name] = program.command;
+  const placed = place(setup, program);
+  if (!placed) return failure('not-ready', `${name} is not installed`, `Install ${name}, or put it on PATH.`);
+  const timeoutSeconds = request?.timeoutSeconds ?? QUERY_TIMEOUT_SECONDS;
+  const result = await runProgram({
+    ...placed,
     input: program.input,
     timeoutSeconds,
-    signal: setup.signal,
-    logPrefix: request ? join(request.scratch, 'agent') : join(home, `query-${++queries}`),
+    logPrefix: request ? join(request.scratch, 'agent') : join(homeOf(setup), `query-${++queries}`),
     ownsFolder: true,
   });
   switch (result.ending) {

@@ -1,6 +1,6 @@
 import type { Part } from '../diff/parts.ts';
 import type { Role } from '../model/call.ts';
-import { type Finding, type Lens, outcomeOf, proposedFix } from '../model/finding.ts';
+import { type Claim, type Finding, type Lens, outcomeOf, proposedFix } from '../model/finding.ts';
 import { fenced, plainLine, sha256 } from '../model/text.ts';
 import type { Prompt } from './agent.ts';
 import type { Briefing } from './materials.ts';
@@ -14,9 +14,20 @@ export interface NumberedPart extends Part {
   of: number;
 }
 
+export interface ReviewAssignment {
+  role: 'review';
+  settled: Finding[];
+  fixed: Finding[];
+  lastSeenTree?: string;
+  /** Set when it saw that tree in an earlier run: what stood against the change then, and has not been settled since. */
+  earlier?: Claim[];
+  lens?: Lens;
+  part?: NumberedPart;
+}
+
 /** What one call is about, beyond the change itself. */
 export type Assignment =
-  | { role: 'review'; settled: Finding[]; fixed: Finding[]; lastSeenTree?: string; lens?: Lens; part?: NumberedPart }
+  | ReviewAssignment
   | { role: 'verify' | 'refine' | 'fix'; findings: Finding[] }
   | { role: 'contract' }
   | { role: 'message'; subjects: string[]; paths: readonly string[] };
@@ -77,12 +88,13 @@ function describeChange(templates: Templates, briefing: Briefing): string {
 }
 
 function assignmentParts(templates: Templates, assignment: Assignment, briefing: Briefing): string[] {
-  const quote = (findings: readonly Finding[], name = 'findings'): string => {
-    const json = JSON.stringify(findings.map(forAgent), null, 1);
+  const quoteJson = (findings: readonly object[], name: string): string => {
+    const json = JSON.stringify(findings, null, 1);
     if (json.length <= MAX_QUOTED_CHARACTERS) return fenced(json, 'json');
     const file = briefing.attach(`${name}-${sha256(json).slice(0, 8)}.json`, `${json}\n`);
     return templates.fill('many-findings', { count: String(findings.length), file });
   };
+  const quote = (findings: readonly Finding[], name = 'findings'): string => quoteJson(findings.map(forAgent), name);
   switch (assignment.role) {
     case 'review':
       return [
@@ -95,8 +107,11 @@ function assignmentParts(templates: Templates, assignment: Assignment, briefing:
         ...(assignment.fixed.length > 0
           ? [templates.fill('fixed', { findings: quote(assignment.fixed, 'fixed') })]
           : []),
+        ...(assignment.earlier?.length
+          ? [templates.fill('earlier', { findings: quoteJson(assignment.earlier, 'earlier') })]
+          : []),
         briefing.sincePath
-          ? templates.fill('review-again', { since: briefing.sincePath })
+          ? templates.fill(assignment.earlier ? 'review-since' : 'review-again', { since: briefing.sincePath })
           : templates.fill('review-task'),
       ];
     case 'verify':

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LappingError } from '../model/error.ts';
-import { unique } from '../model/text.ts';
+import { sha256, unique } from '../model/text.ts';
 import { packageRoot } from '../process/package-root.ts';
 
 const SHIPPED = ['review-prompts.md', 'panel-prompts.md'];
@@ -34,6 +34,11 @@ export class Templates {
       }
       this.sections.set(name, text);
     }
+  }
+
+  /** Changes with any section. */
+  get hash(): string {
+    return sha256(JSON.stringify([...this.sections]));
   }
 
   /** One pass, so that a placeholder inside a value stays text. */

@@ -41,6 +41,10 @@ export function narrate(event: RunEvent, state: RunState): Narration {
         : { lines: stateBack(event.contract, event.source, state.frozen?.change.paths ?? []) };
     case 'contract-widened':
       return say(`Contract widened by ${listSome([...event.paths, ...event.allowances])}`);
+    case 'reviewer-chosen':
+      return say(...state.notes.slice(-1));
+    case 'answer-reused':
+      return event.role === 'review' ? {} : say(`Cached: ${event.agent}'s answer on ${ACTIVITIES[event.role]}`);
     case 'agent-starting':
       return { waitingFor: `Starting ${event.agent}` };
     case 'call-started':
@@ -113,7 +117,7 @@ function describeRound({ stage, round, findings, repeats }: EventOf<'reviewed'>)
     ...(repeats.length + recalled > 0 ? [`${repeats.length + recalled} already settled`] : []),
   ].join(', ');
   const outcome = round.status === 'findings' ? found : [round.status, round.reason ?? []].flat().join(': ');
-  return `${stage} ${round.agent ? 'finder' : `round ${round.number}`}: ${outcome} (${Math.round(round.seconds)}s)`;
+  return `${stage} ${round.agent ? 'finder' : `round ${round.number}`}: ${outcome} (${round.isCached ? 'cached' : `${Math.round(round.seconds)}s`})`;
 }
 
 function describeLanding({ fix, rollback, moves, writes }: Landing): string {

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { SEVERITIES, type Severity } from '../model/finding.ts';
-import type { Plan } from '../model/plan.ts';
+import type { Allowance, Plan } from '../model/plan.ts';
+import { parseShare, SHARE_FORMS } from '../model/share.ts';
 import type { Format } from './formats.ts';
 
 export interface CommonOptions {
@@ -8,7 +9,7 @@ export interface CommonOptions {
   format: Format;
 }
 
-export interface ChangeOptions extends CommonOptions {
+export interface ChangeOptions extends CommonOptions, Allowance {
   base?: string;
   range?: string;
   uncommitted?: boolean;
@@ -25,7 +26,10 @@ export interface ChangeOptions extends CommonOptions {
   onStretch?: Plan['onStretch'];
   message?: string;
   commit?: boolean;
-  maxCalls?: number;
+  quick?: boolean;
+  dryRun?: boolean;
+  cache?: boolean;
+  cacheDir?: string;
 }
 
 export interface ReviewOptions extends ChangeOptions {
@@ -39,11 +43,11 @@ export interface ReviewOptions extends ChangeOptions {
   suggest?: boolean;
 }
 
-export interface ResumeOptions extends CommonOptions {
+export interface ResumeOptions extends CommonOptions, Allowance {
   decide?: string[];
   skip?: string[];
   yes?: boolean;
-  maxCalls?: number;
+  wait?: boolean;
 }
 
 export function collect(value: string, previous: string[] = []): string[] {
@@ -73,12 +77,43 @@ export function pullRequestReference(value: string): string {
   return reference;
 }
 
-export function maxCallsOption(): Option {
-  return new Option('--max-calls <n>', 'pause before model call n+1').argParser(wholeNumber);
+function tokenCount(value: string): number {
+  const [, digits, unit = ''] = /^(\d{1,12}|\d{1,9}\.\d{1,3}(?=[km]))([km]?)$/.exec(value.toLowerCase()) ?? [];
+  if (digits === undefined)
+    throw new InvalidArgumentError('It must be a number of tokens, such as 80000, 500k or 1.5m.');
+  return Math.round(Number(digits) * (unit === 'm' ? 1_000_000 : unit === 'k' ? 1000 : 1));
 }
 
-function noCacheOption(): Option {
-  return new Option('--no-cache', 'ask again; no answer is cached, so this is always so');
+function minutes(value: string): number {
+  if (!/^\d{1,6}(\.\d{1,6})?$/.test(value))
+    throw new InvalidArgumentError('It must be a number of minutes, such as 20 or 0.5.');
+  return Number(value);
+}
+
+function share(value: string): number {
+  const percent = parseShare(value);
+  if (percent === undefined) throw new InvalidArgumentError(`It must be ${SHARE_FORMS}.`);
+  return percent;
+}
+
+function addAllowanceOptions(command: Command): Command {
+  return command
+    .optionsGroup('Spending:')
+    .option('--max-calls <n>', 'pause before model call n+1', wholeNumber)
+    .option('--max-tokens <n>', 'pause before the next call once this many are used, as in 500k', tokenCount)
+    .option('--max-minutes <n>', 'pause before the next call once the run has taken this long', minutes)
+    .option('--reserve <share>', 'keep this much of each usage window for yourself, as in 20%', share);
+}
+
+function addSpendingOptions(command: Command): Command {
+  return addAllowanceOptions(command)
+    .addOption(new Option('--quick', 'one reviewer, the one with more room, and one re-review').conflicts('panel'))
+    .option('--dry-run', 'show the stages, models, calls and tokens to expect, and call no model')
+    .option('--no-cache', 'ask again, even where an answer is cached');
+}
+
+export function cacheDirectoryOption(): Option {
+  return new Option('--cache-dir <dir>', 'keep cached answers there (or set LAPPING_CACHE_DIR)').argParser(nonEmpty);
 }
 
 const FINISH_HELP = {
@@ -105,12 +140,13 @@ export function addChangeOptions(command: Command, help = FINISH_HELP): Command 
     .option('--stages <a,b>', 'replace the list of stages', (value) =>
       value.split(',').map((name) => nonEmpty(name).trim()),
     )
+    .addOption(cacheDirectoryOption())
     .option('--yes', help.yes)
     .option('--keep-work', 'keep the work directory');
 }
 
 export function addFinishOptions(command: Command): Command {
-  return (
+  return addSpendingOptions(
     command
       .optionsGroup('Fixing and committing:')
       .option('--fixer <name>', 'the agent that makes the fixes, or `me` to pause for your own edits', nonEmpty)
@@ -125,14 +161,12 @@ export function addFinishOptions(command: Command): Command {
       .option('-m, --message <text>', "the commits' message", (value, previous?: string) =>
         [previous ?? [], nonEmpty(value)].flat().join('\n\n'),
       )
-      .option('--no-commit', 'leave the fixes in the working tree')
-      .addOption(maxCallsOption())
-      .addOption(noCacheOption())
+      .option('--no-commit', 'leave the fixes in the working tree'),
   );
 }
 
 export function addReviewOptions(command: Command): Command {
-  return addChangeOptions(command, {
+  addChangeOptions(command, {
     range: 'these commits, whatever is checked out or edited',
     yes: 'never prompt; a review never does',
   })
@@ -155,6 +189,10 @@ export function addReviewOptions(command: Command): Command {
           'panel',
           'suggest',
           'maxCalls',
+          'maxTokens',
+          'maxMinutes',
+          'quick',
+          'dryRun',
           'keepWork',
         ]),
     )
@@ -167,15 +205,15 @@ export function addReviewOptions(command: Command): Command {
     .option('--max-findings <n>', 'exit 10 also when more than n findings are open, however slight', wholeNumber)
     .option('--max-files <n>', 'review at most n files, source first; any more make it incomplete', positiveNumber)
     .option('--panel', 'four finders at once: bug, security, performance and quality')
-    .option('--suggest', 'attach patches that pass the gate, and apply none')
-    .addOption(maxCallsOption())
-    .addOption(noCacheOption());
+    .option('--suggest', 'attach patches that pass the gate, and apply none');
+  return addSpendingOptions(command);
 }
 
 export function addResumeOptions(command: Command): Command {
-  return command
+  command
     .option('--decide <id=choice>', 'widen, stopgap, defer, dismiss:REASON or reopen (repeatable)', collect)
     .option('--skip <stage>', 'go on without this stage (repeatable)', collect)
-    .addOption(maxCallsOption())
+    .option('--wait', 'at a usage limit, sleep until it resets')
     .option('--yes', 'never prompt, and defer what outgrows the contract');
+  return addAllowanceOptions(command);
 }

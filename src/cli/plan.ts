@@ -14,17 +14,20 @@ import type { Selection } from '../model/change.ts';
 import { contractForGoal } from '../model/contract.ts';
 import { LappingError } from '../model/error.ts';
 import { relativeInside } from '../model/paths.ts';
-import { BY_HAND, type Plan } from '../model/plan.ts';
+import { BY_HAND, overAllowance, type Plan } from '../model/plan.ts';
+import { chosenCacheDirectory, refuseTrackedCache } from './cache-directory.ts';
 import type { ChangeOptions, ReviewOptions } from './options.ts';
 import { type Session, startDirectory } from './session.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 900;
 /** About 65,000 tokens, which leaves a model room for the files around the diff. */
 const DEFAULT_REVIEW_BYTES = 256 * 1024;
+/** One review, and one of its fixes. */
+const QUICK_CAP = 2;
 
 /** As much of a session as a plan needs. */
 interface Place {
-  repository: Pick<Repository, 'root' | 'prefix' | 'commonDir'>;
+  repository: Pick<Repository, 'root' | 'prefix' | 'commonDir'> & Partial<Pick<Repository, 'git'>>;
   host: Pick<Session['host'], 'asker'>;
 }
 
@@ -41,7 +44,7 @@ export async function createPlan(
   const given = givenContract(options.goal, contractFile) ?? work?.given;
   const selection = { ...createSelection(options, paths, repository), ...work?.selection };
   const { asker } = host;
-  const { settings, promptOverrides, files, authorsPrivate, notes } = await loadSettings({
+  const { settings, allowance, promptOverrides, files, authorsPrivate, notes } = await loadSettings({
     root: repository.root,
     repositoryId: repository.commonDir,
     configFile,
@@ -59,6 +62,10 @@ export async function createPlan(
     candidates.flatMap((file) => (file && relativeInside(repository.root, file)) || []);
   const { hasRulesStage, stages } = planStages(settings, options.stages);
   const { rules, allowSecretsIn } = planRules(settings);
+  if (options.quick && stages.length === 0) throw needsModel('--quick');
+  const cacheDirectory = stages.length > 0 ? chosenCacheDirectory(options.cacheDir, directory) : undefined;
+  if (cacheDirectory && repository.git)
+    await refuseTrackedCache({ ...repository, git: repository.git }, cacheDirectory);
 
   return {
     preset,
@@ -66,7 +73,7 @@ export async function createPlan(
     given,
     hasRulesStage,
     rules: hasRulesStage && preset !== 'contract' ? rules : undefined,
-    stages,
+    stages: options.quick ? stages.map((stage) => ({ ...stage, cap: QUICK_CAP })) : stages,
     maxReviewBytes: settings.maxReviewBytes ?? DEFAULT_REVIEW_BYTES,
     agents: settings.agents ?? {},
     verifier: settings.verifier,
@@ -88,7 +95,9 @@ export async function createPlan(
     neverPrompt: options.yes ?? false,
     commit: options.commit ?? true,
     message: options.message,
-    maxCalls: options.maxCalls,
+    ...overAllowance(allowance, options),
+    quick: options.quick,
+    cache: { directory: cacheDirectory, reads: options.cache ?? true, writes: true },
     keepWork: options.keepWork ?? false,
   };
 }
@@ -102,12 +111,7 @@ export async function createReviewPlan(
 ): Promise<Plan> {
   const plan = await createPlan('review', options, paths, place, work);
   const { failOn, maxFindings, panel, suggest } = options;
-  if ((panel || suggest) && plan.stages.length === 0) {
-    throw new LappingError(
-      `${panel ? '--panel' : '--suggest'} needs a model, and the only stage is rules.`,
-      'Name a reviewer too, as in `--stages rules,codex`.',
-    );
-  }
+  if ((panel || suggest) && plan.stages.length === 0) throw needsModel(panel ? '--panel' : '--suggest');
   return {
     ...plan,
     ...{ failOn, maxFindings, suggest },
@@ -118,6 +122,13 @@ export async function createReviewPlan(
     neverPrompt: true,
     commit: false,
   };
+}
+
+function needsModel(flag: string): LappingError {
+  return new LappingError(
+    `${flag} needs a model, and the only stage is rules.`,
+    'Name a reviewer too, as in `--stages rules,codex`.',
+  );
 }
 
 function givenContract(goal: string | undefined, file: string | undefined): Plan['given'] {

@@ -3,7 +3,10 @@ import { dirname, join, resolve } from 'node:path';
 import { LappingError } from '../model/error.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import { relativeInside } from '../model/paths.ts';
+import type { Allowance } from '../model/plan.ts';
 import type { StandIns } from '../model/stand-ins.ts';
+import { isScriptAt } from './agent-script.ts';
+import { strictestAllowance } from './allowance.ts';
 import { sortPrivateGlobs } from './private-list.ts';
 import { combineRules } from './rules.ts';
 import { parseSettings, type Settings } from './settings.ts';
@@ -24,6 +27,7 @@ export interface SettingsRequest {
 
 export interface LoadedSettings {
   settings: Settings;
+  allowance: Allowance;
   promptOverrides?: string;
   /** The settings files and the scripts and prompts that they name, as absolute paths. */
   files: string[];
@@ -63,6 +67,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       guarded: [...(under.guarded ?? []), ...(over.guarded ?? [])],
       private: [...(under.private ?? []), ...(over.private ?? []), ...(ranged?.later ?? [])],
     },
+    allowance: strictestAllowance([under, over]),
     promptOverrides,
     files: [user, project].flatMap((layer) => (layer ? [layer.file, ...layer.namedFiles] : [])),
     authorsPrivate: ranged?.authors,
@@ -119,17 +124,6 @@ async function readLayer(file: string, root: string, standIns?: StandIns, standI
   const prompts = settings.prompts && resolve(dirname(file), settings.prompts);
   const promptsFile = prompts && ((await find(prompts, 'forText')) ?? prompts);
   return { name, file, settings, agents, promptsFile, namedFiles };
-}
-
-/**
- * An agent starts in the copy, which may hold another version of its script than the trusted one, or none.
- * Only the script is pointed back at the settings' folder: any other word may mean a file to work on.
- */
-function isScriptAt(command: readonly string[], index: number): boolean {
-  const [program = ''] = command;
-  if (index === 0) return program.includes('/');
-  const isInterpreter = /(^|\/)(node|bun|deno|tsx|uv|python[\d.]*|ruby|perl|php|(ba|z|da)?sh)$/.test(program);
-  return isInterpreter && index === command.findIndex((word, at) => at > 0 && !/^(-|run$)/.test(word));
 }
 
 function isFile(path: string): boolean {

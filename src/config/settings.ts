@@ -12,6 +12,7 @@ import { LappingError } from '../model/error.ts';
 import { nearestTo } from '../model/nearest.ts';
 import { withForwardSlashes } from '../model/paths.ts';
 import { agentSettingsSchema, checkSchema, timeoutSchema } from '../model/plan.ts';
+import { budgetSchema, reserveSchema } from './allowance.ts';
 import { addedRuleSchema, ruleSettingsSchema } from './rule-settings.ts';
 
 const name = z.string().regex(/^\w[\w.-]*$/, 'expected a name of letters, digits, dots, dashes and underscores');
@@ -56,6 +57,8 @@ const settingsSchema = z.strictObject({
     .optional(),
   timeoutSeconds: timeoutSchema.optional(),
   maxReviewBytes: z.number().int().min(16_384).optional(),
+  reserve: reserveSchema.optional(),
+  budget: budgetSchema.optional(),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
@@ -64,6 +67,7 @@ const NESTED_SCHEMAS: Record<string, z.ZodObject> = {
   stages: stageSchema,
   checks: checkSchema,
   rules: ruleSettingsSchema,
+  budget: budgetSchema,
   'rules.add': addedRuleSchema,
 };
 

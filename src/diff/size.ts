@@ -19,3 +19,7 @@ export function sizeOf(files: readonly { path: string; patch: string }[]): Size 
       }),
   );
 }
+
+export function bytesOf(files: readonly { patch: string }[]): number {
+  return files.reduce((sum, { patch }) => sum + Buffer.byteLength(patch), 0);
+}

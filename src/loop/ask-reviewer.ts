@@ -1,13 +1,26 @@
 import { parseReview } from '../agents/answers.ts';
-import type { Assignment } from '../agents/prompts.ts';
+import { isFailure } from '../agents/launch.ts';
+import type { ReviewAssignment } from '../agents/prompts.ts';
 import type { Part } from '../diff/parts.ts';
 import type { Claim, Finding } from '../model/finding.ts';
 import { isUsable, type StageState } from '../model/state.ts';
-import { type Consultant, type Consultation, type Question, statusOf } from './consult.ts';
+import type { Consultant } from './consult.ts';
+import { findLook, saveLook } from './earlier-look.ts';
 import { hasKeptAnswer } from './kept-replies.ts';
+import { type Consultation, type Question, statusOf } from './question.ts';
 import type { Run } from './run.ts';
 
-type ReviewQuestion = Question<Claim[]> & { assignment: Extract<Assignment, { role: 'review' }> };
+type ReviewQuestion = Question<Claim[]> & { assignment: ReviewAssignment };
+
+type Questions = [ReviewQuestion, ...ReviewQuestion[]];
+
+export type Told = Pick<ReviewAssignment, 'settled' | 'fixed'>;
+
+interface DueRound {
+  stage: StageState;
+  step: string;
+  round: number;
+}
 
 /** All that one round's calls came to. */
 export interface Reading {
@@ -16,62 +29,93 @@ export interface Reading {
   last: Consultation<Claim[]>;
   claims: Claim[];
   deniedReads: string[];
+  isCached: boolean;
   /** Set when the change was too large for one call: how many parts there are, and how many were asked about. */
   parts?: { of: number; asked: number };
 }
 
-export async function askReviewer(
-  run: Run,
-  consultant: Consultant,
-  { stage, step, round }: { stage: StageState; step: string; round: number },
-  told: Pick<ReviewQuestion['assignment'], 'settled' | 'fixed'>,
-): Promise<Reading> {
-  const previous = stage.rounds.find(({ number }) => number === round - 1);
-  // A blocked round did not see the whole change, so the next one must not read only what is new.
-  const lastSeenTree = isUsable(previous) ? previous?.tree : undefined;
-  const limit = run.state.plan.maxReviewBytes;
-  const parts = limit === undefined ? [] : await consultant.workshop.divide(limit, lastSeenTree);
-  if (parts.length > 0)
-    run.note(`The change is too large for one call, so each review reads it in ${parts.length} parts.`);
-
-  const changed = new Set(run.frozen.change.files);
-  const bearingOn = ({ files }: Part, findings: Finding[]): Finding[] =>
-    findings.filter(({ file }) => !changed.has(file) || files.includes(file));
-  const questionsFor = (agent: string): [ReviewQuestion, ...ReviewQuestion[]] => {
-    const earlier = (previous?.agent ?? agent) === agent ? previous : undefined;
-    const assignment = { role: 'review', ...told, lens: stage.finder?.lens } as const;
-    const model = earlier && { id: earlier.requestedModel, source: earlier.modelSource ?? '' };
-    const asked = { step, agent, stage: stage.name, round, parse: parseReview, model };
-    const [first, ...rest] = parts.map((part) => ({
-      ...asked,
-      step: `${step}:${part.number}`,
-      assignment: { ...assignment, part, settled: bearingOn(part, told.settled), fixed: bearingOn(part, told.fixed) },
-    }));
-    if (first) return [first, ...rest];
-    const resumes = run.agent(agent).resumes && earlier?.session?.workDirectory === run.workDirectory;
-    const session = resumes ? earlier.session?.id : undefined;
-    return [{ ...asked, session, assignment: { ...assignment, lastSeenTree } }];
+export async function askReviewer(run: Run, consultant: Consultant, due: DueRound, told: Told): Promise<Reading> {
+  const { stage, step } = due;
+  const agents = stage.finder?.agents ?? [stage.name];
+  const hasAnswered = (agent: string): boolean =>
+    [step, `${step}:1`].some((id) => hasKeptAnswer(run, { step: id, agent, assignment: { role: 'review', ...told } }));
+  const [agent = stage.name, ...standIns] = agents.slice(Math.max(0, agents.findIndex(hasAnswered)));
+  const read = async (reader: string): Promise<Reading> => {
+    const reading = await askInOrder(consultant, await questionsFor(run, consultant, reader, due, told));
+    const { last, claims, deniedReads, isCached } = reading;
+    // Noting a cached review again would keep it from ever expiring.
+    if (last.kind === 'answer' && last.choice && deniedReads.length === 0 && !isCached) {
+      const assignment = { role: 'review', ...told, lens: stage.finder?.lens } as const;
+      await saveLook(
+        run,
+        consultant.cache,
+        { agent: reader, assignment },
+        { choice: last.choice, model: last.model, claims },
+      );
+    }
+    return reading;
   };
 
-  const agents = stage.finder?.agents ?? [stage.name];
-  const [agent = stage.name, ...standIns] = agents.slice(
-    Math.max(0, agents.length > 1 ? agents.findIndex((name) => hasKeptAnswer(run, questionsFor(name)[0])) : 0),
-  );
-  let reading = await askInOrder(consultant, questionsFor(agent));
+  let reading = await read(agent);
   for (const standIn of standIns) {
     const { last } = reading;
     if (last.kind !== 'failure' || statusOf(last) === 'failed') break;
     run.note(`${standIn} stood in as the ${stage.name} finder for ${reading.agent} (${last.reason}).`);
-    reading = await askInOrder(consultant, questionsFor(standIn));
+    reading = await read(standIn);
   }
   return reading;
 }
 
-/** Stops at the first part that gives no answer. The model that took the first takes them all. */
-async function askInOrder(
+export async function hasCachedReview(consultant: Consultant, agent: string, told: Told): Promise<boolean> {
+  const asked = { step: '', agent, stage: agent, round: 1, parse: parseReview };
+  return (await consultant.findCached({ ...asked, assignment: { role: 'review', ...told } })) !== undefined;
+}
+
+/** One question, or one for each part when the reviewer has more to read than fits a call. */
+export async function questionsFor(
+  run: Run,
   consultant: Consultant,
-  [first, ...rest]: [ReviewQuestion, ...ReviewQuestion[]],
-): Promise<Reading> {
+  agent: string,
+  { stage, step, round }: DueRound,
+  told: Told,
+): Promise<Questions> {
+  const previous = stage.rounds.find(({ number }) => number === round - 1);
+  const own = (previous?.agent ?? agent) === agent ? previous : undefined;
+  // A blocked round did not see the whole change, so the next one must not read only what is new.
+  const lastSeenTree = isUsable(previous) ? previous?.tree : undefined;
+  const assignment = { role: 'review', ...told, lens: stage.finder?.lens } as const;
+  const model = own && { id: own.requestedModel, source: own.modelSource ?? '' };
+  const asked = { step, agent, stage: stage.name, round, parse: parseReview, model };
+  const resumes = run.agent(agent).resumes && own?.session?.workDirectory === run.workDirectory;
+  const whole = {
+    ...{ ...asked, assignment: { ...assignment, lastSeenTree } },
+    session: resumes ? own.session?.id : undefined,
+    look: previous ? undefined : await findLook(run, consultant.cache, { agent, assignment }),
+  };
+
+  const limit = run.state.plan.maxReviewBytes ?? Number.POSITIVE_INFINITY;
+  const parts = await consultant.workshop.divide(limit, lastSeenTree);
+  const changed = new Set(run.frozen.change.files);
+  const bearingOn = ({ files }: Part, findings: Finding[]): Finding[] =>
+    findings.filter(({ file }) => !changed.has(file) || files.includes(file));
+  const [first, ...rest] = parts.map((part) => ({
+    ...asked,
+    step: `${step}:${part.number}`,
+    assignment: { ...assignment, part, settled: bearingOn(part, told.settled), fixed: bearingOn(part, told.fixed) },
+  }));
+  if (!first || hasKeptAnswer(run, whole) || (await consultant.findCached(whole))) return [whole];
+  if (whole.look && (await consultant.workshop.divide(limit, whole.look.tree)).length === 0) {
+    const lineup = await consultant.lineUp(run.agent(agent), 'review');
+    const [choice] = isFailure(lineup) ? [] : lineup.choices;
+    // No other model may take over, since it would have to read the whole.
+    if (choice && choice.id === whole.look.modelId) return [{ ...whole, model: choice }];
+  }
+  run.note(`The change is too large for one call, so each review reads it in ${parts.length} parts.`);
+  return [first, ...rest];
+}
+
+/** Stops at the first part that gives no answer. The model that took the first takes them all. */
+async function askInOrder(consultant: Consultant, [first, ...rest]: Questions): Promise<Reading> {
   let last = await consultant.consult(first);
   const results = [last];
   for (const question of rest) {
@@ -85,6 +129,7 @@ async function askInOrder(
     last,
     claims: answers.flatMap(({ value }) => value),
     deniedReads: answers.flatMap(({ deniedReads }) => deniedReads),
+    isCached: results.every((result) => result.kind === 'answer' && result.isCached),
     parts: first.assignment.part && { of: first.assignment.part.of, asked: results.length },
   };
 }

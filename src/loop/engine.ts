@@ -25,6 +25,7 @@ import { recallStep, saveSettled } from './settled.ts';
 import { applyRulesStep } from './steps/apply-rules.ts';
 import { approveStep } from './steps/approve.ts';
 import { checkStep } from './steps/check.ts';
+import { chooseReviewerStep } from './steps/choose-reviewer.ts';
 import { commitStep, finishCommitStep } from './steps/commit.ts';
 import { compareStep } from './steps/compare.ts';
 import { draftContractStep, findContractStep } from './steps/contract.ts';
@@ -104,12 +105,17 @@ export async function drive(run: Run): Promise<RunResult> {
       run.emit({ type: 'halted', halt: await maskWithin(haltFor(error, run.host.signal)) });
     }
   }
+  consultant.cache.shelf.prune();
   const workDirectory = await closeWorkDirectory(run);
   driver.release(workDirectory);
   return { state: run.state, workDirectory };
 }
 
-async function perform(run: Run, consultant: Consultant, step: Exclude<Step, { kind: 'review' }>): Promise<void> {
+export async function perform(
+  run: Run,
+  consultant: Consultant,
+  step: Exclude<Step, { kind: 'review' }>,
+): Promise<void> {
   switch (step.kind) {
     case 'freeze':
       await freezeStep(run);
@@ -126,6 +132,8 @@ async function perform(run: Run, consultant: Consultant, step: Exclude<Step, { k
       return draftContractStep(run, consultant, step.id);
     case 'seat-panel':
       return seatPanelStep(run);
+    case 'choose-reviewer':
+      return chooseReviewerStep(run, consultant);
     case 'merge-duplicates':
       return mergeDuplicatesStep(run);
     case 'check-fixes':

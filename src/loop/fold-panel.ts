@@ -1,7 +1,7 @@
 import type { EventOf } from '../model/event.ts';
-import type { RunState } from '../model/state.ts';
+import { lastRound, type RunState } from '../model/state.ts';
 
-// The part of the fold that only a panel needs.
+// The part of the fold for runs that choose their reviewers: a panel, and `--quick`.
 
 const IDLE = 'the change is small, and has no security or performance surface';
 
@@ -29,5 +29,22 @@ export function duplicatesMerged(
       needsMerging: false,
       absorbed: [...panel.absorbed, ...findings.filter(({ id }) => absorbed.has(id))],
     },
+  };
+}
+
+export function reviewerChosen(
+  state: RunState,
+  { stage: name, reason }: EventOf<'reviewer-chosen'>,
+): Partial<RunState> {
+  return {
+    chosen: [...state.chosen, name],
+    notes: [...state.notes, `--quick: ${name} reviews, as ${reason}.`],
+    stages: state.stages.map((stage) => {
+      if (stage.name === name) return { ...stage, skipped: undefined, required: true, isSpare: false };
+      if (stage.skipped) return stage;
+      const failure = lastRound(stage)?.reason;
+      const skipped = failure ? `${name} stood in for it (${failure})` : '--quick has one reviewer';
+      return { ...stage, skipped, required: false, isSpare: true };
+    }),
   };
 }

@@ -2,6 +2,7 @@ import type { Snapshot } from '../model/change.ts';
 import { checkKey } from '../model/check.ts';
 import type { EventOf, RunEvent } from '../model/event.ts';
 import { type Finding, isSameRaiser, type Move } from '../model/finding.ts';
+import { overAllowance } from '../model/plan.ts';
 import { isFromRuleSet } from '../model/rule.ts';
 import { isUsable, type RunState, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
@@ -15,7 +16,7 @@ import {
   withFrozen,
   withTakenBack,
 } from './fold-fixes.ts';
-import { duplicatesMerged, panelSeated } from './fold-panel.ts';
+import { duplicatesMerged, panelSeated, reviewerChosen } from './fold-panel.ts';
 
 export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
   return {
@@ -31,6 +32,7 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
       isStale: false,
       shouldRetry: false,
     })),
+    chosen: [],
     findings: [],
     panel: { absorbed: [], needsMerging: false },
     recurrences: {},
@@ -117,6 +119,8 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
       return reviewed(state, event);
     case 'panel-seated':
       return panelSeated(state, event);
+    case 'reviewer-chosen':
+      return reviewerChosen(state, event);
     case 'verified':
       return { panel: { ...state.panel, needsMerging: true } };
     case 'duplicates-merged':
@@ -204,13 +208,13 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
   return {
     plan: {
       ...state.plan,
-      maxCalls: event.maxCalls ?? state.plan.maxCalls,
+      ...overAllowance(state.plan, event),
       onStretch: event.onStretch ?? state.plan.onStretch,
       commit: event.commit ?? state.plan.commit,
     },
     stages: state.stages.map((stage) =>
       event.skip.includes(stage.name)
-        ? { ...stage, skipped: 'you skipped it on resume', required: false }
+        ? { ...stage, skipped: 'you skipped it on resume', required: false, isSpare: false }
         : { ...stage, shouldRetry: stage.shouldRetry || event.retry.includes(stage.name) },
     ),
     checks: {
@@ -220,6 +224,7 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
     panel: { ...state.panel, fixCheckFailure: undefined },
     approval: isStillWanted ? state.approval : undefined,
     needsFreeze: !event.isOver,
+    isResumedAtLimit: state.halt?.kind === 'limit',
     halt: undefined,
     verdict: undefined,
     obstacles: [],

@@ -2,11 +2,15 @@ import type { Parsed } from '../agents/answers.ts';
 import type { Helper } from '../model/call.ts';
 import { type Finding, type Move, raiserOf } from '../model/finding.ts';
 import type { Halt } from '../model/outcome.ts';
-import { isVendor, RULES_STAGE, reviewersOf } from '../model/plan.ts';
-import { lastRound, type RunState } from '../model/state.ts';
-import { listSome } from '../model/text.ts';
-import { type Answered, type Consultant, limitHalt, statusOf } from './consult.ts';
+import { CHEAP_VENDOR, isVendor, RULES_STAGE, reviewersOf } from '../model/plan.ts';
+import type { Room } from '../model/quota.ts';
+import { hasPanel, lastRound, type RunState } from '../model/state.ts';
+import { listSome, unique } from '../model/text.ts';
+import { limitHalt } from '../quota/halts.ts';
+import { shortnessOf } from '../quota/room.ts';
+import type { Consultant } from './consult.ts';
 import { hasKeptAnswer } from './kept-replies.ts';
+import { type Answered, type Question, statusOf } from './question.ts';
 import { Halted, type Run } from './run.ts';
 
 const TITLES = { verify: 'verifier', refine: 'verifier', fix: 'fixer' } as const;
@@ -20,9 +24,42 @@ function helperCandidates({ plan, stages }: RunState, role: Helper['role'], rais
   if (configured) return [configured];
   const reviewers = reviewersOf(stages);
   const vendors = reviewers.filter((name) => isVendor(name) && !plan.agents[name]?.command);
-  const rank = (name: string): number => (name === 'opencode' ? 2 : name === raiser ? 1 : 0);
+  const rank = (name: string): number => (name === CHEAP_VENDOR ? 2 : name === raiser ? 1 : 0);
   if (vendors.length > 0) return vendors.sort((first, second) => rank(first) - rank(second));
   return raiser === RULES_STAGE ? reviewers : [raiser];
+}
+
+/** One whose answer is cached goes first, then a frontier vendor with room. The cheap one stays the last resort. */
+async function inOrderOfCost(
+  run: Run,
+  consultant: Consultant,
+  candidates: string[],
+  questionFor: (agent: string) => Question<unknown>,
+): Promise<string[]> {
+  if (candidates.length < 2) return candidates;
+  const withFirst = (agent: string): string[] => unique([agent, ...candidates]);
+  // A panel's batch has several sources, so who is first for it changes as findings are settled.
+  for (const agent of hasPanel(run.state) ? candidates : [])
+    if (await consultant.findCached(questionFor(agent))) return withFirst(agent);
+
+  const weighed: { agent: string; room: Room }[] = [];
+  for (const agent of candidates.filter((name) => name !== CHEAP_VENDOR)) {
+    if (await consultant.findCached(questionFor(agent))) return withFirst(agent);
+    const room = await consultant.quota.roomOf(run.agent(agent));
+    weighed.push({ agent, room });
+    if (shortnessOf(room) === 0) break;
+  }
+  const [usual] = weighed;
+  const [best] = weighed.sort((first, second) => shortnessOf(first.room) - shortnessOf(second.room));
+  if (!usual || !best || best === usual) return candidates;
+  run.note(`Verifying and fixing move from ${usual.agent} to ${best.agent}: for ${usual.agent}, ${usual.room.reason}.`);
+  return withFirst(best.agent);
+}
+
+/** The cache may know only some of the findings. The rest wait for the next step, which asks about them alone. */
+export function coveredBy({ value, isCached }: Answered<{ id: string }[]>, findings: Finding[]): Finding[] {
+  const ids = new Set(value.map(({ id }) => id));
+  return isCached ? findings.filter(({ id }) => ids.has(id)) : findings;
 }
 
 export type HelperResult<Value> = { answer: Answered<Value>; helper: Helper } | { failure: string; halt?: Halt };
@@ -39,13 +76,14 @@ export async function consultHelper<Value>(
   const round = (stageState && lastRound(stageState)?.number) ?? 1;
   const failed = (why: string): string => `the ${TITLES[role]} ${why}`;
 
-  let limit: Halt | undefined;
+  const limits: Halt[] = [];
   const reasons: string[] = [];
   const assignment = { role, findings };
   const candidates = helperCandidates(run.state, role, stage);
   const answered = candidates.filter((agent) => hasKeptAnswer(run, { step, agent, assignment }));
-  for (const agent of answered.length > 0 ? answered : candidates) {
-    const result = await consultant.consult({ step, agent, stage, round, assignment, parse });
+  const questionFor = (agent: string): Question<Value> => ({ step, agent, stage, round, assignment, parse });
+  for (const agent of answered.length > 0 ? answered : await inOrderOfCost(run, consultant, candidates, questionFor)) {
+    const result = await consultant.consult(questionFor(agent));
     if (result.kind === 'mutated') return { failure: failed('changed its copy'), halt: result.halt };
     if (result.kind === 'answer') {
       if (result.deniedReads.length > 0)
@@ -55,11 +93,13 @@ export async function consultHelper<Value>(
       return { answer: result, helper: { role, agent, model: result.model, sameVendor } };
     }
     reasons.push(`${agent} (${result.reason})`);
-    if (result.cause === 'limit') limit ??= limitHalt(run.agent(agent).label, result);
+    if (result.cause === 'limit') limits.push(limitHalt(run.agent(agent).label, result));
     // Only an absent helper is replaced. One that hung or answered badly has had its turn.
     if (statusOf(result) === 'failed' || result.cause === 'timeout')
       return { failure: failed(`failed: ${reasons.join('; ')}`) };
   }
+  // Any one of them will do, so the wait is for the first to reset.
+  const [limit] = limits.sort((first, second) => (first.resetsAt ?? 'never').localeCompare(second.resetsAt ?? 'never'));
   if (limit) throw new Halted(limit);
   return { failure: failed(`was unavailable: ${reasons.join('; ')}`) };
 }

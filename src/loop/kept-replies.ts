@@ -2,18 +2,17 @@ import { deflateSync, inflateSync } from 'node:zlib';
 import { z } from 'zod';
 import { failure, type ModelChoice } from '../agents/agent.ts';
 import { forAgent } from '../agents/prompts.ts';
-import type { KeptReply, Role } from '../model/call.ts';
-import { treeEntrySchema } from '../model/change.ts';
+import type { KeptReply } from '../model/call.ts';
 import { parseJson } from '../model/json.ts';
 import { haltSchema } from '../model/outcome.ts';
 import { sha256 } from '../model/text.ts';
-import type { Consultation, Question } from './consult.ts';
+import type { Consultation, Question } from './question.ts';
 import type { Run } from './run.ts';
+import { editsSchema, fromStoredText, toStoredText } from './stored-answer.ts';
 
 // What an agent replied is stored before anything is made of it, so that no crash has it paid for twice.
 
 const choiceSchema = z.object({ id: z.string().optional(), source: z.string() });
-const sideSchema = treeEntrySchema.nullable();
 
 const storedSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('malformed'), choice: choiceSchema, reason: z.string() }),
@@ -21,33 +20,19 @@ const storedSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('answer'),
     choice: choiceSchema,
-    /** Masked, and in the form that agents answer in, which later versions read too. */
     text: z.string(),
     model: z.string().optional(),
     session: z.string().optional(),
     /** The hash of its path. A conversation can be resumed only from there. */
     workDirectory: z.string(),
     deniedReads: z.array(z.string()),
-    edits: z.object({
-      changes: z.array(z.object({ path: z.string(), before: sideSchema, after: sideSchema })),
-      oddities: z.array(z.string()),
-      isMeasured: z.boolean(),
-      tree: z.string(),
-    }),
+    edits: editsSchema,
+    isCached: z.boolean().optional(),
     /** For each blob that a fixer wrote, the hash under which it is stored, deflated. */
     written: z.record(z.string(), z.string()),
   }),
 ]);
 type Stored = z.infer<typeof storedSchema>;
-
-const LIST_KEYS: Partial<Record<Role, string>> = { review: 'findings', verify: 'verdicts', refine: 'fixes' };
-
-// Stands in paths into the copy, since a work directory that is wiped comes back under another name.
-const WORK_DIRECTORY = '<lapping work directory>';
-
-function inJson(text: string): string {
-  return JSON.stringify(text).slice(1, -1);
-}
 
 type Asked = Pick<Question<unknown>, 'step' | 'agent' | 'assignment'>;
 
@@ -76,12 +61,12 @@ export function keepReply<Value>(
   if (reply.kind === 'mutated') return keep({ kind: 'mutated', choice, halt: reply.halt });
   if (reply.kind === 'failure')
     return reply.cause === 'malformed' ? keep({ kind: 'malformed', choice, reason: reply.reason }) : undefined;
-  const { value, model, session, deniedReads, edits, contents } = reply;
-  const listKey = LIST_KEYS[role];
+  const { value, model, session, deniedReads, edits, contents, isCached } = reply;
   const files = [...contents].map(([id, content]) => [id, run.journal.save(deflateSync(content))]);
   return keep({
     ...{ kind: 'answer', choice, model, session, deniedReads, edits, workDirectory: sha256(run.workDirectory) },
-    text: JSON.stringify(listKey ? { [listKey]: value } : value).replaceAll(inJson(run.workDirectory), WORK_DIRECTORY),
+    text: toStoredText(run, role, value),
+    isCached,
     written: Object.fromEntries(files),
   });
 }
@@ -99,12 +84,13 @@ function restore<Value>(run: Run, question: Question<Value>, stored: Stored): Co
   const choice = { id: stored.choice.id, source: stored.choice.source };
   if (stored.kind === 'mutated') return { ...stored, choice };
   if (stored.kind === 'malformed') return { ...failure('malformed', stored.reason), choice };
-  const parsed = question.parse(stored.text.replaceAll(WORK_DIRECTORY, () => inJson(run.workDirectory)));
-  if ('malformed' in parsed) return undefined;
+  const value = fromStoredText(run, question, stored.text);
+  if (value === undefined) return undefined;
   return {
-    ...{ kind: 'answer', choice, value: parsed.value, model: stored.model, deniedReads: stored.deniedReads },
+    ...{ kind: 'answer', choice, value, model: stored.model, deniedReads: stored.deniedReads },
     session: stored.workDirectory === sha256(run.workDirectory) ? stored.session : undefined,
     edits: stored.edits,
+    isCached: stored.isCached,
     contents: new Map(Object.entries(stored.written).map(([id, hash]) => [id, inflateSync(run.journal.load(hash))])),
   };
 }

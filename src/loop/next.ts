@@ -13,6 +13,7 @@ import {
   isUsable,
   lastRound,
   openQuestions,
+  quickCandidates,
   type RunState,
   type StageState,
   suggestionFor,
@@ -41,6 +42,7 @@ type PlainStep =
   | 'offer-check'
   | 'recall'
   | 'seat-panel'
+  | 'choose-reviewer'
   | 'merge-duplicates'
   | 'measure-edits'
   | 'land'
@@ -204,7 +206,17 @@ function dueReviews(state: RunState): Step[] {
   });
 }
 
+/** A quick run chooses at its start, and again when its reviewer is skipped or turns out not to be there. */
+function isChoiceDue(state: RunState): boolean {
+  const current = state.stages.find(({ name }) => name === state.chosen.at(-1));
+  const [first] = current?.rounds ?? [];
+  const isVacant =
+    !current || current.skipped !== undefined || (first?.status === 'unavailable' && !current.shouldRetry);
+  return isVacant && quickCandidates(state).length > 0;
+}
+
 function reviewing(state: RunState): Step | undefined {
+  if (isChoiceDue(state)) return plain('choose-reviewer', state);
   const [due] = dueReviews(state);
   if (due) return due;
   // The stage that should have read the user's fix could not, so one that still answers does.

@@ -6,7 +6,7 @@ import { checkKey } from '../model/check.ts';
 import { LappingError } from '../model/error.ts';
 import type { EventOf } from '../model/event.ts';
 import type { Move } from '../model/finding.ts';
-import type { Plan } from '../model/plan.ts';
+import { type Allowance, overAllowance, type Plan } from '../model/plan.ts';
 import {
   canTriageRules,
   currentChecks,
@@ -29,16 +29,15 @@ import { type Host, Run } from './run.ts';
 import { guardSecrets } from './run-secrets.ts';
 import { decideVerdict, isInTheWay } from './verdict.ts';
 
-export interface ResumeRequest {
+export interface ResumeRequest extends Allowance {
   run?: string;
   decisions: readonly string[];
   skip: readonly string[];
-  maxCalls?: number;
   onStretch?: Plan['onStretch'];
 }
 
 export async function resumeRun(repository: Repository, request: ResumeRequest, host: Host): Promise<RunResult> {
-  const past = request.run === undefined ? findDefault(repository.gitDir) : findRun(repository.gitDir, request.run);
+  const past = findResumable(repository.gitDir, request.run);
   const { run, directory } = past.journal;
   // A writing run is read again under the lock, since a repair adds to its journal.
   if (isWriting(past))
@@ -48,8 +47,9 @@ export async function resumeRun(repository: Repository, request: ResumeRequest, 
   return resume(repository, past, request, host);
 }
 
-/** The last writing run, unless that has nothing to go on with and a review since has. */
-function findDefault(gitDir: string): PastRun {
+/** The named run, else the last writing one, unless that has nothing to go on with and a review since has. */
+export function findResumable(gitDir: string, id: string | undefined): PastRun {
+  if (id !== undefined) return findRun(gitDir, id);
   const writer = findEntry(gitDir, undefined, (entry) => isRun(entry) && isWriting(entry) && hadWork(entry));
   if (writer && isRun(writer) && writer.state.verdict !== 'pass' && !undoneBy(latestUndos(gitDir), writer.state.run))
     return writer;
@@ -57,12 +57,7 @@ function findDefault(gitDir: string): PastRun {
   return findRun(gitDir, undefined, (past) => hadWork(past) && (isWriting(past) || isUnpassedReview(past)));
 }
 
-async function resume(
-  repository: Repository,
-  { journal, state }: PastRun,
-  request: ResumeRequest,
-  host: Host,
-): Promise<RunResult> {
+export function refuseToResume(repository: Repository, state: RunState, request: ResumeRequest): void {
   const undo = undoneBy(latestUndos(repository.gitDir), state.run);
   if (undo) {
     throw new LappingError(
@@ -78,6 +73,15 @@ async function resume(
     );
   }
   refuseChangedSettings(repository.root, state.plan);
+}
+
+async function resume(
+  repository: Repository,
+  { journal, state }: PastRun,
+  request: ResumeRequest,
+  host: Host,
+): Promise<RunResult> {
+  refuseToResume(repository, state, request);
   const run = new Run(repository, journal, state, host);
   if (state.frozen && request.decisions.length > 0) await guardSecrets(run);
   const questionId = state.handEdits?.question?.id;
@@ -157,7 +161,7 @@ export function planResume(state: RunState, request: ResumeRequest): EventOf<'ru
     .map(({ name }) => name);
   return {
     type: 'run-resumed',
-    maxCalls: request.maxCalls,
+    ...overAllowance({}, request),
     onStretch: state.plan.onStretch === 'ask' ? request.onStretch : undefined,
     commit: state.verdict === 'pass' && state.approval === 'leave' ? false : undefined,
     skip: [...request.skip],

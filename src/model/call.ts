@@ -66,6 +66,10 @@ export interface CallRecord {
   seconds?: number;
 }
 
+export function isPaid({ outcome }: CallRecord): boolean {
+  return outcome !== 'cached';
+}
+
 export function tokensOf({ usage }: Pick<CallRecord, 'usage'>): number | undefined {
   return usage && usage.inputTokens + usage.outputTokens;
 }

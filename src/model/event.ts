@@ -15,7 +15,7 @@ import {
 } from './finding.ts';
 import { approvalSchema, editQuestionSchema, fixSchema, handEditsSchema, landingSchema } from './fix.ts';
 import { haltSchema, problemSchema, verdictSchema } from './outcome.ts';
-import { checkSchema, planSchema } from './plan.ts';
+import { allowanceSchema, checkSchema, planSchema } from './plan.ts';
 import { ruleGapSchema } from './rule.ts';
 import { NO_SIZE, sizeSchema } from './size.ts';
 
@@ -48,7 +48,7 @@ const runSeconds = z.number().optional();
 export const eventSchema = z.discriminatedUnion('type', [
   event('run-started', { formatVersion: z.number(), run: z.string(), plan: planSchema }),
   event('run-resumed', {
-    maxCalls: z.number().optional(),
+    ...allowanceSchema.shape,
     /** False for a run that passed and was left uncommitted. */
     commit: z.boolean().optional(),
     /** Only its verdict is missing, so the repository is not frozen again. */
@@ -96,6 +96,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('check-offered', { taken: checkSchema.optional() }),
   event('settled-recalled', { findings: z.array(findingSchema) }),
   event('panel-seated', { tree: z.string(), idle: z.array(lensSchema) }),
+  event('reviewer-chosen', { stage: z.string(), reason: z.string() }),
   event('agent-starting', { agent: z.string() }),
   event('call-started', {
     ...call,

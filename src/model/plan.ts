@@ -12,6 +12,9 @@ export function isVendor(name: string): name is Vendor {
   return VENDORS.some((vendor) => vendor === name);
 }
 
+/** The vendor of the cheap pass. The others spend frontier quota. */
+export const CHEAP_VENDOR: Vendor = 'opencode';
+
 export const RULES_STAGE = 'rules';
 
 /** The fixer that is no agent: the run pauses, and the user edits. */
@@ -48,14 +51,36 @@ const stagePlanSchema = z.object({
   required: z.boolean(),
   /** Why it will not run. */
   skipped: z.string().optional(),
+  /** It is skipped only because a quick run has one reviewer, so its agent may still verify and fix. */
+  isSpare: z.boolean().optional(),
 });
 export type StagePlan = z.infer<typeof stagePlanSchema>;
 
 /** The agents that serve the stages which run, the cheapest first. */
 export function reviewersOf(stages: readonly StagePlan[]): string[] {
-  const running = stages.filter(({ skipped }) => !skipped);
+  const running = stages.filter(({ skipped, isSpare }) => !skipped || isSpare);
   if (!running.some(({ finder }) => finder)) return running.map(({ name }) => name);
   return unique(stages.flatMap(({ finder }) => finder?.agents ?? [])).reverse();
+}
+
+/** What a run may spend. Each can be set again on `resume`. */
+export const allowanceSchema = z.object({
+  maxCalls: z.number().optional(),
+  maxTokens: z.number().optional(),
+  maxMinutes: z.number().optional(),
+  /** The percentage of each usage window that is kept for the user's own work. */
+  reserve: z.number().optional(),
+});
+export type Allowance = z.infer<typeof allowanceSchema>;
+
+/** `given` wherever it says something, and `stored` for the rest. */
+export function overAllowance(stored: Allowance, given: Allowance): Allowance {
+  return {
+    maxCalls: given.maxCalls ?? stored.maxCalls,
+    maxTokens: given.maxTokens ?? stored.maxTokens,
+    maxMinutes: given.maxMinutes ?? stored.maxMinutes,
+    reserve: given.reserve ?? stored.reserve,
+  };
 }
 
 /** Everything that flags and settings decide. It is stored, so `resume` reads no settings again. */
@@ -104,7 +129,11 @@ export const planSchema = z.object({
   neverPrompt: z.boolean(),
   commit: z.boolean(),
   message: z.string().optional(),
-  maxCalls: z.number().optional(),
+  ...allowanceSchema.shape,
+  /** One of the stages reviews. The run chooses which. */
+  quick: z.boolean().optional(),
+  /** Without a `directory` it lies in the repository's git directory. */
+  cache: z.object({ directory: z.string().optional(), reads: z.boolean(), writes: z.boolean() }).optional(),
   keepWork: z.boolean(),
 });
 export type Plan = z.infer<typeof planSchema>;

@@ -157,7 +157,11 @@ export interface Report {
   questions: QuestionReport[];
   followUps: FollowUp[];
   size: SizeReport | null;
+  /** Those that were paid for. */
   calls: number;
+  cachedAnswers: number;
+  /** The sum over the calls that reported any, and how many did not. Null when none did. */
+  tokens: { input: number; output: number; callsWithout: number } | null;
   notes: string[];
   /** What stands between this run and `pass`, each with its way on. */
   obstacles: Problem[];

@@ -7,7 +7,7 @@ import type { Problem } from './error.ts';
 import type { Finding, Move, Recurrence, Standing, StretchChoice, Suggestion } from './finding.ts';
 import type { Approval, EditQuestion, Fix, HandEdits, Landing } from './fix.ts';
 import type { Halt, Verdict } from './outcome.ts';
-import type { Plan, StagePlan } from './plan.ts';
+import { CHEAP_VENDOR, type Plan, type StagePlan } from './plan.ts';
 import { isFromRuleSet, type RuleGap } from './rule.ts';
 import type { Size } from './size.ts';
 
@@ -75,6 +75,8 @@ export interface RunState {
   /** What earlier runs on the branch settled about code that is still there. Undefined until it is looked up. */
   recalled?: Finding[];
   stages: StageState[];
+  /** The stages that a quick run has chosen. There is a second only when the first was not there. */
+  chosen: string[];
   findings: Finding[];
   panel: PanelState;
   recurrences: Record<string, Recurrence>;
@@ -85,6 +87,7 @@ export interface RunState {
   /** How long it has been going, its pauses aside. */
   seconds: number;
   usedCacheKeys: string[];
+  isResumedAtLimit?: boolean;
   replies: KeptReply[];
   /** A fix that passed the gate and has not landed yet. */
   accepted?: Fix;
@@ -210,4 +213,14 @@ export function openQuestions(state: RunState): Finding[] {
 /** The user's own fix is in the tree, and no reviewer has read it. */
 export function hasUnreadEdits({ fixes }: RunState): boolean {
   return fixes.some(({ isByHand, isReReviewed }) => isByHand && !isReReviewed);
+}
+
+/** The stages that a quick run can still choose from. The cheap pass and optional stages serve only where there is no other. */
+export function quickCandidates({ plan, stages, chosen }: RunState): StageState[] {
+  if (!plan.quick) return [];
+  const usable = stages.filter(({ skipped, isSpare }) => !skipped || isSpare);
+  const frontier = usable.filter(({ name }) => name !== CHEAP_VENDOR);
+  const required = frontier.filter(({ name }) => plan.stages.some((stage) => stage.name === name && stage.required));
+  const best = [required, frontier, usable].find(({ length }) => length > 0) ?? [];
+  return best.filter(({ name }) => !chosen.includes(name));
 }

@@ -13,6 +13,7 @@ import { bySeverityAndPlace, reportFindings } from './findings.ts';
 import { listFollowUps } from './follow-ups.ts';
 import { reportPanel } from './panel.ts';
 import { withReviewCommands } from './review-commands.ts';
+import { reportSpending } from './spending.ts';
 import { reportRules, reportStage } from './stages.ts';
 import { pendingTrailers } from './trailers.ts';
 
@@ -39,6 +40,8 @@ export function errorReport(error: Problem): Report {
     followUps: [],
     size: null,
     calls: 0,
+    cachedAnswers: 0,
+    tokens: null,
     notes: [],
     obstacles: [],
     error,
@@ -87,7 +90,7 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     questions: openQuestions(state).map(reportQuestion),
     followUps: listFollowUps(state, sorted),
     size: frozen ? { ...frozen.sizes, heldBack: sumHeldBack(state.findings) } : null,
-    calls: state.calls,
+    ...reportSpending(state.ledger),
     notes: [...state.notes, ...closingNotes(state, hasModelReviewed)],
     obstacles: state.obstacles.map((obstacle) => withWayOn(state, obstacle)),
     stopped: halt,

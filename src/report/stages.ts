@@ -30,9 +30,9 @@ export function reportStage(state: RunState, stage: StageState): StageReport {
     status: stage.skipped || !last ? 'skipped' : last.status,
     reason: stage.skipped ?? describeEnding(state, stage),
     required: stage.required,
-    rounds: stage.rounds.map(({ status, model, reason, seconds, parts }) => ({
+    rounds: stage.rounds.map(({ status, model, reason, seconds, parts, isCached = false }) => ({
       status,
-      cached: false,
+      cached: isCached,
       model,
       reason,
       seconds,

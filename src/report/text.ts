@@ -4,6 +4,7 @@ import { count, listSome, plainLine, shorten } from '../model/text.ts';
 import { type Colour, type Paint, paintPatch } from './paint.ts';
 import { describePanel } from './panel.ts';
 import { describeSizes } from './sizes.ts';
+import { describeSpending } from './spending.ts';
 import { describeFindings, quoteOutput, quotePatch } from './text-findings.ts';
 import { describeHelpers, OUTCOME_TITLES, problemsOf, summarize } from './verdict-words.ts';
 
@@ -26,7 +27,12 @@ export function renderText(report: Report, paint: Paint): string {
   const hasBegun = report.verdict !== 'empty' && report.stages.some(({ rounds }) => rounds.length > 0);
   const sections = [
     ...section('Change', hasBegun ? describeChange(report) : []),
-    ...section('Reviewers', hasBegun ? [...describeStages(report.stages, paint), ...describeHelpers(report)] : []),
+    ...section(
+      'Reviewers',
+      hasBegun
+        ? [...describeStages(report.stages, paint), ...describeHelpers(report), ...describeSpending(report)]
+        : [],
+    ),
     ...section('Panel', hasBegun && report.panel ? describePanel(report.panel) : []),
     ...OUTCOME_TITLES.flatMap(([outcome, title]) =>
       section(
@@ -73,7 +79,9 @@ function describeStages(stages: readonly StageReport[], paint: Paint): string[] 
     const history = rounds.length > 1 ? ` (${rounds.map((round) => round.status).join(', ')})` : '';
     const parts = rounds.find((round) => round.parts)?.parts;
     const effort = agent ? ` from ${agent}` : ` after ${count(rounds.length, 'round')}${history}`;
-    const extent = rounds.length > 0 && modelSource !== null ? `${effort}${parts ? `, in ${parts} parts` : ''}` : '';
+    const cached = rounds.length > 0 && rounds.every((round) => round.cached) ? ', cached' : '';
+    const extent =
+      rounds.length > 0 && modelSource !== null ? `${effort}${parts ? `, in ${parts} parts` : ''}${cached}` : '';
     return [
       `${name.padEnd(width)}  ${paint(colour, status)}${extent}: ${plainLine(reason)}`,
       ...(model ? [paint('dim', `${' '.repeat(width)}  model ${plainLine(`${model} (${modelSource})`)}`)] : []),

@@ -5,6 +5,12 @@ import { listSome } from '../model/text.ts';
 
 const DECISION = /^([^=]+)=([a-z]+)(?::(.*))?$/s;
 
+const REOPENED = 'reopened';
+
+export function isReopened({ standing }: Finding): boolean {
+  return standing.reason === REOPENED;
+}
+
 /** The user's answer about a fix that outgrows the contract. */
 export function chooseForStretch({ id, standing }: Finding, choice: StretchChoice): Move {
   const { reason, parked, breaches, failedCheck } = standing;
@@ -78,7 +84,7 @@ export function parseDecision(argument: string, findings: readonly Finding[], ca
   }
   if (choice === 'reopen') {
     const isVerified = !finding.rule || (canTriageRules && mayBeShownToModels(finding));
-    return { id: finding.id, standing: { status: isVerified ? 'new' : 'open', reason: 'reopened' } };
+    return { id: finding.id, standing: { status: isVerified ? 'new' : 'open', reason: REOPENED } };
   }
   const stretchChoice = STRETCH_CHOICES.find((known) => known === choice);
   if (!stretchChoice) throw new LappingError(`"${choice}" is not a choice.`, usage);

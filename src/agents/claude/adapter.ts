@@ -14,7 +14,7 @@ import {
 } from '../agent.ts';
 import { answerSchema } from '../answer-schemas.ts';
 import { isFailure, launch } from '../launch.ts';
-import { readSignIn } from './sign-in.ts';
+import { describeSignIn, readSignIn } from './sign-in.ts';
 import { readStream } from './stream.ts';
 
 // Used only when the help text names no alias.
@@ -26,6 +26,7 @@ export function createClaude(setup: AgentSetup): Agent {
     name: setup.name,
     label: setup.settings.label ?? 'Claude Code',
     resumes: true,
+    ...describeSignIn(readSignIn(setup)),
     async models(role) {
       ladder ??= Promise.resolve(configuredModel(setup) ?? lookUpAliases(setup));
       const found = await ladder;
@@ -42,8 +43,9 @@ async function lookUpAliases(setup: AgentSetup): Promise<ModelChoice[] | Failure
   const option = help.stdout.split(/^ {1,4}(?=-)/m).find((text) => text.startsWith('--model ')) ?? '';
   const aliases = [...option.matchAll(/'([a-z]+)'/g)].map(([, alias]) => alias);
   const origin = aliases.length > 0 ? 'from `claude --help`' : 'built in, as `claude --help` named none';
-  return (aliases.length > 0 ? aliases : LONG_STANDING_ALIASES).map((id) => ({
+  return (aliases.length > 0 ? aliases : LONG_STANDING_ALIASES).map((id, tier) => ({
     id,
+    tier,
     source: `the alias ${id}, ${origin}; the id from the reply`,
   }));
 }

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { parseJson } from '../../model/json.ts';
 import { allowListedEnvironment, type Environment } from '../../process/environment.ts';
 import { readTextIfPresent } from '../../process/files.ts';
-import type { AgentSetup } from '../agent.ts';
+import type { Agent, AgentSetup } from '../agent.ts';
 
 // Not the variables that redefine an alias or the effort, nor those that an enclosing session sets.
 const SIGN_IN_VARIABLE =
@@ -38,4 +38,16 @@ export function readSignIn(setup: AgentSetup): SignIn {
     },
     settings: apiKeyHelper ? { apiKeyHelper } : undefined,
   };
+}
+
+const PROVIDER_VARIABLE = /^(ANTHROPIC_(BASE_URL|DEFAULT_\w+_MODEL)|CLAUDE_CODE_USE_\w+)$/;
+const ACCOUNT_VARIABLE = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CONFIG_DIR|CLAUDE_CODE_OAUTH_TOKEN)$/;
+
+export function describeSignIn({ env, settings }: SignIn): Pick<Agent, 'provider' | 'account'> {
+  const pick = (names: RegExp): unknown =>
+    Object.entries(env)
+      .filter(([name]) => names.test(name))
+      .sort();
+  const provider = JSON.stringify(pick(PROVIDER_VARIABLE));
+  return { provider, account: JSON.stringify([provider, pick(ACCOUNT_VARIABLE), settings]) };
 }

@@ -1,10 +1,13 @@
 import { z } from 'zod';
+import type { Usage } from '../../model/call.ts';
+import { fromUnixSeconds } from '../../model/quota.ts';
 import { unique } from '../../model/text.ts';
 import type { Environment } from '../../process/environment.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
 import { type AgentRequest, type Failure, failure, type Reply } from '../agent.ts';
 import { describeExit, parseJsonLines, providerFailure, wasGiven } from '../launch.ts';
 import { orLimitOnStderr } from '../stderr-limit.ts';
+import { isRefusal, rateLimitSchema, windowsIn } from './quota.ts';
 
 const SIGN_IN = 'Run `claude auth login`, or set ANTHROPIC_API_KEY.';
 const READ_TOOLS = ['Read', 'Grep', 'Glob'];
@@ -41,16 +44,38 @@ const lineSchema = z.union([
     subtype: z.literal('init'),
     additional_directories: z.array(z.string()).optional(),
   }),
-  z.object({
-    type: z.literal('rate_limit_event'),
-    rate_limit_info: z.object({ status: z.string().optional(), resetsAt: z.number().optional() }),
-  }),
+  z.object({ type: z.literal('rate_limit_event'), rate_limit_info: rateLimitSchema }),
 ]);
 type Line = z.infer<typeof lineSchema>;
 
-/** Neither exit 0 nor `subtype: "success"` means an answer: only a result without error that has structured output. */
+/** A call that fails has spent tokens and shown the quota too. */
 export function readStream(program: ProgramResult, request: AgentRequest, session: string, env: Environment): Reply {
   const lines = parseJsonLines(program.stdout, lineSchema);
+  return {
+    ...readReply(lines, program, request, session, env),
+    usage: usageOf(lines.findLast((line) => line.type === 'result')),
+    windows: windowsIn(lines.flatMap((line) => (line.type === 'rate_limit_event' ? line.rate_limit_info : []))),
+  };
+}
+
+function usageOf(result: Result | undefined): Usage | undefined {
+  if (!result?.usage) return undefined;
+  const { input_tokens: fresh, cache_creation_input_tokens: written, cache_read_input_tokens: read } = result.usage;
+  return {
+    inputTokens: fresh + (written ?? 0) + (read ?? 0),
+    outputTokens: result.usage.output_tokens,
+    cachedInputTokens: read ?? undefined,
+  };
+}
+
+/** Neither exit 0 nor `subtype: "success"` means an answer: only a result without error that has structured output. */
+function readReply(
+  lines: Line[],
+  program: ProgramResult,
+  request: AgentRequest,
+  session: string,
+  env: Environment,
+): Reply {
   const result = lines.findLast((line) => line.type === 'result');
   if (!result)
     return providerFailure(`Claude Code gave no result and ${describeExit(program)}`, undefined, env, SIGN_IN);
@@ -67,7 +92,6 @@ export function readStream(program: ProgramResult, request: AgentRequest, sessio
   });
   // A folder that the CLI cannot add is dropped without a word.
   const folders = lines.find((line) => line.type === 'system')?.additional_directories;
-  const { usage } = result;
   return {
     kind: 'answer',
     text: JSON.stringify(result.structured_output),
@@ -81,13 +105,6 @@ export function readStream(program: ProgramResult, request: AgentRequest, sessio
       ...denials.flatMap(({ tool, path, isBlocking }) => (isBlocking ? [] : `was denied ${tool} on ${path}`)),
       ...(unique(served).length > 1 ? [`was served by ${unique(served).join(', then ')}`] : []),
     ],
-    usage: usage
-      ? {
-          inputTokens:
-            usage.input_tokens + (usage.cache_creation_input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0),
-          outputTokens: usage.output_tokens,
-        }
-      : undefined,
   };
 }
 
@@ -96,10 +113,8 @@ function readError(result: Result, lines: Line[], program: ProgramResult, env: E
   const message =
     result.errors?.join('; ') || (result.is_error && result.result) || `Claude Code ${describeExit(program)}`;
   const quota = lines.findLast((line) => line.type === 'rate_limit_event')?.rate_limit_info;
-  if (result.api_error === 'usage_limit_reached' || quota?.status === 'rejected') {
-    const reset = new Date((quota?.resetsAt ?? Number.NaN) * 1000).toJSON();
-    return failure('limit', reset ? `${message} (resets at ${reset})` : message);
-  }
+  if (result.api_error === 'usage_limit_reached' || isRefusal(quota))
+    return { ...failure('limit', message), resetsAt: fromUnixSeconds(quota?.resetsAt) };
   if (result.api_error === 'no_credential') return failure('signed-out', message, SIGN_IN);
   if (message.includes('No conversation found')) return failure('lost-session', message);
   if (result.stop_reason === 'refusal') return failure('malformed', 'the model refused the task');

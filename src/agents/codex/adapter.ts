@@ -17,6 +17,7 @@ import {
 } from '../agent.ts';
 import { answerSchema } from '../answer-schemas.ts';
 import { describeExit, isFailure, launch } from '../launch.ts';
+import { readWindows } from './quota.ts';
 import { readStream } from './stream.ts';
 import { type CodexConnection, readConnection } from './user-config.ts';
 
@@ -34,6 +35,7 @@ const SETTINGS = [
   'agents.enabled=false',
 ];
 const DISABLED_FEATURES = ['apps', 'plugins', 'hooks', 'goals', 'unbounded_connection_retries'];
+const DISABLING_FLAGS = DISABLED_FEATURES.flatMap((feature) => ['--disable', feature]);
 // Without these, all of the temporary directory is writable, the materials included.
 const FIXER_SETTINGS = [
   'sandbox_workspace_write.exclude_slash_tmp=true',
@@ -47,6 +49,8 @@ export function createCodex(setup: AgentSetup): Agent {
     name: setup.name,
     label: setup.settings.label ?? 'Codex',
     resumes: false,
+    provider: isFailure(connection) ? undefined : JSON.stringify([connection.args, connection.env.OPENAI_BASE_URL]),
+    readWindows: async () => (isFailure(connection) ? undefined : readWindows(setup, connection, DISABLING_FLAGS)),
     async models(role) {
       if (isFailure(connection)) return connection;
       ladder ??= checkSandbox(setup, connection).then(
@@ -86,6 +90,7 @@ async function lookUpModels(setup: AgentSetup, { env }: CodexConnection): Promis
     .sort((first, second) => first.priority - second.priority)
     .map(({ slug }, rank) => ({
       id: slug,
+      tier: rank,
       source: `${rank === 0 ? 'the flagship' : `tier ${rank + 1}`} in \`codex debug models\``,
     }));
 }
@@ -105,7 +110,7 @@ async function call(setup: AgentSetup, connection: CodexConnection, request: Age
       '-c',
       setting,
     ]),
-    ...DISABLED_FEATURES.flatMap((feature) => ['--disable', feature]),
+    ...DISABLING_FLAGS,
     '-',
   ];
   const env = temporary ? { ...connection.env, TMPDIR: temporary } : connection.env;

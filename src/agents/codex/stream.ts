@@ -7,6 +7,7 @@ import { type AgentRequest, failure, type Reply } from '../agent.ts';
 import { findDamagedEvent } from '../damaged-stream.ts';
 import { describeExit, parseJsonLines, providerFailure } from '../launch.ts';
 import { orLimitOnStderr } from '../stderr-limit.ts';
+import { resetTimeIn } from './quota.ts';
 import type { CodexConnection } from './user-config.ts';
 
 const SIGN_IN = 'Run `codex login`, or set CODEX_API_KEY.';
@@ -25,7 +26,9 @@ const eventSchema = z.union([
   z.object({ type: z.literal('item.completed'), item: itemSchema }),
   z.object({
     type: z.literal('turn.completed'),
-    usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).nullish(),
+    usage: z
+      .object({ input_tokens: z.number(), cached_input_tokens: z.number().optional(), output_tokens: z.number() })
+      .nullish(),
   }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
 ]);
@@ -39,7 +42,8 @@ export function readStream(program: ProgramResult, request: AgentRequest, { home
   const completed = events.find((event) => event.type === 'turn.completed');
   if (failed !== undefined || !completed || program.exitCode !== 0) {
     const message = failed ?? `Codex did not finish its turn and ${describeExit(program)}`;
-    return orLimitOnStderr(providerFailure(message, undefined, env, SIGN_IN), program, env);
+    const refusal = orLimitOnStderr(providerFailure(message, undefined, env, SIGN_IN), program, env);
+    return refusal.cause === 'limit' ? { ...refusal, resetsAt: resetTimeIn(refusal.reason) } : refusal;
   }
   const damage = findDamagedEvent(program.stdout);
   if (damage) return damage;
@@ -54,7 +58,13 @@ export function readStream(program: ProgramResult, request: AgentRequest, { home
     model: reroute.at(-1) ?? modelInRollout(home, thread) ?? request.model.id,
     deniedReads: items.flatMap((item) => deniedRead(item, request) ?? []),
     notes: reroute.slice(-2, -1).map((line) => `said: ${line}`),
-    usage: usage ? { inputTokens: usage.input_tokens, outputTokens: usage.output_tokens } : undefined,
+    usage: usage
+      ? {
+          inputTokens: usage.input_tokens,
+          outputTokens: usage.output_tokens,
+          cachedInputTokens: usage.cached_input_tokens,
+        }
+      : undefined,
   };
 }
 

@@ -34,6 +34,8 @@ export interface CodexConnection {
   home: string;
   /** The model in the user's config.toml. */
   model?: string;
+  /** False when calls go to an API key or another provider, which a ChatGPT plan's windows say nothing about. */
+  spendsSubscription: boolean;
   args: string[];
   env: Environment;
 }
@@ -58,7 +60,16 @@ export function readConnection(setup: AgentSetup): CodexConnection | Failure {
   if (provider) {
     overrides.push(`model_providers.${config.model_provider}=${toToml(moveSecretsTo(env, provider))}`);
   }
-  return { home, model: config.model, args: overrides.flatMap((override) => ['-c', override]), env };
+  const usesSignIn = provider ? provider.requires_openai_auth === true : !env.CODEX_API_KEY;
+  // With `chatgpt_base_url`, a provider of the user's is a proxy in front of the plan.
+  const spendsSubscription = usesSignIn || config.chatgpt_base_url !== undefined;
+  return {
+    home,
+    model: config.model,
+    spendsSubscription,
+    args: overrides.flatMap((override) => ['-c', override]),
+    env,
+  };
 }
 
 /** Arguments are visible to every user of the machine; the environment is not. */

@@ -103,7 +103,7 @@ export class OpenCode implements Agent {
     const listed = result.stdout.split('\n').map((line) => line.trim());
     const found = MODEL_ORDER.filter((id) => listed.includes(id));
     if (found.length > 0)
-      return found.map((id) => ({ id, source: 'listed by `opencode models`; checked in its export' }));
+      return found.map((id) => ({ id, isAlias: true, source: 'listed by `opencode models`; checked in its export' }));
     return failure(
       'not-ready',
       `OpenCode lists neither ${MODEL_ORDER.join(' nor ')}`,

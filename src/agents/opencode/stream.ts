@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import type { Usage } from '../../model/call.ts';
 import { parseJson } from '../../model/json.ts';
 import type { Environment } from '../../process/environment.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
@@ -14,6 +15,14 @@ const SIGN_IN = 'Run `opencode auth login`, or set DEEPSEEK_API_KEY or OPENCODE_
 // An ordinary failure, such as a missing file, has the same status; only the text tells them apart.
 const DENIAL = /specified a rule|rejected permission|unavailable tool/;
 
+// OpenCode counts cached input and reasoning apart, where the other vendors include them.
+const tokensSchema = z.object({
+  input: z.number(),
+  output: z.number(),
+  reasoning: z.number().default(0),
+  cache: z.object({ read: z.number(), write: z.number() }).default({ read: 0, write: 0 }),
+});
+
 const eventSchema = z.object({
   type: z.string(),
   sessionID: z.string().optional(),
@@ -21,7 +30,7 @@ const eventSchema = z.object({
     .object({
       text: z.string().optional(),
       reason: z.string().optional(),
-      tokens: z.object({ input: z.number(), output: z.number() }).optional(),
+      tokens: tokensSchema.optional(),
       tool: z.string().optional(),
       state: z.object({ error: z.string().optional(), input: z.record(z.string(), z.unknown()).optional() }).optional(),
     })
@@ -74,7 +83,6 @@ export function readStream(program: ProgramResult, request: AgentRequest, cwd: s
       isBlocking: ['read', 'grep', 'glob'].includes(part.tool) && isNeeded(path, cwd, request),
     };
   });
-  const tokens = events.flatMap(({ part }) => part?.tokens ?? []);
   return {
     kind: 'answer',
     text: lastStep.flatMap(({ type, part }) => (type === 'text' ? (part?.text ?? '') : [])).join('\n'),
@@ -85,10 +93,16 @@ export function readStream(program: ProgramResult, request: AgentRequest, cwd: s
     notes: denials.flatMap(({ tool, path, isBlocking }) =>
       isBlocking ? [] : `was denied ${tool}${path && ` on ${path}`}`,
     ),
-    usage: {
-      inputTokens: tokens.reduce((sum, { input }) => sum + input, 0),
-      outputTokens: tokens.reduce((sum, { output }) => sum + output, 0),
-    },
+    usage: sumTokens(events.flatMap(({ part }) => part?.tokens ?? [])),
+  };
+}
+
+function sumTokens(steps: readonly z.infer<typeof tokensSchema>[]): Usage | undefined {
+  if (steps.length === 0) return undefined;
+  return {
+    inputTokens: steps.reduce((sum, { input, cache }) => sum + input + cache.read + cache.write, 0),
+    outputTokens: steps.reduce((sum, { output, reasoning }) => sum + output + reasoning, 0),
+    cachedInputTokens: steps.reduce((sum, { cache }) => sum + cache.read, 0),
   };
 }
 

@@ -1,16 +1,19 @@
 import { rmSync } from 'node:fs';
+import { AnswerCache, answersFolder } from '../../journal/answer-cache.ts';
 import { withLock } from '../../journal/lock.ts';
 import { findOrphanedDecisions, planPruning, prune } from '../../loop/prune.ts';
 import { REPORT_VERSION } from '../../model/report.ts';
 import { count } from '../../model/text.ts';
 import { diskUse } from '../../process/files.ts';
+import { chosenCacheDirectory } from '../cache-directory.ts';
 import { printListing } from '../listing.ts';
 import type { CommonOptions } from '../options.ts';
-import { withSession } from '../session.ts';
+import { startDirectory, withSession } from '../session.ts';
 
 export interface GcOptions extends CommonOptions {
   keep: number;
   dryRun?: boolean;
+  cacheDir?: string;
 }
 
 export async function gc(options: GcOptions): Promise<void> {
@@ -19,13 +22,26 @@ export async function gc(options: GcOptions): Promise<void> {
     withLock(repository.gitDir, async () => {
       const pruning = planPruning(repository.gitDir, { runs: keep, workDirectories: 0, keepsUndo: keep > 0 });
       const decisions = await findOrphanedDecisions(repository);
+      const cache = answersFolder(
+        repository.commonDir,
+        chosenCacheDirectory(options.cacheDir, startDirectory(options)),
+      );
+      const answers = new AnswerCache(cache).findSurplus(keep === 0 ? 0 : undefined);
       const workDirectories = pruning.workDirectories.map(({ path }) => path);
-      const sizes = [...pruning.runs.map(({ bytes }) => bytes), ...[...workDirectories, ...decisions].map(diskUse)];
+      const sizes = [
+        ...pruning.runs.map(({ bytes }) => bytes),
+        ...[...workDirectories, ...decisions, ...answers].map(diskUse),
+      ];
       if (!dryRun) {
         prune(repository.gitDir, pruning, { waits: true });
-        for (const file of decisions) rmSync(file, { force: true });
+        for (const file of [...decisions, ...answers]) rmSync(file, { force: true });
       }
-      const removed = { runs: pruning.runs.map(({ run }) => run), workDirectories, branches: decisions.length };
+      const removed = {
+        runs: pruning.runs.map(({ run }) => run),
+        workDirectories,
+        branches: decisions.length,
+        cacheEntries: answers.length,
+      };
       return { removed: { ...removed, bytes: sizes.reduce((sum, size) => sum + size, 0) }, kept: pruning.kept };
     }),
   );
@@ -39,6 +55,7 @@ export async function gc(options: GcOptions): Promise<void> {
     ...(removed.branches > 0
       ? [`the settled findings of ${count(removed.branches, 'deleted branch', 'deleted branches')}`]
       : []),
+    ...(removed.cacheEntries > 0 ? [count(removed.cacheEntries, 'cache entry', 'cache entries')] : []),
   ];
   printListing(options.format, { formatVersion: REPORT_VERSION, dryRun, ...result }, () => [
     parts.length > 0

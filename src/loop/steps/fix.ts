@@ -9,12 +9,13 @@ import { NO_SIZE } from '../../model/size.ts';
 import { findUntouched, ownersOf } from '../../triage/attribute.ts';
 import { deferUnasked, oneByOne, unfixed } from '../../triage/decisions.ts';
 import { normalizePath } from '../../triage/locate.ts';
-import type { Answered, Consultant } from '../consult.ts';
+import type { Consultant } from '../consult.ts';
 import { findRefusal } from '../find-refusal.ts';
 import { listPieces } from '../fix-parts.ts';
 import { consultHelper, strand } from '../helpers.ts';
 import { measureFix } from '../measure-fix.ts';
 import { park, revive } from '../park.ts';
+import type { Answered } from '../question.ts';
 import type { Run } from '../run.ts';
 import { widenContract } from './contract.ts';
 

@@ -3,7 +3,6 @@ import { hasReviewed } from '../../model/state.ts';
 import { composeMessage, describeFiles, type MessageContext } from '../../report/commit-message.ts';
 import { maskWithin } from '../../rules/mask.ts';
 import type { Consultant } from '../consult.ts';
-import { hasKeptAnswer } from '../kept-replies.ts';
 import { Halted, type Run } from '../run.ts';
 
 const SUBJECTS_TO_LEARN_FROM = 40;
@@ -36,8 +35,13 @@ export async function writeMessageStep(run: Run, consultant: Consultant, step: s
   const stage = run.state.stages.find(hasReviewed)?.name;
   if (stage === undefined || paths.length === 0) return write(fallback);
   const assignment = { role: 'message', subjects: context.subjects.slice(0, 15), paths } as const;
-  if (consultant.isOverBudget && !hasKeptAnswer(run, { step, agent: stage, assignment })) return write(fallback);
-  const result = await consultant.consult({ step, agent: stage, stage, round: 1, assignment, parse: parseMessage });
+  const result = await consultant
+    .consult({ step, agent: stage, stage, round: 1, assignment, parse: parseMessage })
+    .catch((error: unknown) => {
+      // A message is not worth a pause.
+      if (!(error instanceof Halted && error.halt.kind === 'budget')) throw error;
+    });
+  if (!result) return write(fallback);
   write(result.kind === 'answer' ? result.value : fallback);
   if (result.kind === 'mutated') throw new Halted(result.halt);
   if (result.kind === 'failure')

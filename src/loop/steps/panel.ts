@@ -3,7 +3,7 @@ import type { Finding, FixCheck } from '../../model/finding.ts';
 import { findDuplicates } from '../../triage/duplicates.ts';
 import { idleLenses } from '../../triage/surface.ts';
 import type { Consultant } from '../consult.ts';
-import { consultHelper } from '../helpers.ts';
+import { consultHelper, coveredBy } from '../helpers.ts';
 import { Halted, type Run } from '../run.ts';
 
 export async function seatPanelStep(run: Run): Promise<void> {
@@ -29,7 +29,7 @@ export async function checkFixesStep(
   );
   if ('failure' in result) return run.emit({ type: 'fixes-checked', moves: [], ...result });
   const answers = new Map(result.answer.value.map((check) => [check.id, check]));
-  const moves = findings.map(({ id, standing }) => {
+  const moves = coveredBy(result.answer, findings).map(({ id, standing }) => {
     const { status = 'unverifiable', reason, fix } = answers.get(id) ?? { reason: 'the verifier gave no answer on it' };
     const fixCheck: FixCheck = { status, reason, fix: status === 'refined' ? fix : undefined };
     return { id, standing: { ...standing, fixCheck } };

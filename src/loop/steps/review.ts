@@ -3,14 +3,24 @@ import type { Round } from '../../model/call.ts';
 import { type Claim, isSameRaiser, isSettled, type Lens, outcomeOf } from '../../model/finding.ts';
 import type { Halt } from '../../model/outcome.ts';
 import { mayBeShownToModels } from '../../model/rule.ts';
-import { findingsNumbered, hasReviewed, lastRound, type StageState, stillRecalled } from '../../model/state.ts';
+import {
+  findingsNumbered,
+  hasReviewed,
+  isUsable,
+  lastRound,
+  quickCandidates,
+  type StageState,
+  stillRecalled,
+} from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
+import { limitHalt } from '../../quota/halts.ts';
 import { standingInReview } from '../../triage/judge.ts';
 import { locate, normalizePath, relocateAll } from '../../triage/locate.ts';
 import { type Known, mergeRound } from '../../triage/merge.ts';
-import { askReviewer, type Reading } from '../ask-reviewer.ts';
-import { type Consultant, limitHalt, statusOf } from '../consult.ts';
+import { askReviewer, type Reading, type Told } from '../ask-reviewer.ts';
+import type { Consultant } from '../consult.ts';
 import type { Step } from '../next.ts';
+import { statusOf } from '../question.ts';
 import type { Run } from '../run.ts';
 import { readLines } from '../settled.ts';
 
@@ -36,12 +46,16 @@ async function ask(run: Run, consultant: Consultant, step: ReviewStep): Promise<
   const stage = run.state.stages.find(({ name }) => name === step.stage);
   if (!stage) throw new Error(`The plan has no stage "${step.stage}".`);
   const known = await findKnown(run, stage.finder?.lens);
-  const inChange = new Set(run.frozen.change.paths);
-  const recalled = known.recalled.filter((finding) => isSettled(finding) && inChange.has(finding.file));
-  const told = { settled: [...recalled, ...known.standing], fixed: [...known.fixed] };
+  const told = toldOf(run, known);
   const startedAt = performance.now();
   const reading = await askReviewer(run, consultant, { stage, step: step.id, round: step.round }, told);
   return { stage, number: step.round, known, reading, seconds: Math.round((performance.now() - startedAt) / 100) / 10 };
+}
+
+export function toldOf(run: Run, known: Omit<Known, 'count'>): Told {
+  const inChange = new Set(run.frozen.change.paths);
+  const recalled = known.recalled.filter((finding) => isSettled(finding) && inChange.has(finding.file));
+  return { settled: [...recalled, ...known.standing], fixed: [...known.fixed] };
 }
 
 async function record(run: Run, consultant: Consultant, asked: AskedRound): Promise<void> {
@@ -72,6 +86,7 @@ async function record(run: Run, consultant: Consultant, asked: AskedRound): Prom
     stage: stage.name,
     round: {
       ...{ number, tree: run.frozen.tree, seconds, agent: stage.finder && agent.name, parts: parts?.of },
+      isCached: reading.isCached || undefined,
       ...{ requestedModel: last.choice?.id, modelSource: last.choice?.source, ...outcome },
     },
     ...merged,
@@ -111,6 +126,7 @@ function describeOutcome(
 
 /** An optional stage at its limit is passed over, unless no other can give the review. */
 function isWorthWaitingFor(run: Run, stage: StageState): boolean {
+  if (!stage.rounds.some(isUsable) && quickCandidates(run.state).length > 0) return false;
   const others = run.state.stages.filter((other) => other !== stage && !other.skipped);
   return stage.required || !others.some((other) => hasReviewed(other) || !lastRound(other));
 }
@@ -125,7 +141,7 @@ async function withPaths(run: Run, consultant: Consultant, claims: readonly Clai
 }
 
 /** What holds for the code as it is now. A finding whose code has changed is no longer settled. A finder knows of no other's. */
-async function findKnown(run: Run, lens: Lens | undefined): Promise<Omit<Known, 'count'>> {
+export async function findKnown(run: Run, lens: Lens | undefined): Promise<Omit<Known, 'count'>> {
   const { state } = run;
   const raised = state.findings
     .filter(mayBeShownToModels)

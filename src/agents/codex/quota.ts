@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { parseJson } from '../../model/json.ts';
+import { fromUnixSeconds, nameWindow, type QuotaWindow } from '../../model/quota.ts';
+import { converse } from '../../process/converse.ts';
+import type { AgentSetup } from '../agent.ts';
+import { place } from '../launch.ts';
+import type { CodexConnection } from './user-config.ts';
+
+const TIMEOUT_SECONDS = 10;
+const [INITIALIZE, READ_LIMITS] = [1, 2];
+
+const windowSchema = z.object({
+  usedPercent: z.number(),
+  windowDurationMins: z.number().nullish(),
+  resetsAt: z.number().nullish(),
+});
+
+const limitsSchema = z.object({
+  rateLimits: z.object({
+    primary: windowSchema.nullish(),
+    secondary: windowSchema.nullish(),
+    credits: z.object({ hasCredits: z.boolean().nullish(), unlimited: z.boolean().nullish() }).nullish(),
+  }),
+});
+
+const replySchema = z.object({ id: z.number(), method: z.string().optional(), result: z.unknown().optional() });
+
+/** Asks `codex app-server`, which calls no model. Only a ChatGPT sign-in has windows. */
+export async function readWindows(
+  setup: AgentSetup,
+  { env, spendsSubscription }: CodexConnection,
+  flags: readonly string[],
+): Promise<QuotaWindow[] | undefined> {
+  const program = spendsSubscription && place(setup, { command: ['codex', 'app-server', ...flags], env });
+  if (!program) return undefined;
+  const clientInfo = { name: 'lapping', version: '0' };
+  const reply = await converse(
+    { ...program, timeoutSeconds: TIMEOUT_SECONDS },
+    {
+      opening: JSON.stringify({ id: INITIALIZE, method: 'initialize', params: { clientInfo } }),
+      hear(line, send) {
+        const heard = parseJson(line, replySchema);
+        // The server numbers its own requests too.
+        if (!heard || heard.method !== undefined) return undefined;
+        if (heard.id !== INITIALIZE || heard.result === undefined) return heard;
+        send(JSON.stringify({ method: 'initialized' }));
+        send(JSON.stringify({ id: READ_LIMITS, method: 'account/rateLimits/read' }));
+        return undefined;
+      },
+    },
+  );
+  const limits = limitsSchema.safeParse(reply?.result).data?.rateLimits;
+  if (!limits) return undefined;
+  return [limits.primary ?? [], limits.secondary ?? []].flat().map(({ usedPercent, windowDurationMins, resetsAt }) => ({
+    name: nameWindow(windowDurationMins ?? undefined),
+    usedPercent,
+    resetsAt: fromUnixSeconds(resetsAt),
+    minutes: windowDurationMins ?? undefined,
+    canOverrun: Boolean(limits.credits?.hasCredits || limits.credits?.unlimited),
+  }));
+}
+
+/** Codex words a limit's end in local time: "try again at 3:07 PM" today, "at Jan 2nd, 2027 3:07 PM" on another day. */
+export function resetTimeIn(message: string, now = new Date()): number | undefined {
+  const [, day, clock] = /try again at (\w{3} \d\d?\w\w, \d{4} )?(\d\d?:\d\d [AP]M)/i.exec(message) ?? [];
+  const time = Date.parse(`${day?.replace(/(?<=\d)[a-z]{2},/, ',') ?? now.toDateString()} ${clock}`);
+  // The seconds are cut off, so the limit has surely ended only a minute later.
+  return Number.isNaN(time) ? undefined : time + 60_000;
+}

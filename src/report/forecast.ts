@@ -1,0 +1,83 @@
+import type { CallRange, Forecast, StageForecast } from '../model/forecast.ts';
+import { describeTime } from '../model/quota.ts';
+import { count, plainLine, shorten, thousands } from '../model/text.ts';
+import type { Paint } from './paint.ts';
+
+export function describeForecast(forecast: Forecast, paint: Paint): string[] {
+  const { mode, coverage, contract, files, diffBytes, stages, notes } = forecast;
+  const width = Math.max(0, ...stages.map(({ name }) => name.length));
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length === 0 ? [] : [paint('bold', title), ...lines.map((line) => `  ${line}`), ''];
+  const size = diffBytes < 1024 ? count(diffBytes, 'byte') : `${thousands(diffBytes / 1024)} KB`;
+  return [
+    ...section('Change', [
+      plainLine(`${mode}: ${coverage}`),
+      `${count(files, 'file')} to review, ${size} of diff`,
+      ...(contract ? [`Goal: ${shorten(plainLine(contract.goal), 200)}`] : []),
+    ]),
+    ...section(
+      'Stages',
+      stages.flatMap((stage) => {
+        const [summary, ...details] = describeStage(stage).map(plainLine);
+        return [
+          `${stage.name.padEnd(width)}  ${summary}`,
+          ...details.map((line) => paint('dim', `${' '.repeat(width)}  ${line}`)),
+        ];
+      }),
+    ),
+    ...section('In all', describeTotal(forecast)),
+    ...section('Notes', notes.map(plainLine)),
+    `${paint('bold', 'DRY RUN')}: no model was called, and nothing was changed.`,
+  ];
+}
+
+function describeRange({ least, most }: CallRange): string {
+  return least === most ? count(most, 'call') : `${least} to ${count(most, 'call')}`;
+}
+
+function describeStage({
+  name,
+  agent,
+  model,
+  modelSource,
+  cap,
+  skipped,
+  cached,
+  calls,
+  expectedTokens,
+  quota,
+}: StageForecast): string[] {
+  if (skipped) return [`skipped: ${skipped}`];
+  if (agent === null)
+    return [calls.most > 0 ? `no model; ${describeRange(calls)} to verify and fix what they found` : 'no model'];
+  const tokens = expectedTokens === null ? 'tokens unknown' : `about ${thousands(expectedTokens)} tokens`;
+  const reset = quota?.resetsAt ? ` until ${describeTime(Date.parse(quota.resetsAt))}` : '';
+  const pause = quota?.level === 'out' && !cached ? ', so it would not be called' : '';
+  return [
+    `${describeRange(calls)} in up to ${count(cap, 'round')}; first review: ${cached ? 'cached' : tokens}`,
+    `${agent === name ? '' : `${agent}, `}model ${model ?? 'unknown'} (${modelSource})`,
+    ...(quota && quota.level !== 'unknown' ? [`quota: ${quota.reason}${reset}${pause}`] : []),
+  ];
+}
+
+function describeTotal({ calls, expectedTokens, runsMeasured, budget }: Forecast): string[] {
+  if (calls.most === 0) return ['No model call.'];
+  const { maxCalls, maxTokens, maxMinutes } = budget;
+  const limits = [
+    ...(maxCalls === undefined ? [] : [count(maxCalls, 'call')]),
+    ...(maxTokens === undefined ? [] : [`${thousands(maxTokens)} tokens`]),
+    ...(maxMinutes === undefined ? [] : [count(maxMinutes, 'minute')]),
+  ];
+  const isOver = calls.least > (maxCalls ?? calls.least) || (expectedTokens ?? 0) > (maxTokens ?? expectedTokens ?? 0);
+  return [
+    `${describeRange(calls)}. A retry, or a batch of fixes that is refused, adds more.`,
+    expectedTokens === null
+      ? 'Tokens unknown: no earlier run here has recorded them for every stage.'
+      : expectedTokens === 0
+        ? 'The first reviews are cached, so they cost no tokens.'
+        : `About ${thousands(expectedTokens)} tokens, going by ${count(runsMeasured, 'earlier run')} here.`,
+    ...(limits.length > 0
+      ? [`The run pauses at ${limits.join(' or ')}${isOver ? ', which is less than it should need' : ''}.`]
+      : []),
+  ];
+}
