@@ -116,6 +116,14 @@ export function createProgram(args: readonly string[]): Command {
     });
 
   program
+    .command('stats')
+    .description('show what each reviewer found, and what it cost')
+    .action(async (_, command: Command) => {
+      const { stats } = await import('./commands/stats.ts');
+      await stats(command.optsWithGlobals());
+    });
+
+  program
     .command('gc')
     .description('remove old runs and kept work directories')
     .option('--keep <n>', 'how many of the latest runs stay', wholeNumber, RUNS_KEPT_BY_GC)

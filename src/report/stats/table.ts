@@ -1,0 +1,32 @@
+import { plainText } from '../../model/text.ts';
+import type { Paint } from '../paint.ts';
+
+const WIDTH = 80;
+const GAP = '  ';
+
+/** A name, and then figures. */
+export type Row = [name: string, ...figures: string[]];
+
+/** The first row is the heading. A name that leaves no room for its figures gets lines of its own, and is never cut. */
+export function table(rows: readonly Row[], paint: Paint): string[] {
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const figuresOf = ([, ...figures]: Row): string =>
+    figures.map((figure, index) => `${GAP}${figure.padStart(widthOf(index + 1))}`).join('');
+  const room = WIDTH - Math.max(...rows.map((row) => figuresOf(row).length));
+  const nameWidth = Math.max(0, ...rows.map(([{ length }]) => (length <= room ? length : 0)));
+  return rows.flatMap((row, index) => {
+    const [name] = row;
+    const lines =
+      name.length <= room
+        ? [`${name.padEnd(nameWidth)}${figuresOf(row)}`]
+        : [...wrap(name), `${' '.repeat(nameWidth)}${figuresOf(row)}`];
+    return index === 0 ? lines.map((line) => paint('bold', line)) : lines;
+  });
+}
+
+/** Breaks at spaces, and inside a word that is longer than a line. */
+export function wrap(text: string): string[] {
+  const lines = text.match(new RegExp(`\\S.{0,${WIDTH - 3}}(?= |$)|\\S{1,${WIDTH - 2}}`, 'gu')) ?? [];
+  // A break must not leave "::", which a CI log takes for a command, at the start of a line.
+  return lines.map(plainText);
+}
