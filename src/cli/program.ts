@@ -7,6 +7,7 @@ import {
   addFinishOptions,
   addResumeOptions,
   addReviewOptions,
+  cacheDirectoryOption,
   type ReviewOptions,
   wholeNumber,
 } from './options.ts';
@@ -125,9 +126,10 @@ export function createProgram(args: readonly string[]): Command {
 
   program
     .command('gc')
-    .description('remove old runs and kept work directories')
+    .description('remove old runs, kept work directories and old cached answers')
     .option('--keep <n>', 'how many of the latest runs stay', wholeNumber, RUNS_KEPT_BY_GC)
     .option('--dry-run', 'only say what would be removed')
+    .addOption(cacheDirectoryOption())
     .action(async (_, command: Command) => {
       const { gc } = await import('./commands/gc.ts');
       await gc(command.optsWithGlobals());
