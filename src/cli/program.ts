@@ -5,9 +5,9 @@ import { FORMATS } from './formats.ts';
 import {
   addChangeOptions,
   addFinishOptions,
+  addResumeOptions,
   addReviewOptions,
-  collect,
-  maxCallsOption,
+  cacheDirectoryOption,
   type ReviewOptions,
   wholeNumber,
 } from './options.ts';
@@ -61,13 +61,8 @@ export function createProgram(args: readonly string[]): Command {
       await contract(command.optsWithGlobals(), afterDashes(paths, args));
     });
 
-  program
-    .command('resume [run]')
+  addResumeOptions(program.command('resume [run]'))
     .description('go on with a run that did not pass')
-    .option('--decide <id=choice>', 'widen, stopgap, defer, dismiss:REASON or reopen (repeatable)', collect)
-    .option('--skip <stage>', 'go on without this stage (repeatable)', collect)
-    .addOption(maxCallsOption())
-    .option('--yes', 'never prompt, and defer what outgrows the contract')
     .action(async (run: string | undefined, _, command: Command) => {
       const { resume } = await import('./commands/resume.ts');
       await resume(command.optsWithGlobals(), run);
@@ -122,10 +117,19 @@ export function createProgram(args: readonly string[]): Command {
     });
 
   program
+    .command('stats')
+    .description('show what each reviewer found, and what it cost')
+    .action(async (_, command: Command) => {
+      const { stats } = await import('./commands/stats.ts');
+      await stats(command.optsWithGlobals());
+    });
+
+  program
     .command('gc')
-    .description('remove old runs and kept work directories')
+    .description('remove old runs, kept work directories and old cached answers')
     .option('--keep <n>', 'how many of the latest runs stay', wholeNumber, RUNS_KEPT_BY_GC)
     .option('--dry-run', 'only say what would be removed')
+    .addOption(cacheDirectoryOption())
     .action(async (_, command: Command) => {
       const { gc } = await import('./commands/gc.ts');
       await gc(command.optsWithGlobals());

@@ -1,11 +1,12 @@
-import type { KeptReply, Role } from '../model/call.ts';
 import type { Snapshot } from '../model/change.ts';
 import { checkKey } from '../model/check.ts';
 import type { EventOf, RunEvent } from '../model/event.ts';
 import { type Finding, isSameRaiser, type Move } from '../model/finding.ts';
+import { overAllowance } from '../model/plan.ts';
 import { isFromRuleSet } from '../model/rule.ts';
 import { isUsable, type RunState, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
+import { answerReused, callEnded, callStarted, repliesAfter } from './fold-calls.ts';
 import {
   checked,
   editsMeasured,
@@ -15,7 +16,7 @@ import {
   withFrozen,
   withTakenBack,
 } from './fold-fixes.ts';
-import { duplicatesMerged, panelSeated } from './fold-panel.ts';
+import { duplicatesMerged, panelSeated, reviewerChosen } from './fold-panel.ts';
 
 export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
   return {
@@ -31,11 +32,15 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
       isStale: false,
       shouldRetry: false,
     })),
+    chosen: [],
     findings: [],
     panel: { absorbed: [], needsMerging: false },
     recurrences: {},
     helpers: [],
     calls: 0,
+    ledger: [],
+    seconds: 0,
+    usedCacheKeys: [],
     replies: [],
     fixes: [],
     checks: {},
@@ -105,11 +110,17 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'settled-recalled':
       return { recalled: event.findings };
     case 'call-started':
-      return { calls: state.calls + 1, needsComparing: true };
+      return callStarted(state, event);
+    case 'call-ended':
+      return callEnded(state, event);
+    case 'answer-reused':
+      return answerReused(state, event);
     case 'reviewed':
       return reviewed(state, event);
     case 'panel-seated':
       return panelSeated(state, event);
+    case 'reviewer-chosen':
+      return reviewerChosen(state, event);
     case 'verified':
       return { panel: { ...state.panel, needsMerging: true } };
     case 'duplicates-merged':
@@ -162,40 +173,14 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
     case 'noted':
       return { notes: unique([...state.notes, event.note]) };
     case 'run-stopped':
-      return { verdict: event.verdict, obstacles: event.obstacles };
+      return { verdict: event.verdict, obstacles: event.obstacles, seconds: event.runSeconds ?? state.seconds };
     case 'run-started':
     case 'agent-starting':
-    case 'call-ended':
     case 'suggested':
     case 'decided':
     case 'halted':
       return {};
   }
-}
-
-const ROLE_ENDED_BY: Partial<Record<RunEvent['type'], Role>> = {
-  verified: 'verify',
-  'fixes-checked': 'refine',
-  'fix-measured': 'fix',
-  suggested: 'fix',
-  'contract-settled': 'contract',
-  'message-written': 'message',
-};
-
-/** A reply is kept until the step that asked for it has recorded what it made of it. */
-function repliesAfter(replies: KeptReply[], event: RunEvent): KeptReply[] {
-  if (event.type === 'call-ended') return event.reply ? [...replies, event.reply] : replies;
-  if (event.type === 'reviewed') {
-    // The parts that a broken-off round got through are not paid for again.
-    const isWhole = isUsable(event.round) || event.round.status === 'blocked';
-    return replies.filter(
-      ({ role, stage, kind }) => role !== 'review' || stage !== event.stage || (kind === 'answer' && !isWhole),
-    );
-  }
-  // Whoever resumes after being told of a bad reply wants another.
-  if (event.type === 'halted' && event.halt.kind !== 'interrupted' && event.halt.kind !== 'budget')
-    return replies.filter(({ kind }) => kind === 'answer' || (kind === 'mutated' && event.halt.kind !== 'mutated'));
-  return replies.filter(({ role }) => role !== ROLE_ENDED_BY[event.type]);
 }
 
 function moved(findings: readonly Finding[], moves: readonly Move[]): Finding[] {
@@ -223,13 +208,13 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
   return {
     plan: {
       ...state.plan,
-      maxCalls: event.maxCalls ?? state.plan.maxCalls,
+      ...overAllowance(state.plan, event),
       onStretch: event.onStretch ?? state.plan.onStretch,
       commit: event.commit ?? state.plan.commit,
     },
     stages: state.stages.map((stage) =>
       event.skip.includes(stage.name)
-        ? { ...stage, skipped: 'you skipped it on resume', required: false }
+        ? { ...stage, skipped: 'you skipped it on resume', required: false, isSpare: false }
         : { ...stage, shouldRetry: stage.shouldRetry || event.retry.includes(stage.name) },
     ),
     checks: {
@@ -239,6 +224,7 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
     panel: { ...state.panel, fixCheckFailure: undefined },
     approval: isStillWanted ? state.approval : undefined,
     needsFreeze: !event.isOver,
+    isResumedAtLimit: state.halt?.kind === 'limit',
     halt: undefined,
     verdict: undefined,
     obstacles: [],

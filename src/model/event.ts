@@ -15,7 +15,7 @@ import {
 } from './finding.ts';
 import { approvalSchema, editQuestionSchema, fixSchema, handEditsSchema, landingSchema } from './fix.ts';
 import { haltSchema, problemSchema, verdictSchema } from './outcome.ts';
-import { checkSchema, planSchema } from './plan.ts';
+import { allowanceSchema, checkSchema, planSchema } from './plan.ts';
 import { ruleGapSchema } from './rule.ts';
 import { NO_SIZE, sizeSchema } from './size.ts';
 
@@ -30,10 +30,25 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
 
 const moves = z.array(moveSchema);
 
+const call = {
+  step: z.string(),
+  role: roleSchema,
+  agent: z.string(),
+  stage: z.string(),
+  round: z.number(),
+  model: z.string().optional(),
+};
+
+/** The cache entries that an answer went into or came from. */
+const cacheKeys = z.array(z.string());
+
+/** How long the run has been going, its pauses aside. */
+const runSeconds = z.number().optional();
+
 export const eventSchema = z.discriminatedUnion('type', [
   event('run-started', { formatVersion: z.number(), run: z.string(), plan: planSchema }),
   event('run-resumed', {
-    maxCalls: z.number().optional(),
+    ...allowanceSchema.shape,
     /** False for a run that passed and was left uncommitted. */
     commit: z.boolean().optional(),
     /** Only its verdict is missing, so the repository is not frozen again. */
@@ -81,22 +96,25 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('check-offered', { taken: checkSchema.optional() }),
   event('settled-recalled', { findings: z.array(findingSchema) }),
   event('panel-seated', { tree: z.string(), idle: z.array(lensSchema) }),
+  event('reviewer-chosen', { stage: z.string(), reason: z.string() }),
   event('agent-starting', { agent: z.string() }),
   event('call-started', {
-    step: z.string(),
-    role: roleSchema,
-    agent: z.string(),
-    stage: z.string(),
-    round: z.number(),
-    model: z.string().optional(),
+    ...call,
     part: z.object({ number: z.number(), of: z.number() }).optional(),
+    diffBytes: z.number().optional(),
   }),
   event('call-ended', {
     step: z.string(),
     reply: keptReplySchema.optional(),
     failure: z.string().optional(),
     usage: usageSchema.optional(),
+    /** The one that answered. */
+    model: z.string().optional(),
+    seconds: z.number().optional(),
+    cacheKeys: cacheKeys.optional(),
+    runSeconds,
   }),
+  event('answer-reused', { ...call, reply: keptReplySchema.optional(), cacheKeys }),
   event('reviewed', {
     stage: z.string(),
     round: roundSchema,
@@ -166,7 +184,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
   event('noted', { note: z.string() }),
   event('halted', { halt: haltSchema }),
-  event('run-stopped', { verdict: verdictSchema, obstacles: z.array(problemSchema) }),
+  event('run-stopped', { verdict: verdictSchema, obstacles: z.array(problemSchema), runSeconds }),
 ]);
 export type RunEvent = z.infer<typeof eventSchema>;
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
