@@ -38,7 +38,7 @@ async function registerOtherGrammars(parser: Parser): Promise<void> {
 
 let loading: Promise<Parser> | undefined;
 
-/** The root of a file's syntax tree. The native parser and its grammars are loaded on first use. */
+/** The root of a file's syntax tree. The native parser and its grammars are loaded on first use, and it works on another thread. */
 export async function parseSource(grammar: Grammar, text: string): Promise<SyntaxNode> {
   loading ??= import('@ast-grep/napi');
   const parser = await loading;
@@ -48,5 +48,5 @@ export async function parseSource(grammar: Grammar, text: string): Promise<Synta
   }
   // The native memory of earlier trees is freed only between turns of the event loop.
   await setImmediate();
-  return parser.parse(grammar, withoutBom(text)).root();
+  return (await parser.parseAsync(grammar, withoutBom(text))).root();
 }

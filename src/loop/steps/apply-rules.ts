@@ -8,6 +8,11 @@ import { reconcileHits } from '../../triage/rule-findings.ts';
 import type { Run } from '../run.ts';
 import { readLines, readRecallable } from '../settled.ts';
 
+const BATCH_CHARACTERS = 128 * 1024;
+const BATCH_FILES = 32;
+
+type PathAndText = [path: string, text: string];
+
 /** Before any model call, and again whenever a fix or the user has changed the code. */
 export async function applyRulesStep(run: Run): Promise<void> {
   const { plan } = run.state;
@@ -36,15 +41,32 @@ async function applyToChange(run: Run, rules: RuleSet): Promise<RuleResults> {
   const files = [...reviewed, ...unreviewedText].filter(({ after }) => after && isRegularFile(after));
   const unread = new Map(files.flatMap((file) => (run.ruleResults.has(keyOf(file)) ? [] : [[file.path, file]])));
   const unreviewed = new Set(unreviewedText);
-  for await (const [path, text] of run.store.eachText(run.frozen.tree, [...unread.keys()])) {
+  for await (const batch of inBatches(run.store.eachText(run.frozen.tree, [...unread.keys()]))) {
     run.host.signal.throwIfAborted();
-    const file = unread.get(path);
-    if (!file) continue;
-    const applied = unreviewed.has(file) ? forUnreviewedText(rules) : rules;
-    run.ruleResults.set(keyOf(file), await applyRules([{ path, text, patch: file.patch }], applied));
+    const read = async ([path, text]: PathAndText): Promise<void> => {
+      const file = unread.get(path);
+      if (!file) return;
+      const applied = unreviewed.has(file) ? forUnreviewedText(rules) : rules;
+      run.ruleResults.set(keyOf(file), await applyRules([{ path, text, patch: file.patch }], applied));
+    };
+    await Promise.all(batch.map(read));
   }
   const results = files.flatMap((file) => run.ruleResults.get(keyOf(file)) ?? []);
   return { hits: results.flatMap(({ hits }) => hits), gaps: results.flatMap(({ gaps }) => gaps) };
+}
+
+/** A batch is parsed side by side. It is kept small, since a tree takes far more memory than its text. */
+async function* inBatches(files: AsyncIterable<PathAndText>): AsyncGenerator<PathAndText[]> {
+  let batch: PathAndText[] = [];
+  let characters = 0;
+  for await (const file of files) {
+    batch.push(file);
+    characters += file[1].length;
+    if (characters < BATCH_CHARACTERS && batch.length < BATCH_FILES) continue;
+    yield batch;
+    [batch, characters] = [[], 0];
+  }
+  yield batch;
 }
 
 /** What an earlier run settled about the same line is not verified or asked about again. */
