@@ -17,6 +17,12 @@ const trimZod = {
   },
 };
 
+/** Node reads ASCII several times as fast. esbuild leaves other characters in patterns, comments and tagged templates. */
+async function escapeToAscii(file) {
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  await writeFile(file, (await readFile(file, 'utf8')).replace(/(?<!\\)[\x80-\uffff]/g, escaped));
+}
+
 async function writeBytecode(bundle) {
   const { bytecodeFile, compileBundle } = await loadSource('cli/run-bundle.ts');
   // V8 would leave each function until its first call. It takes bytecode only under the flags that it was saved with.
@@ -51,6 +57,7 @@ const builds = await Promise.all([
     plugins: [trimZod],
   }),
 ]);
+await escapeToAscii('dist/main.cjs');
 await writeBytecode(pathToFileURL('dist/main.cjs'));
 const bundled = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 await writeFile('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(bundled));

@@ -34,10 +34,11 @@ export class Git {
   /** Git is looked up among the absolute entries of PATH, since a relative one would find the repository's own. */
   private invocation(
     args: readonly string[],
-    { env, input = '' }: GitOptions,
-  ): [string, string[], Required<GitOptions> & { cwd: string; extendEnv: false }] {
-    const common = { cwd: this.cwd, env: { ...this.env, ...env }, extendEnv: false, input } as const;
-    return [findProgram('git') ?? 'git', [...this.leadingArgs, ...args], common];
+    { env, input }: GitOptions,
+  ): [string, string[], GitOptions & { cwd: string; extendEnv: false; stdin: 'pipe' | 'ignore' }] {
+    const stdin = input === undefined ? 'ignore' : 'pipe';
+    const common = { cwd: this.cwd, env: { ...this.env, ...env }, extendEnv: false, stdin, input } as const;
+    return [findGit(), [...this.leadingArgs, ...args], common];
   }
 
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
@@ -105,6 +106,14 @@ export class Git {
   async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString('utf8').split('\0').slice(0, -1);
   }
+}
+
+let found: { searchPath: string | undefined; program: string | undefined } | undefined;
+
+function findGit(): string {
+  const searchPath = process.env.PATH;
+  if (!found?.program || found.searchPath !== searchPath) found = { searchPath, program: findProgram('git') };
+  return found.program ?? 'git';
 }
 
 export function nulTerminated(items: Iterable<string>): string {

@@ -9,6 +9,7 @@ import { lstatIfPresent, makePrivateFolder, readBytesIfPresent, writeLastingFile
 
 const LINE_END = 0x0a;
 
+const anySchema = z.unknown();
 const headerSchema = z.object({ formatVersion: z.number() });
 const stampSchema = z.object({ at: z.iso.datetime() });
 
@@ -59,7 +60,8 @@ export class EventLog<Event extends { type: string }> {
       );
     }
     return lines.map((line, index) => {
-      const event = parseJson(line, this.schema);
+      // zod would compile a parser for each kind of event, which takes longer than reading the few of each.
+      const { data: event } = this.schema.safeParse(parseJson(line, anySchema), { jitless: true });
       if (event) return event;
       throw new LappingError(
         `Line ${index + 1} of ${this.file} cannot be read.`,

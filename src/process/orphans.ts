@@ -18,12 +18,20 @@ const recordSchema = z.object({
   leader: z.object({ pid: z.number(), started: z.string() }).optional(),
 });
 
-const recordsFolder = new AsyncLocalStorage<string>();
+// AsyncLocalStorage slows every promise once it is used, so only a session that overlaps another does.
+let firstFolder: string | undefined;
+const otherFolder = new AsyncLocalStorage<string>();
 
 /** Ends the children that a killed lapping left running, then has those that `use` starts recorded for the next. */
 export async function withChildRecords<Result>(folder: string, use: () => Promise<Result>): Promise<Result> {
   for (const token of listIfPresent(folder)) await endIfOrphaned(folder, token);
-  return recordsFolder.run(folder, use);
+  if (firstFolder !== undefined || otherFolder.getStore() !== undefined) return otherFolder.run(folder, use);
+  firstFolder = folder;
+  try {
+    return await use();
+  } finally {
+    firstFolder = undefined;
+  }
 }
 
 export interface ChildRecord {
@@ -34,7 +42,7 @@ export interface ChildRecord {
 }
 
 export function recordChild(): ChildRecord {
-  const folder = recordsFolder.getStore();
+  const folder = otherFolder.getStore() ?? firstFolder;
   if (folder === undefined) return { env: {}, started: () => {}, ended: () => {} };
   const token = randomUUID();
   const write = (pid?: number): void => {
