@@ -17,6 +17,16 @@ const trimZod = {
   },
 };
 
+/** A fifth of the bundle. secretlint loads it for the extension `.p12` alone, which `rules/secretlint.ts` never gives. */
+const dropP12Reader = {
+  name: 'drop-p12-reader',
+  setup({ onLoad }) {
+    onLoad({ filter: /secretlint-rule-preset-recommend.*\.js$/ }, async ({ path }) =>
+      (await readFile(path, 'utf8')).includes('pkcs12FromAsn1 = ') ? { contents: 'export {};' } : undefined,
+    );
+  },
+};
+
 /** Node reads ASCII several times as fast. esbuild leaves other characters in patterns, comments and tagged templates. */
 async function escapeToAscii(file) {
   const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -54,7 +64,7 @@ const builds = await Promise.all([
     define: { 'import.meta.url': 'bundleUrl' },
     // jsonc-parser's `main` hides its imports from a bundler.
     mainFields: ['module', 'main'],
-    plugins: [trimZod],
+    plugins: [trimZod, dropP12Reader],
   }),
 ]);
 await escapeToAscii('dist/main.cjs');
