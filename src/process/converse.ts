@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { errorCode } from '../model/error.ts';
 import { endProcessTree } from './end-tree.ts';
@@ -5,6 +6,7 @@ import { recordChild } from './orphans.ts';
 import type { ProgramRequest } from './run-program.ts';
 
 const MAX_OUTPUT_BYTES = 1024 * 1024;
+const GOODBYE_MS = 500;
 
 export interface Conversation<Result> {
   opening: string;
@@ -50,6 +52,8 @@ export async function converse<Result>(
   } finally {
     for (const signal of [deadline, request.signal]) signal.removeEventListener('abort', giveUp);
     child.stdin?.end();
+    // It may have files of its own to close.
+    await Promise.race([child, sleep(GOODBYE_MS, undefined, { ref: false })]);
     await endProcessTree({ leader: child.pid });
     await child;
     record.ended();

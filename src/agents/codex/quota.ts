@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../model/json.ts';
 import { fromUnixSeconds, nameWindow, type QuotaWindow } from '../../model/quota.ts';
 import { converse } from '../../process/converse.ts';
+import { makePrivateFolder } from '../../process/files.ts';
 import type { AgentSetup } from '../agent.ts';
 import { place } from '../launch.ts';
 import type { CodexConnection } from './user-config.ts';
@@ -31,7 +33,10 @@ export async function readWindows(
   { env, spendsSubscription }: CodexConnection,
   flags: readonly string[],
 ): Promise<QuotaWindow[] | undefined> {
-  const program = spendsSubscription && place(setup, { command: ['codex', 'app-server', ...flags], env });
+  if (!spendsSubscription) return undefined;
+  // Not where the other queries run: each ends whatever it finds there, and they run beside this one.
+  const cwd = makePrivateFolder(join(setup.workDirectory, 'quota'));
+  const program = place(setup, { command: ['codex', 'app-server', ...flags], env, cwd });
   if (!program) return undefined;
   const clientInfo = { name: 'lapping', version: '0' };
   const reply = await converse(
