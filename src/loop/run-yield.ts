@@ -27,8 +27,6 @@ export function yieldOf([first, ...events]: readonly RunEvent[], isUndone: boole
     for (const { id } of event.repeats) trails.repeat(id, raising);
     if (isUsable(event.round) || event.round.status === 'blocked') rounds.push(raising);
   }
-  // A run that was stopped while its fixes were out of the tree still lists their findings as fixed.
-  for (const fix of [...(state.trial?.fixes ?? []), ...state.returning]) trails.unfix(fix.ids);
   return {
     ...{ run: state.run, isUndone, rounds, trails: trails.all },
     stages: state.stages.map(({ name }) => name),
@@ -88,10 +86,6 @@ class Trails {
       kept.wasConfirmed ||= others.some(({ wasConfirmed }) => wasConfirmed);
       this.all = this.all.filter((trail) => !others.includes(trail));
     }
-  }
-
-  unfix(ids: readonly string[]): void {
-    for (const trail of ids.flatMap((id) => this.byId.get(id) ?? [])) trail.fixedAt = undefined;
   }
 
   private start(finding: Finding, raising: Raising): FindingTrail {

@@ -99,6 +99,18 @@ test('what a review raised and a finish then fixed counts once, and so does a fa
   expect(yields(await box.lapping(['stats'])).one).toEqual([2, 1, 1, 1]);
 });
 
+test('an answer from the cache is a hit that costs nothing, and its findings are not raised anew', async () => {
+  const box = uncommitted({ ...fixing(), usage: usage(1000) });
+  await box.lapping(REVIEW);
+  await box.lapping(REVIEW);
+  expect(box.calls().map(({ role }) => role)).toEqual(['review', 'verify']);
+  const stats = await box.lapping(['stats']);
+  const paidOnce = { calls: 1, cacheHits: 1, tokens: whole(1000) };
+  expect(rowOf(stats, 'one')).toMatchObject({ ...paidOnce, raised: 1, confirmed: 1, tokensPerConfirmed: 1000 });
+  expect(stats).toMatchObject({ helpers: [paidOnce], total: { calls: 2, cacheHits: 2 } });
+  expect(await textOf(box)).toMatch(/^review: one one-1 +1 +0 +1 +1,000 /m);
+});
+
 test('a finding is known again in other words and on a line that moved, and its neighbour is not taken for it', async () => {
   const first = at(10, 'The name goes into the SQL query unescaped, which allows injection');
   const box = twoFiles({ one: { review: [{ findings: [first] }] } });

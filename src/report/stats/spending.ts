@@ -1,8 +1,8 @@
-import { type CallRecord, tokensOf } from '../../model/call.ts';
+import { type CallRecord, isPaid, tokensOf } from '../../model/call.ts';
 import type { Spending, Sum } from '../../model/stats.ts';
 
 export function spendingOf(calls: readonly CallRecord[]): Spending {
-  const paid = calls.filter(({ outcome }) => outcome !== 'cached');
+  const paid = calls.filter(isPaid);
   return {
     calls: paid.length,
     failedCalls: paid.filter(({ outcome }) => outcome === 'failed').length,
