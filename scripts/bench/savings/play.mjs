@@ -19,32 +19,34 @@ export function builtLapping({ home, run }, commandOf) {
 }
 
 /** Gives the calls as the agents logged them, and what git holds at the end. */
-export function play({ planted, steps }, createSide) {
-  return withSandbox({}, (sandbox) => {
-    const { home, repository, git } = sandbox;
-    const log = join(home, 'calls.jsonl');
-    const commit = (message) => {
-      git('add', '.');
-      git('commit', '--quiet', '--message', message);
-    };
-    const actions = {
-      ...createSide(sandbox, (agent) => [process.execPath, AGENT, agent, log]),
-      reword: () => git('commit', '--quiet', '--amend', '--message', 'Give each region its own prices'),
-      edit() {
-        writeFiles(repository, furtherEdit);
-        commit('Raise a base price');
-      },
-    };
-    startChange(sandbox, committed, changeWith(planted), { message: 'Start the shop', branch: 'regions' });
-    commit(GOAL);
-    for (const step of steps) actions[step]();
+export function play(history, createSide) {
+  return withSandbox({}, (sandbox) => playIn(sandbox, history, createSide), { programs: ['git'] });
+}
 
-    const source = git('show', `HEAD:${PRICE_FILE}`);
-    const lines = readFileSync(log, 'utf8').trim().split('\n');
-    return {
-      calls: lines.map((line) => JSON.parse(line)),
-      removed: planted.filter((name) => !source.includes(FLAWS[name].flawed)),
-      tree: git('rev-parse', 'HEAD^{tree}'),
-    };
-  });
+function playIn(sandbox, { planted, steps }, createSide) {
+  const { home, repository, git } = sandbox;
+  const log = join(home, 'calls.jsonl');
+  const commit = (message) => {
+    git('add', '.');
+    git('commit', '--quiet', '--message', message);
+  };
+  const actions = {
+    ...createSide(sandbox, (agent) => [process.execPath, AGENT, agent, log]),
+    reword: () => git('commit', '--quiet', '--amend', '--message', 'Give each region its own prices'),
+    edit() {
+      writeFiles(repository, furtherEdit);
+      commit('Raise a base price');
+    },
+  };
+  startChange(sandbox, committed, changeWith(planted), { message: 'Start the shop', branch: 'regions' });
+  commit(GOAL);
+  for (const step of steps) actions[step]();
+
+  const source = git('show', `HEAD:${PRICE_FILE}`);
+  const lines = readFileSync(log, 'utf8').trim().split('\n');
+  return {
+    calls: lines.map((line) => JSON.parse(line)),
+    removed: planted.filter((name) => !source.includes(FLAWS[name].flawed)),
+    tree: git('rev-parse', 'HEAD^{tree}'),
+  };
 }
