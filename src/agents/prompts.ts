@@ -18,6 +18,8 @@ export interface ReviewAssignment {
   role: 'review';
   settled: Finding[];
   fixed: Finding[];
+  /** Open or deferred, on lines that have changed since. The reviewer is not told of them, and may raise them again. */
+  displaced: Finding[];
   lastSeenTree?: string;
   /** Set when it saw that tree in an earlier run: what stood against the change then, and has not been settled since. */
   earlier?: Claim[];

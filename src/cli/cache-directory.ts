@@ -1,4 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { answersFolder } from '../journal/answer-cache.ts';
@@ -10,7 +11,8 @@ const ELSEWHERE = 'Give --cache-dir or LAPPING_CACHE_DIR a folder of its own, be
 /** Where the user has moved the cache to, if they have. */
 export function chosenCacheDirectory(flag: string | undefined, startDirectory: string): string | undefined {
   const chosen = flag ?? (process.env.LAPPING_CACHE_DIR || undefined);
-  return chosen && withoutLinks(resolve(startDirectory, chosen));
+  // No shell has expanded a value that comes from a CI file.
+  return chosen && withoutLinks(resolve(startDirectory, chosen.replace(/^~(?=\/|$)/, homedir)));
 }
 
 /** The end of the path need not exist yet. */

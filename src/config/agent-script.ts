@@ -1,7 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { sha256 } from '../model/text.ts';
+import { findProgram } from '../process/environment.ts';
 
+const INTERPRETER = /(^|\/)(node|bun|deno|tsx|uv|python[\d.]*|ruby|perl|php|(ba|z|da)?sh)$/;
 const MAX_HASHED_BYTES = 8 * 1024 * 1024;
 
 /**
@@ -11,16 +13,16 @@ const MAX_HASHED_BYTES = 8 * 1024 * 1024;
 export function isScriptAt(command: readonly string[], index: number): boolean {
   const [program = ''] = command;
   if (index === 0) return program.includes('/');
-  const isInterpreter = /(^|\/)(node|bun|deno|tsx|uv|python[\d.]*|ruby|perl|php|(ba|z|da)?sh)$/.test(program);
-  return isInterpreter && index === command.findIndex((word, at) => at > 0 && !/^(-|run$)/.test(word));
+  return INTERPRETER.test(program) && index === command.findIndex((word, at) => at > 0 && !/^(-|run$)/.test(word));
 }
 
 /** A command with its script known by content. So an edited script is another agent, and one in another checkout is the same. */
 export function identifyCommand(command: readonly string[]): string[] {
   return command.map((word, index) => {
-    const stats =
-      isScriptAt(command, index) && isAbsolute(word) ? statSync(word, { throwIfNoEntry: false }) : undefined;
-    if (!stats?.isFile()) return word;
-    return stats.size <= MAX_HASHED_BYTES ? sha256(readFileSync(word)) : `${word} ${stats.size}`;
+    const isOnPath = index === 0 && !word.includes('/') && !INTERPRETER.test(word);
+    const file = isOnPath ? findProgram(word) : isScriptAt(command, index) && isAbsolute(word) ? word : undefined;
+    const stats = file === undefined ? undefined : statSync(file, { throwIfNoEntry: false });
+    if (file === undefined || !stats?.isFile()) return word;
+    return stats.size <= MAX_HASHED_BYTES ? sha256(readFileSync(file)) : `${word} ${stats.size}`;
   });
 }

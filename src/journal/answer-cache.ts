@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { errorCode } from '../model/error.ts';
@@ -24,7 +24,7 @@ const entrySchema = z.object({
 
 /** Linked worktrees share it. A folder of its own keeps it apart from whatever else a chosen directory holds. */
 export function answersFolder(commonDir: string, chosen?: string): string {
-  return join(chosen ?? join(stateDirectory(commonDir), 'cache'), 'answers');
+  return chosen ? join(chosen, 'lapping-answers') : join(stateDirectory(commonDir), 'cache');
 }
 
 /** One file for each key. An entry that is missing, damaged, expired or of another version is a miss. */
@@ -55,6 +55,10 @@ export class AnswerCache {
     writePrivateFile(join(this.folder, `${key}.json`), JSON.stringify(entry));
   }
 
+  remove(key: string): void {
+    rmSync(join(this.folder, `${key}.json`), { force: true });
+  }
+
   /** The entries that are too old or, oldest first, past the size limit. */
   findSurplus(maxBytes = MAX_CACHE_BYTES): string[] {
     const entries = listIfPresent(this.folder)
@@ -75,6 +79,6 @@ export class AnswerCache {
     const stats = lstatIfPresent(stamp);
     if (!stats || Date.now() - stats.mtimeMs < DAY_MS) return;
     for (const file of this.findSurplus()) rmSync(file, { force: true });
-    writePrivateFile(stamp, '*\n');
+    utimesSync(stamp, new Date(), new Date());
   }
 }

@@ -4,6 +4,7 @@ import type { ReviewAssignment } from '../agents/prompts.ts';
 import type { Part } from '../diff/parts.ts';
 import type { Claim, Finding } from '../model/finding.ts';
 import { isUsable, type StageState } from '../model/state.ts';
+import type { Hit } from './cached-answers.ts';
 import type { Consultant } from './consult.ts';
 import { findLook, saveLook } from './earlier-look.ts';
 import { hasKeptAnswer } from './kept-replies.ts';
@@ -14,7 +15,7 @@ type ReviewQuestion = Question<Claim[]> & { assignment: ReviewAssignment };
 
 type Questions = [ReviewQuestion, ...ReviewQuestion[]];
 
-export type Told = Pick<ReviewAssignment, 'settled' | 'fixed'>;
+export type Told = Pick<ReviewAssignment, 'settled' | 'fixed' | 'displaced'>;
 
 interface DueRound {
   stage: StageState;
@@ -41,17 +42,13 @@ export async function askReviewer(run: Run, consultant: Consultant, due: DueRoun
     [step, `${step}:1`].some((id) => hasKeptAnswer(run, { step: id, agent, assignment: { role: 'review', ...told } }));
   const [agent = stage.name, ...standIns] = agents.slice(Math.max(0, agents.findIndex(hasAnswered)));
   const read = async (reader: string): Promise<Reading> => {
-    const reading = await askInOrder(consultant, await questionsFor(run, consultant, reader, due, told));
+    const questions = await questionsFor(run, consultant, reader, due, told);
+    const reading = await askInOrder(consultant, questions);
     const { last, claims, deniedReads, isCached } = reading;
     // Noting a cached review again would keep it from ever expiring.
     if (last.kind === 'answer' && last.choice && deniedReads.length === 0 && !isCached) {
-      const assignment = { role: 'review', ...told, lens: stage.finder?.lens } as const;
-      await saveLook(
-        run,
-        consultant.cache,
-        { agent: reader, assignment },
-        { choice: last.choice, model: last.model, claims },
-      );
+      const answerer = { agent: reader, choice: last.choice, model: last.model };
+      await saveLook(run, consultant.cache, answerer, { ...questions[0].assignment, ...told }, claims);
     }
     return reading;
   };
@@ -66,13 +63,20 @@ export async function askReviewer(run: Run, consultant: Consultant, due: DueRoun
   return reading;
 }
 
-export async function hasCachedReview(consultant: Consultant, agent: string, told: Told): Promise<boolean> {
-  const asked = { step: '', agent, stage: agent, round: 1, parse: parseReview };
-  return (await consultant.findCached({ ...asked, assignment: { role: 'review', ...told } })) !== undefined;
+/** A stage's first review as the run would ask for it, with what the cache has for each question. */
+export async function lookUpFirstReview(
+  run: Run,
+  consultant: Consultant,
+  stage: StageState,
+  told: Told,
+): Promise<{ questions: Questions; hits: (Hit<Claim[]> | undefined)[] }> {
+  const due = { stage, step: `review:${stage.name}:1`, round: 1 };
+  const questions = await questionsFor(run, consultant, stage.finder?.agents[0] ?? stage.name, due, told);
+  return { questions, hits: await Promise.all(questions.map((question) => consultant.findCached(question))) };
 }
 
 /** One question, or one for each part when the reviewer has more to read than fits a call. */
-export async function questionsFor(
+async function questionsFor(
   run: Run,
   consultant: Consultant,
   agent: string,
@@ -82,7 +86,7 @@ export async function questionsFor(
   const previous = stage.rounds.find(({ number }) => number === round - 1);
   const own = (previous?.agent ?? agent) === agent ? previous : undefined;
   // A blocked round did not see the whole change, so the next one must not read only what is new.
-  const lastSeenTree = isUsable(previous) ? previous?.tree : undefined;
+  const lastSeenTree = isUsable(own) ? own?.tree : undefined;
   const assignment = { role: 'review', ...told, lens: stage.finder?.lens } as const;
   const model = own && { id: own.requestedModel, source: own.modelSource ?? '' };
   const asked = { step, agent, stage: stage.name, round, parse: parseReview, model };
@@ -90,7 +94,7 @@ export async function questionsFor(
   const whole = {
     ...{ ...asked, assignment: { ...assignment, lastSeenTree } },
     session: resumes ? own.session?.id : undefined,
-    look: previous ? undefined : await findLook(run, consultant.cache, { agent, assignment }),
+    look: previous ? undefined : await findLook(run, consultant.cache, agent, assignment),
   };
 
   const limit = run.state.plan.maxReviewBytes ?? Number.POSITIVE_INFINITY;

@@ -5,7 +5,15 @@ import { errorCode } from '../model/error.ts';
 import { type CacheKeys, keyOf } from './cache-keys.ts';
 import type { Run } from './run.ts';
 
-const servedSchema = z.object({ model: z.string().optional() });
+/** Every entry says under which name it was asked for, and which model answered. */
+export const originSchema = z.object({ modelId: z.string().optional(), model: z.string().optional() });
+type Origin = z.infer<typeof originSchema>;
+
+export interface Answerer {
+  agent: string;
+  choice: ModelChoice;
+  model: string | undefined;
+}
 
 /** A run's access to the cache. An entry holds only while the name that it was asked under means the same model. */
 export class CacheShelf {
@@ -22,29 +30,24 @@ export class CacheShelf {
     this.cache = new AnswerCache(answersFolder(run.repository.commonDir, directory));
   }
 
-  take<Value extends { model?: string }>(
-    key: string,
-    schema: z.ZodType<Value>,
-    agent: string,
-    modelId: string | undefined | ((entry: Value) => string | undefined),
-  ): Value | undefined {
+  take<Entry extends Origin>(key: string, schema: z.ZodType<Entry>, agent: string): Entry | undefined {
     const entry = this.isRead ? this.cache.read(key, schema) : undefined;
-    if (!entry) return undefined;
-    const served = this.cache.read(
-      this.keyOfName(agent, typeof modelId === 'function' ? modelId(entry) : modelId),
-      servedSchema,
-    );
-    return served && served.model === entry.model ? entry : undefined;
+    const latest = entry && this.cache.read(this.keyOfName(agent, entry.modelId), originSchema);
+    return latest && latest.model === entry?.model ? entry : undefined;
   }
 
-  /** Notes which model has just answered under this name, and gives the way to store what it said. */
-  putter(agent: string, choice: ModelChoice, model: string | undefined): (key: string, value: object) => void {
-    const { id, isAlias } = choice;
+  put(key: string, value: object, { choice: { id, isAlias }, model }: Answerer): void {
     const isUnderAlias = id === undefined || id !== model || isAlias === true || id.endsWith('latest');
-    const put = (key: string, value: object): void =>
-      this.attempt(() => this.cache.write(key, { ...value, model }, { isUnderAlias }));
-    put(this.keyOfName(agent, id), {});
-    return put;
+    this.attempt(() => this.cache.write(key, { ...value, modelId: id, model }, { isUnderAlias }));
+  }
+
+  /** Records which model is behind a name now. */
+  noteAnswerer(answerer: Answerer): void {
+    this.put(this.keyOfName(answerer.agent, answerer.choice.id), {}, answerer);
+  }
+
+  remove(key: string): void {
+    this.attempt(() => this.cache.remove(key));
   }
 
   prune(): void {

@@ -1,33 +1,33 @@
 import { z } from 'zod';
 import type { ModelChoice } from '../agents/agent.ts';
-import { parseReview } from '../agents/answers.ts';
+import { type FixAnswer, parseReview } from '../agents/answers.ts';
 import { type Assignment, forAgent, type ReviewAssignment } from '../agents/prompts.ts';
 import type { Templates } from '../agents/templates.ts';
-import { type Claim, claimSchema, type Finding } from '../model/finding.ts';
+import type { Finding } from '../model/finding.ts';
 import { groupBy } from '../model/group-by.ts';
+import { isCredentialPath } from '../model/path-kinds.ts';
 import { sha256 } from '../model/text.ts';
 import { maskSecrets } from '../rules/mask.ts';
 import { isReopened } from '../triage/decisions.ts';
 import { CacheKeys, keyOf } from './cache-keys.ts';
-import { CacheShelf } from './cache-shelf.ts';
+import { CacheShelf, originSchema } from './cache-shelf.ts';
 import type { Answered, Question } from './question.ts';
 import type { Run } from './run.ts';
 import { editsSchema, fromStoredText, toStoredText } from './stored-answer.ts';
+import { hasUnreadFiles, listUnsaid, unsaidSchema, withoutKnown } from './unsaid.ts';
 
 const MAX_FIX_BYTES = 4 * 1024 * 1024;
 
-const entrySchema = z.object({
-  model: z.string().optional(),
+const entrySchema = originSchema.extend({
   text: z.string(),
-  /** What a reviewer was told not to raise. `isOwn`: it had raised that itself. */
-  withheld: z.array(claimSchema.extend({ isOwn: z.boolean() })).optional(),
+  unsaid: z.array(unsaidSchema).optional(),
   /** `written` holds each blob, in base64. */
   fix: z.object({ edits: editsSchema, written: z.record(z.string(), z.string()) }).optional(),
 });
 type Entry = z.infer<typeof entrySchema>;
 
 /** A verdict or a checked fix is stored by itself, since the next run's batch may hold other findings and ids. */
-const itemSchema = z.object({ model: z.string().optional(), item: z.looseObject({}) });
+const itemSchema = originSchema.extend({ item: z.looseObject({}) });
 
 type PerFinding = { role: 'verify' | 'refine'; findings: Finding[] };
 
@@ -55,43 +55,21 @@ export class CachedAnswers {
   }
 
   async find<Value>(question: Question<Value>, choice: ModelChoice): Promise<Hit<Value> | undefined> {
-    const { run, shelf } = this;
     const { agent, assignment } = question;
-    if (!shelf.isRead) return undefined;
-    const key = await this.keyFor(question, choice);
-    // A run that comes back to a verifier or a fixer wants another answer than the one that it had.
-    const used = new Set(assignment.role === 'review' ? [] : run.state.usedCacheKeys);
-    const hit = (entry: Entry, keys: string[]): Hit<Value> | undefined => {
-      const value = fromStoredText(run, question, entry.text);
-      if (value === undefined) return undefined;
-      const { edits = { changes: [], oddities: [], isMeasured: true, tree: '' }, written = {} } = entry.fix ?? {};
-      const contents = new Map(Object.entries(written).map(([id, text]) => [id, Buffer.from(text, 'base64')]));
-      const answer = { value, model: entry.model, deniedReads: [], edits, contents, isCached: true };
-      return { answer: { kind: 'answer', ...answer }, choice, keys: keys.map(shortKey) };
+    if (!this.shelf.isRead) return undefined;
+    const key = await this.keyFor(agent, assignment, choice);
+    const { entry, keys } = isPerFinding(assignment)
+      ? this.findItems(agent, assignment, key)
+      : { entry: this.findWhole(agent, assignment, key), keys: [key] };
+    const value = entry && fromStoredText(this.run, question, entry.text);
+    if (!entry || value === undefined) return undefined;
+    const { edits = { changes: [], oddities: [], isMeasured: true, tree: '' }, written = {} } = entry.fix ?? {};
+    const contents = new Map(Object.entries(written).map(([id, text]) => [id, Buffer.from(text, 'base64')]));
+    return {
+      answer: { kind: 'answer', value, model: entry.model, deniedReads: [], edits, contents, isCached: true },
+      choice,
+      keys: keys.map(shortKey),
     };
-
-    if (isPerFinding(assignment)) {
-      const found = assignment.findings.flatMap((finding) => {
-        const own = keyOfFinding(key, finding);
-        const entry =
-          isReopened(finding) || used.has(shortKey(own)) ? undefined : shelf.take(own, itemSchema, agent, choice.id);
-        return entry ? { own, model: entry.model, item: { ...entry.item, id: finding.id } } : [];
-      });
-      const text = toStoredText(
-        run,
-        assignment.role,
-        found.map(({ item }) => item),
-      );
-      return found.length > 0
-        ? hit(
-            { model: found[0]?.model, text },
-            found.map(({ own }) => own),
-          )
-        : undefined;
-    }
-    const entry = used.has(shortKey(key)) ? undefined : shelf.take(key, entrySchema, agent, choice.id);
-    const whole = entry && assignment.role === 'review' ? this.withWithheld(entry, assignment) : entry;
-    return whole && hit(whole, [key]);
   }
 
   /** Gives the keys under which the answer belongs. One that was blocked from a read is not stored. */
@@ -99,46 +77,69 @@ export class CachedAnswers {
     const { run, shelf } = this;
     const { agent, assignment } = question;
     if (!shelf.isWritten) return [];
-    const { model, value, deniedReads } = answer;
-    const put = shelf.putter(agent, choice, model);
-    if (deniedReads.length > 0) return [];
-    const key = await this.keyFor(question, choice);
+    const answerer = { agent, choice, model: answer.model };
+    shelf.noteAnswerer(answerer);
+    if (answer.deniedReads.length > 0) return [];
+    const key = await this.keyFor(agent, assignment, choice);
     if (isPerFinding(assignment)) {
-      const byId = groupBy(value as { id: string }[], ({ id }) => id);
+      const byId = groupBy(answer.value as { id: string }[], ({ id }) => id);
       return assignment.findings.map((finding) => {
         const [item, ...rivals] = byId.get(finding.id) ?? [];
-        if (item && rivals.length === 0) put(keyOfFinding(key, finding), { item });
+        if (item && rivals.length === 0) shelf.put(keyOfFinding(key, finding), { item }, answerer);
         return shortKey(keyOfFinding(key, finding));
       });
     }
-    const text = toStoredText(run, assignment.role, value);
+    const text = toStoredText(run, assignment.role, answer.value);
     if (assignment.role === 'review') {
-      const withheld = assignment.settled.map((finding) => ({
-        ...claimSchema.parse(finding),
-        isOwn: finding.credits.some(({ stage, lens }) => stage === agent && lens === assignment.lens),
-      }));
-      put(key, { text, withheld });
-    } else if (assignment.role !== 'fix') put(key, { text });
-    else if (await isFitToKeep(answer)) {
+      if (!(await hasUnreadFiles(run, assignment)))
+        shelf.put(key, { text, unsaid: listUnsaid(agent, assignment) }, answerer);
+    } else if (assignment.role !== 'fix') shelf.put(key, { text }, answerer);
+    else if (await isFitToKeep(answer as Answered<FixAnswer>)) {
       const written = Object.fromEntries([...answer.contents].map(([id, content]) => [id, content.toString('base64')]));
-      put(key, { text, fix: { edits: answer.edits, written } });
+      shelf.put(key, { text, fix: { edits: answer.edits, written } }, answerer);
     }
     return [shortKey(key)];
   }
 
-  /**
-   * A reviewer's silence on what it was told not to raise is no clean bill. So whatever this run does not know of
-   * is added to the answer if it is the reviewer's own, and makes it a miss if it is another's.
-   */
-  private withWithheld(entry: Entry, { settled }: ReviewAssignment): Entry | undefined {
-    const forgotten = withoutKnown(entry.withheld ?? [], settled);
+  /** For just before a review is paid for. An older one, by another tier or of the whole, must not outlive what it finds. */
+  async dropReviews(agent: string, assignment: ReviewAssignment, models: readonly ModelChoice[]): Promise<void> {
+    if (!this.shelf.isWritten) return;
+    for (const choice of models) {
+      for (const part of new Set([undefined, assignment.part]))
+        this.shelf.remove(await this.keyFor(agent, { ...assignment, part }, choice));
+    }
+  }
+
+  private findItems(agent: string, { role, findings }: PerFinding, key: string): { entry?: Entry; keys: string[] } {
+    const used = new Set(this.run.state.usedCacheKeys);
+    const found = findings.flatMap((finding) => {
+      const own = keyOfFinding(key, finding);
+      const isAskedAgain = isReopened(finding) || used.has(shortKey(own));
+      const entry = isAskedAgain ? undefined : this.shelf.take(own, itemSchema, agent);
+      return entry ? { own, model: entry.model, item: { ...entry.item, id: finding.id } } : [];
+    });
+    const items = found.map(({ item }) => item);
+    const entry = found[0] && { model: found[0].model, text: toStoredText(this.run, role, items) };
+    return { entry, keys: found.map(({ own }) => own) };
+  }
+
+  private findWhole(agent: string, assignment: Assignment, key: string): Entry | undefined {
+    const entry = this.shelf.take(key, entrySchema, agent);
+    if (assignment.role === 'review') return entry && this.withUnsaid(entry, assignment);
+    // A run that comes back with the same question wants another answer than the one that it had.
+    return this.run.state.usedCacheKeys.includes(shortKey(key)) ? undefined : entry;
+  }
+
+  /** Of what a review left unsaid, whatever this run does not know joins the answer if it is the reviewer's own, and else makes it a miss. */
+  private withUnsaid(entry: Entry, { settled, displaced }: ReviewAssignment): Entry | undefined {
+    const forgotten = withoutKnown(entry.unsaid ?? [], [...settled, ...displaced]);
     if (forgotten.length === 0) return entry;
     const claims = fromStoredText(this.run, { parse: parseReview }, entry.text);
     if (!claims || !forgotten.every(({ isOwn }) => isOwn)) return undefined;
     return { ...entry, text: toStoredText(this.run, 'review', [...claims, ...forgotten]) };
   }
 
-  private async keyFor({ agent, assignment }: Question<unknown>, choice: ModelChoice): Promise<string> {
+  private async keyFor(agent: string, assignment: Assignment, choice: ModelChoice): Promise<string> {
     return keyOf(await this.keys.ofChange(agent), choice.id, assignment.role, this.subjectOf(assignment));
   }
 
@@ -147,6 +148,7 @@ export class CachedAnswers {
       case 'review':
         return [assignment.lens, assignment.part && sha256(assignment.part.diff)];
       case 'fix':
+        // A review words the verifier's reason otherwise than `finish` does.
         return assignment.findings.map((finding) => ({ ...forAgent(finding), reason: undefined }));
       case 'message':
         return [assignment.subjects, assignment.paths, this.run.frozen.snapshot.headTree];
@@ -154,12 +156,6 @@ export class CachedAnswers {
         return null;
     }
   }
-}
-
-export function withoutKnown<Item extends Claim>(claims: readonly Item[], known: readonly Claim[]): Item[] {
-  const identify = ({ file, claim }: Claim): string => `${file}\0${claim}`;
-  const identities = new Set(known.map(identify));
-  return claims.filter((claim) => !identities.has(identify(claim)));
 }
 
 function keyOfFinding(key: string, finding: Finding): string {
@@ -171,11 +167,14 @@ function shortKey(key: string): string {
   return key.slice(0, 16);
 }
 
-/** A cache may be copied to other machines, so no file with a likely secret goes into it. */
-async function isFitToKeep({ edits, contents }: Answered<unknown>): Promise<boolean> {
-  const isWhole = edits.changes.every(({ after }) => !after || contents.has(after.id));
+/** A fix that was only claimed is a failure. And a cache may be copied to other machines, so no secret goes into it. */
+async function isFitToKeep({ value, edits, contents }: Answered<FixAnswer>): Promise<boolean> {
+  const isOnlyClaimed = edits.changes.length + value.operations.length === 0 && value.declined.length === 0;
+  const isWhole = edits.changes.every(
+    ({ path, after }) => !isCredentialPath(path) && (!after || contents.has(after.id)),
+  );
   const bytes = [...contents.values()].reduce((sum, { length }) => sum + length, 0);
-  if (!edits.isMeasured || !isWhole || bytes > MAX_FIX_BYTES) return false;
+  if (isOnlyClaimed || !edits.isMeasured || !isWhole || bytes > MAX_FIX_BYTES) return false;
   for (const content of contents.values()) {
     const text = content.toString('utf8');
     if ((await maskSecrets(text)) !== text) return false;

@@ -70,6 +70,13 @@ export class Consultant {
       this.run.note(`${agent.label} drops a tier, from ${dropped.id} to ${first.id}: ${room.reason}${until}.`);
     }
     if (role === 'contract' || (role === 'review' && !forModel(question, first).look)) await warnOfLargeSpend(this.run);
+    const models = await this.modelsOf(agent, role);
+    if (question.assignment.role === 'review' && !isFailure(models))
+      await this.cache.dropReviews(
+        agent.name,
+        question.assignment,
+        dropped || !this.cache.shelf.isRead ? models : [first],
+      );
     return this.askDownTheTiers(agent, lineup, question);
   }
 

@@ -36,11 +36,13 @@ export function reviewerChosen(
   state: RunState,
   { stage: name, reason }: EventOf<'reviewer-chosen'>,
 ): Partial<RunState> {
+  const note = `--quick: ${name} reviews, as ${reason}.`;
   return {
     chosen: [...state.chosen, name],
-    notes: [...state.notes, `--quick: ${name} reviews, as ${reason}.`],
+    notes: [...state.notes.filter((other) => other !== note), note],
     stages: state.stages.map((stage) => {
-      if (stage.name === name) return { ...stage, skipped: undefined, required: true, isSpare: false };
+      if (stage.name === name)
+        return { ...stage, skipped: undefined, required: true, isSpare: false, shouldRetry: stage.rounds.length > 0 };
       if (stage.skipped) return stage;
       const failure = lastRound(stage)?.reason;
       const skipped = failure ? `${name} stood in for it (${failure})` : '--quick has one reviewer';

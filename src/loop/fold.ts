@@ -223,6 +223,7 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
     },
     panel: { ...state.panel, fixCheckFailure: undefined },
     approval: isStillWanted ? state.approval : undefined,
+    chosen: event.choosesAgain ? [] : state.chosen,
     needsFreeze: !event.isOver,
     isResumedAtLimit: state.halt?.kind === 'limit',
     halt: undefined,

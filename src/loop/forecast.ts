@@ -5,7 +5,7 @@ import { canTriageRules, findingsThatAre, hasPanel, type RunState, type StageSta
 import { addRanges, rangesOf, type StageOutlook } from '../quota/call-range.ts';
 import { expectReview, measuredRuns, type SpendHistory, shareBeyondReviews } from '../quota/expected-spend.ts';
 import { maskWithin } from '../rules/mask.ts';
-import { questionsFor } from './ask-reviewer.ts';
+import { lookUpFirstReview } from './ask-reviewer.ts';
 import type { Consultant } from './consult.ts';
 import { diffBytesOf, readSpendHistory, warnOfLargeSpend } from './large-spend.ts';
 import type { Run } from './run.ts';
@@ -69,19 +69,13 @@ async function weigh(
   const lineup = await consultant.lineUp(run.agent(agent), 'review');
   if (isFailure(lineup)) return { ...idle, ...none, skipped: `it is not ready: ${lineup.reason}` };
 
-  const due = { stage, step: `review:${name}:1`, round: 1 };
-  const questions = await questionsFor(
-    run,
-    consultant,
-    agent,
-    due,
-    toldOf(run, await findKnown(run, stage.finder?.lens)),
-  );
-  const hits = await Promise.all(questions.map((question) => consultant.findCached(question)));
+  const told = toldOf(run, await findKnown(run, stage.finder?.lens));
+  const { questions, hits } = await lookUpFirstReview(run, consultant, stage, told);
   const unpaid = hits.filter((hit) => !hit).length;
   const before = findingsThatAre(run.state, 'new').length;
   // What it found bears on whether the next stage's cached review holds.
-  if (unpaid === 0) await reviewStep(run, consultant, [{ kind: 'review', id: due.step, stage: name, round: 1 }]);
+  if (unpaid === 0)
+    await reviewStep(run, consultant, [{ kind: 'review', id: `review:${name}:1`, stage: name, round: 1 }]);
 
   const choice = (unpaid === 0 && hits[0]?.choice) || lineup.choices[0];
   const { look } = questions[0];

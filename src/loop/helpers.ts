@@ -6,7 +6,7 @@ import { CHEAP_VENDOR, isVendor, RULES_STAGE, reviewersOf } from '../model/plan.
 import type { Room } from '../model/quota.ts';
 import { hasPanel, lastRound, type RunState } from '../model/state.ts';
 import { listSome, unique } from '../model/text.ts';
-import { limitHalt } from '../quota/halts.ts';
+import { firstToReset, limitHalt } from '../quota/halts.ts';
 import { shortnessOf } from '../quota/room.ts';
 import type { Consultant } from './consult.ts';
 import { hasKeptAnswer } from './kept-replies.ts';
@@ -98,8 +98,7 @@ export async function consultHelper<Value>(
     if (statusOf(result) === 'failed' || result.cause === 'timeout')
       return { failure: failed(`failed: ${reasons.join('; ')}`) };
   }
-  // Any one of them will do, so the wait is for the first to reset.
-  const [limit] = limits.sort((first, second) => (first.resetsAt ?? 'never').localeCompare(second.resetsAt ?? 'never'));
+  const limit = firstToReset(limits);
   if (limit) throw new Halted(limit);
   return { failure: failed(`was unavailable: ${reasons.join('; ')}`) };
 }

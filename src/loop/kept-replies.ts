@@ -36,13 +36,13 @@ type Stored = z.infer<typeof storedSchema>;
 
 type Asked = Pick<Question<unknown>, 'step' | 'agent' | 'assignment'>;
 
-function keyOf(run: Run, { step, agent, assignment }: Asked): string {
+function hashOfQuestion(run: Run, { step, agent, assignment }: Asked): string {
   const findings = 'findings' in assignment ? assignment.findings.map(forAgent) : [];
   return sha256(JSON.stringify([step, agent, run.frozen.tree, findings]));
 }
 
 export function hasKeptAnswer(run: Run, question: Asked): boolean {
-  const key = keyOf(run, question);
+  const key = hashOfQuestion(run, question);
   return run.state.replies.some((reply) => reply.question === key && reply.kind === 'answer');
 }
 
@@ -55,7 +55,7 @@ export function keepReply<Value>(
 ): KeptReply | undefined {
   const { role } = question.assignment;
   const keep = (stored: Stored): KeptReply => ({
-    ...{ question: keyOf(run, question), role, stage: question.stage },
+    ...{ question: hashOfQuestion(run, question), role, stage: question.stage },
     ...{ kind: stored.kind, stored: run.journal.save(JSON.stringify(stored)) },
   });
   if (reply.kind === 'mutated') return keep({ kind: 'mutated', choice, halt: reply.halt });
@@ -73,7 +73,7 @@ export function keepReply<Value>(
 
 /** What this very question has been answered with already, oldest first. */
 export function keptReplies<Value>(run: Run, question: Question<Value>): Consultation<Value>[] {
-  const key = keyOf(run, question);
+  const key = hashOfQuestion(run, question);
   return run.state.replies
     .filter((reply) => reply.question === key)
     .flatMap((reply) => parseJson(run.journal.load(reply.stored).toString('utf8'), storedSchema) ?? [])

@@ -159,6 +159,10 @@ export function planResume(state: RunState, request: ResumeRequest): EventOf<'ru
         : !isAfterMutation && isWorthRetrying({ ...state, stages }, stage),
     )
     .map(({ name }) => name);
+  // A pause for another reason must not have a limit walked into again.
+  const isUnread =
+    state.stages.every(({ rounds }) => rounds.every(({ status }) => status === 'unavailable')) &&
+    (state.halt ? state.halt.kind === 'limit' : state.verdict !== undefined);
   return {
     type: 'run-resumed',
     ...overAllowance({}, request),
@@ -167,6 +171,7 @@ export function planResume(state: RunState, request: ResumeRequest): EventOf<'ru
     skip: [...request.skip],
     recheck: currentChecks(state).filter(isInTheWay).map(checkKey),
     retry,
+    choosesAgain: (state.plan.quick && isUnread) || undefined,
     moves: [...askedAgain, ...retried, ...decided],
   };
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readDependencySources } from '../agents/dependency-sources.ts';
 import { type Briefing, Materials } from '../agents/materials.ts';
-import type { NumberedPart } from '../agents/prompts.ts';
+import type { NumberedPart, ReviewAssignment } from '../agents/prompts.ts';
 import { Templates } from '../agents/templates.ts';
 import { renderContract } from '../contract/render.ts';
 import { splitIntoParts } from '../diff/parts.ts';
@@ -54,7 +54,7 @@ export class Workshop {
   }
 
   /** What one call is told. It only adds to the materials, so other calls may be going on. */
-  async brief({ lastSeenTree, part }: { lastSeenTree?: string; part?: NumberedPart } = {}): Promise<Briefing> {
+  async brief({ lastSeenTree, part, lens }: Partial<ReviewAssignment> = {}): Promise<Briefing> {
     const { run, materials, lasting = { rules: [], otherRuleFiles: [] } } = this;
     const { change } = run.frozen;
     const reviewable = await run.reviewable();
@@ -67,7 +67,8 @@ export class Workshop {
       directory: materials.directory,
       diffPath: materials.write(part ? `part-${part.number}.diff` : 'change.diff', diff),
       diffLines: countOccurrences(diff, '\n'),
-      sincePath: since ? materials.write('since-last-review.diff', since) : undefined,
+      // Finders read side by side, and each may have last seen another tree.
+      sincePath: since ? materials.write(`${lens ? `${lens}-` : ''}since-last-review.diff`, since) : undefined,
       files: part?.files ?? reviewable.files.map(({ path }) => path),
       notShown: reviewable.skipped.flatMap(({ path, reason }) => (reason === 'private' ? [] : path)),
       contract: run.state.contract && renderContract(run.state.contract.terms),

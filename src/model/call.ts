@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { haltSchema } from './outcome.ts';
 
 export const roleSchema = z.enum(['review', 'verify', 'refine', 'fix', 'contract', 'message']);
 export type Role = z.infer<typeof roleSchema>;
@@ -35,6 +36,8 @@ export const roundSchema = z.object({
   reason: z.string().optional(),
   suggestion: z.string().optional(),
   seconds: z.number(),
+  /** The pause that its usage limit calls for, whether or not the run took it. */
+  limit: haltSchema.optional(),
   /** No model was called for it. */
   isCached: z.boolean().optional(),
 });

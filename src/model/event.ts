@@ -55,6 +55,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     isOver: z.boolean().optional(),
     onStretch: planSchema.shape.onStretch.optional(),
     skip: z.array(z.string()),
+    /** A quick run whose reviewers were all away may choose any of them again. */
+    choosesAgain: z.boolean().optional(),
     /** Stages whose last round is asked for again. */
     retry: z.array(z.string()),
     /** Checks that are run again on the same tree. */

@@ -51,3 +51,9 @@ export function limitHalt(label: string, { reason, resetsAt, isReserved }: Limit
     resetsAt: resetsAt ? new Date(resetsAt).toISOString() : undefined,
   };
 }
+
+/** Where any one of several agents will do, the wait is for the first. */
+export function firstToReset(limits: readonly Halt[]): Halt | undefined {
+  const timeOf = ({ resetsAt }: Halt): number => (resetsAt ? Date.parse(resetsAt) : Number.MAX_SAFE_INTEGER);
+  return limits.toSorted((first, second) => timeOf(first) - timeOf(second))[0];
+}

@@ -17,7 +17,7 @@ import {
   uncommitted,
 } from '../support/scenario.ts';
 
-const CACHE = '.git/lapping/cache/answers';
+const CACHE = '.git/lapping/cache';
 const REVIEW = ['review', ...GOAL];
 const HOUR = 3_600_000;
 
@@ -233,6 +233,76 @@ describe('an old answer is not given', () => {
     expect(outcomes(again)).toEqual({ 'the other module exports nothing': 'open' });
   });
 
+  test('without an open finding whose line a fix has changed, which the re-review was not asked about', async () => {
+    const findings = [finding('bug'), finding('takes a string for a number')];
+    const box = uncommitted({
+      review: [{ findings }],
+      fixes: { ...fixing().fixes, [findings[1].claim]: { decline: 'scripted' } },
+    });
+    expect(await box.lapping(RUN)).toMatchObject({ verdict: 'findings' });
+    expect(await box.lapping(RUN)).toMatchObject({ verdict: 'findings', commits: [] });
+    box.write({ 'other.js': 'export {};\n' });
+    await box.lapping(REVIEW);
+    expect(box.calls('review').at(-1).earlierFindings).toMatchObject([{ claim: findings[1].claim }]);
+  });
+
+  test('without an open finding that has the same words as a settled one', async () => {
+    const twins = [10, 150].map((line) => finding('the result is unchecked', { file: 'list.txt', line }));
+    const verdicts = ['confirmed', 'refuted', 'uncertain'].map((verdict, index) => ({
+      id: `F${index + 1}`,
+      verdict,
+      scope: 'in-scope',
+    }));
+    const box = uncommitted({
+      ...fixing(),
+      review: [{ findings: [finding('bug'), ...twins] }],
+      verify: [{ answer: { verdicts } }],
+    });
+    box.write({ 'list.txt': numberedLines(200) });
+    await box.lapping(RUN);
+    const { findings } = await box.lapping(REVIEW);
+    expect(findings.map(({ line, outcome }) => [line, outcome])).toEqual([
+      [10, 'rejected'],
+      [150, 'open'],
+    ]);
+  });
+
+  test('for the whole change, once --no-cache has found something in one of its parts', async () => {
+    const box = uncommitted({}, { settings: { maxReviewBytes: 16_384 } });
+    for (const lines of [4000, 4001]) {
+      box.write({ 'long.txt': numberedLines(lines) });
+      await box.lapping(REVIEW);
+    }
+    box.write({
+      [join(box.directory, 'one.json')]: JSON.stringify({ byRound: true, review: [{ findings: [finding('bug')] }] }),
+    });
+    await box.lapping([...REVIEW, '--no-cache']);
+    expect(await box.lapping(REVIEW)).toMatchObject({ verdict: 'findings', calls: 0 });
+  });
+
+  test('for a file that only a fix drew into the selection', async () => {
+    const box = committed(fixing({ write: { 'half.js': FIXED, 'test/list.txt': numberedLines(100, { 1: 'fixed' }) } }));
+    box.commit({ 'test/list.txt': numberedLines(100) }, 'Add a list to test with');
+    expect(await box.lapping([...RUN, '--', 'half.js'])).toMatchObject({ verdict: 'pass' });
+    await box.lapping(REVIEW);
+    expect(box.calls('review').map(({ since }) => since !== undefined)).toEqual([false, true, false]);
+  });
+
+  test('for a fix that was only claimed', async () => {
+    const box = uncommitted(fixing({}));
+    await box.lapping(RUN);
+    await box.lapping(RUN);
+    expect(asked(box, 3)).toEqual(['one fix']);
+  });
+
+  test('for an edited agent that is found on PATH', async () => {
+    const box = uncommitted({}, { settings: { agents: { one: { command: ['my-review'] } } } });
+    for (const comment of ['first', 'second']) {
+      box.write({ [join(box.bin, 'my-review')]: `#!/bin/sh\n# ${comment}\necho NO ACTIONABLE FINDINGS\n` }, 0o755);
+      expect(await box.lapping(REVIEW)).toMatchObject({ verdict: 'pass', calls: 1 });
+    }
+  });
+
   test('to a finding that the user reopens', async () => {
     const box = uncommitted({ review: [{ findings: [finding('bug')] }], verdicts: { bug: { verdict: 'refuted' } } });
     await box.lapping(REVIEW);
@@ -258,6 +328,13 @@ test('a fix that holds a likely secret stays out of the cache', async () => {
   await box.lapping(RUN);
   expect(asked(box)).toContain('one fix');
   expect(JSON.stringify(box.filesUnder(CACHE))).not.toContain(Buffer.from(secret).toString('base64'));
+});
+
+test('so does a fix to a credentials file', async () => {
+  const box = uncommitted(fixing({ write: { '.env': 'DB=plain\n' } }), { files: { '.env': 'DB=\n' } });
+  await box.lapping(RUN);
+  expect(asked(box)).toContain('one fix');
+  expect(JSON.stringify(box.filesUnder(CACHE))).not.toContain(Buffer.from('DB=plain\n').toString('base64'));
 });
 
 describe('after a small further edit', () => {
@@ -314,6 +391,26 @@ describe('after a small further edit', () => {
     expect(box.calls().map(({ since }) => since)).toEqual([undefined, undefined]);
   });
 
+  test('what was kept from the earlier review does not show as removed', async () => {
+    const box = committed();
+    box.commit({ 'config.js': `export const token = '${FAKE_TOKEN}';\n` }, 'Add the settings');
+    await box.lapping([...REVIEW, '--exclude', 'config.js']);
+    box.git('reset', '--quiet', '--hard', 'HEAD~1');
+    expect(await box.lapping(REVIEW)).toMatchObject({ verdict: 'pass', calls: 1 });
+    expect(JSON.stringify(box.calls())).not.toContain(FAKE_TOKEN);
+  });
+
+  test('each finder has a diff of its own, since each may have seen another version', async () => {
+    const box = withFile({ bug: [{}, { exit: 69 }] });
+    for (const edits of [{}, { 10: 'first edit' }, { 10: 'first edit', 90: 'second edit' }]) {
+      box.write({ 'list.txt': numberedLines(200, edits) });
+      await box.lapping([...REVIEW, '--panel']);
+    }
+    const [bug, quality] = ['bug', 'quality'].map((name) => box.calls().findLast(({ lens }) => lens === name));
+    expect([bug, quality].map(({ since }) => since.includes('+first edit'))).toEqual([true, false]);
+    expect(bug.sinceDiffPath).not.toBe(quality.sinceDiffPath);
+  });
+
   test('the whole is read when the earlier review left a file out', async () => {
     const box = committed();
     box.commit({ 'other.js': 'export {};\n' }, 'Add the other module');
@@ -342,9 +439,16 @@ describe('the cache directory', () => {
 
   test('inside the checkout is no part of the change', async () => {
     const box = uncommitted();
-    await box.lapping([...REVIEW, '--cache-dir', '.cache']);
-    expect(await box.lapping([...RUN, '--cache-dir', '.cache'])).toMatchObject({ verdict: 'pass', calls: 0 });
-    expect([box.committedPaths(), box.status()]).toEqual([['half.js'], '']);
+    box.write({ 'answers/first.txt': 'mine\n' });
+    await box.lapping([...REVIEW, '--cache-dir', '.']);
+    expect(await box.lapping([...RUN, '--cache-dir', '.'])).toMatchObject({ verdict: 'pass', calls: 0 });
+    expect([box.committedPaths(), box.status()]).toEqual([['answers/first.txt', 'half.js'], '']);
+  });
+
+  test('can be given with a tilde that no shell has expanded', async () => {
+    const box = uncommitted();
+    await box.lapping(REVIEW, { env: { LAPPING_CACHE_DIR: '~/kept' } });
+    expect([box.has(join(box.home, 'kept/lapping-answers')), box.has('~')]).toEqual([true, false]);
   });
 
   test('is refused where git tracks it, also behind a link, and where it is a file', async () => {

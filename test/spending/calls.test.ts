@@ -91,6 +91,24 @@ describe('--quick', () => {
     expect(report.stages[2].reason).toContain('one stood in for it');
   });
 
+  test('pauses for a limit when the stand-in is not there, and asks the first again on resume', async () => {
+    const resetsAt = inAnHour();
+    const box = staged({
+      one: { review: [{ exit: 69 }, { exit: 69 }] },
+      two: { review: [{ exit: 75, usage: { resetsAt } }] },
+    });
+    expect(await box.lapping([...RUN, '--quick'])).toMatchObject({ verdict: 'paused', stopped: { resetsAt } });
+    expect(await box.lapping(['resume'])).toMatchObject({ verdict: 'pass' });
+    expect(asked(box)).toEqual(['two review', 'one review', 'two review']);
+  });
+
+  test('takes a review that is cached in parts', async () => {
+    const box = staged({ one: {}, two: {} }, { maxReviewBytes: 16_384 });
+    box.write({ 'long.txt': numberedLines(4000) });
+    await box.lapping(['review', ...GOAL, '--stages', 'one']);
+    expect(await box.lapping([...RUN, '--quick'])).toMatchObject({ verdict: 'pass', calls: 0 });
+  });
+
   test('is incomplete when no reviewer is there, and refused without a model stage', async () => {
     const box = staged({ one: { review: [{ exit: 69 }] }, two: { review: [{ exit: 69 }] } });
     expect(await box.lapping([...RUN, '--quick'])).toMatchObject({ verdict: 'incomplete', commits: [] });

@@ -16,7 +16,7 @@ import {
   wholePrompt,
 } from '../agent.ts';
 import { describeExit, isFailure, launch } from '../launch.ts';
-import { type AgentProfile, environmentFor, profileFor } from './config.ts';
+import { type AgentProfile, environmentFor, profileFor, readProviders } from './config.ts';
 import { checkExport, readStream, VARIANT } from './stream.ts';
 
 const MODEL_ORDER = ['deepseek/deepseek-flash', 'opencode-go/deepseek-v4.1-flash'];
@@ -36,6 +36,7 @@ export class OpenCode implements Agent {
   readonly label: string;
   readonly resumes = true;
   readonly hasSeveralProviders = true;
+  readonly provider = JSON.stringify(readProviders());
   private readonly runDirectory: string;
   private order: Promise<ModelChoice[] | Failure> | undefined;
   private readonly checkedProfiles = new Set<string>();

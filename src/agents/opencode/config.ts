@@ -38,13 +38,7 @@ export function profileFor(request: AgentRequest, runDirectory: string): AgentPr
 
 /** An empty config home keeps out the user's plugins, MCP servers and instructions; their providers are carried over. */
 export function environmentFor(setup: AgentSetup, profile?: AgentProfile): Environment {
-  const globalFolder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
-  const hidden = [
-    ...configsIn(globalFolder),
-    parseConfig(process.env.OPENCODE_CONFIG && readTextIfPresent(process.env.OPENCODE_CONFIG)),
-    parseConfig(process.env.OPENCODE_CONFIG_CONTENT),
-  ];
-  const provider = Object.assign({}, ...hidden.map((config) => config.provider));
+  const provider = readProviders();
   // This folder is read whatever the config home, so its servers are switched off by name.
   const servers = configsIn(join(homedir(), '.opencode')).flatMap((config) => Object.keys(config.mcp ?? {}));
   const config = {
@@ -76,6 +70,17 @@ export function environmentFor(setup: AgentSetup, profile?: AgentProfile): Envir
     OPENCODE_DISABLE_AUTOUPDATE: '1',
     OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
   };
+}
+
+/** The user's `provider` blocks, which our own config home hides. */
+export function readProviders(): Record<string, unknown> {
+  const globalFolder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
+  const hidden = [
+    ...configsIn(globalFolder),
+    parseConfig(process.env.OPENCODE_CONFIG && readTextIfPresent(process.env.OPENCODE_CONFIG)),
+    parseConfig(process.env.OPENCODE_CONFIG_CONTENT),
+  ];
+  return Object.assign({}, ...hidden.map((config) => config.provider));
 }
 
 function configsIn(folder: string): UserConfig[] {

@@ -1,6 +1,6 @@
 import { quickCandidates } from '../../model/state.ts';
 import { byRoom } from '../../quota/room.ts';
-import { hasCachedReview } from '../ask-reviewer.ts';
+import { lookUpFirstReview } from '../ask-reviewer.ts';
 import type { Consultant } from '../consult.ts';
 import type { Run } from '../run.ts';
 import { findKnown, toldOf } from './review.ts';
@@ -8,20 +8,18 @@ import { findKnown, toldOf } from './review.ts';
 /** `--quick` takes a review that is paid for already, else the vendor with more room. Between equals, the later stage. */
 export async function chooseReviewerStep(run: Run, consultant: Consultant): Promise<void> {
   const choose = (stage: string, reason: string): void => run.emit({ type: 'reviewer-chosen', stage, reason });
-  const names = quickCandidates(run.state)
-    .map(({ name }) => name)
-    .reverse();
-  const [latest = ''] = names;
-  if (names.length === 1) return choose(latest, 'there is no other to choose');
+  const candidates = quickCandidates(run.state).reverse();
+  const latest = candidates[0]?.name ?? '';
+  if (candidates.length === 1) return choose(latest, 'there is no other to choose');
 
   const told = toldOf(run, await findKnown(run, undefined));
   const weighed = await Promise.all(
-    names.map(async (name) => {
-      const [isCached, room] = await Promise.all([
-        hasCachedReview(consultant, name, told),
-        consultant.quota.roomOf(run.agent(name)),
+    candidates.map(async (stage) => {
+      const [{ hits }, room] = await Promise.all([
+        lookUpFirstReview(run, consultant, stage, told),
+        consultant.quota.roomOf(run.agent(stage.name)),
       ]);
-      return { name, isCached, room };
+      return { name: stage.name, isCached: hits.every(Boolean), room };
     }),
   );
   const cached = weighed.find(({ isCached }) => isCached);

@@ -13,7 +13,7 @@ import {
   stillRecalled,
 } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
-import { limitHalt } from '../../quota/halts.ts';
+import { firstToReset, limitHalt } from '../../quota/halts.ts';
 import { standingInReview } from '../../triage/judge.ts';
 import { locate, normalizePath, relocateAll } from '../../triage/locate.ts';
 import { type Known, mergeRound } from '../../triage/merge.ts';
@@ -55,7 +55,11 @@ async function ask(run: Run, consultant: Consultant, step: ReviewStep): Promise<
 export function toldOf(run: Run, known: Omit<Known, 'count'>): Told {
   const inChange = new Set(run.frozen.change.paths);
   const recalled = known.recalled.filter((finding) => isSettled(finding) && inChange.has(finding.file));
-  return { settled: [...recalled, ...known.standing], fixed: [...known.fixed] };
+  const placed = new Set(known.standing.map(({ id }) => id));
+  const displaced = run.state.findings.filter(
+    (finding) => !finding.rule && !placed.has(finding.id) && ['open', 'deferred'].includes(outcomeOf(finding)),
+  );
+  return { settled: [...recalled, ...known.standing], fixed: [...known.fixed], displaced };
 }
 
 async function record(run: Run, consultant: Consultant, asked: AskedRound): Promise<void> {
@@ -107,12 +111,13 @@ function describeOutcome(
       halt: last.halt,
     };
   if (last.kind === 'failure') {
-    const isLimit = last.cause === 'limit';
+    const limit = last.cause === 'limit' ? limitHalt(run.agent(agent).label, last, stage.name) : undefined;
     return {
       status: statusOf(last),
-      reason: `${parts ? `part ${parts.asked} of ${parts.of}: ` : ''}${isLimit ? 'usage limit: ' : ''}${last.reason}`,
+      reason: `${parts ? `part ${parts.asked} of ${parts.of}: ` : ''}${limit ? 'usage limit: ' : ''}${last.reason}`,
       suggestion: last.suggestion,
-      halt: isLimit && isWorthWaitingFor(run, stage) ? limitHalt(run.agent(agent).label, last, stage.name) : undefined,
+      limit,
+      halt: statusOf(last) === 'unavailable' ? limitToWaitFor(run, stage, limit) : undefined,
     };
   }
   return {
@@ -124,11 +129,15 @@ function describeOutcome(
   };
 }
 
-/** An optional stage at its limit is passed over, unless no other can give the review. */
-function isWorthWaitingFor(run: Run, stage: StageState): boolean {
-  if (!stage.rounds.some(isUsable) && quickCandidates(run.state).length > 0) return false;
-  const others = run.state.stages.filter((other) => other !== stage && !other.skipped);
-  return stage.required || !others.some((other) => hasReviewed(other) || !lastRound(other));
+/** An optional stage at its limit is passed over, unless no other can give the review. So is a quick run's choice. */
+function limitToWaitFor({ state }: Run, stage: StageState, limit: Halt | undefined): Halt | undefined {
+  if (state.plan.quick && !stage.rounds.some(isUsable)) {
+    if (quickCandidates(state).length > 0) return undefined;
+    const passedOver = state.stages.filter(({ name, isSpare }) => isSpare && state.chosen.includes(name));
+    return firstToReset([limit ?? [], passedOver.flatMap((other) => lastRound(other)?.limit ?? [])].flat());
+  }
+  const others = state.stages.filter((other) => other !== stage && !other.skipped);
+  return stage.required || !others.some((other) => hasReviewed(other) || !lastRound(other)) ? limit : undefined;
 }
 
 async function withPaths(run: Run, consultant: Consultant, claims: readonly Claim[]): Promise<Claim[]> {
