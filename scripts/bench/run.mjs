@@ -1,8 +1,9 @@
 // `npm run bench [-- ROW...]`, after `npm run build`. Exits with 1 when a bar is missed.
 import { ownTime } from './own-time.mjs';
+import { savings } from './savings/compare.mjs';
 
 /** A part is `{ rows, run }`. `run` is given the names of the rows to measure, prints them, and says whether all held. */
-const PARTS = [ownTime];
+const PARTS = [ownTime, savings];
 
 const known = PARTS.flatMap(({ rows }) => rows);
 const asked = process.argv.slice(2);

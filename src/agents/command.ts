@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { nameWindow } from '../model/quota.ts';
 import { inheritedEnvironment } from '../process/environment.ts';
 import { writePrivateFile } from '../process/files.ts';
 import {
@@ -48,8 +49,10 @@ async function call(setup: AgentSetup, command: readonly string[], request: Agen
       return { kind: 'answer', text: result.stdout, model: setup.settings.model, deniedReads: [], notes: [], ...spent };
     case EXIT_UNAVAILABLE:
       return failure('not-ready', exit);
-    case EXIT_USAGE_LIMIT:
-      return { ...failure('limit', exit), ...spent, resetsAt };
+    case EXIT_USAGE_LIMIT: {
+      const windows = spent.windows ?? (resetsAt ? [{ name: nameWindow(undefined), usedPercent: 100, resetsAt }] : []);
+      return { ...failure('limit', exit), ...spent, windows, resetsAt };
+    }
     default:
       return { ...failure('crashed', exit), ...spent };
   }

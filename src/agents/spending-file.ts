@@ -6,24 +6,29 @@ import type { Failure } from './agent.ts';
 
 const MAX_BYTES = 64 * 1024;
 
+/** One figure that makes no sense must not take the others with it. */
+function lenient<Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> {
+  return schema.optional().catch(undefined);
+}
+
 const tokens = z.int().nonnegative();
 const time = z
   .union([z.number(), z.iso.datetime({ offset: true }).transform((text) => Date.parse(text) / 1000)])
   .transform(fromUnixSeconds);
 
 const windowSchema = z
-  .object({ usedPercent: z.number().min(0), minutes: z.int().positive().optional(), resetsAt: time.optional() })
+  .object({ usedPercent: z.number().min(0), minutes: lenient(z.int().positive()), resetsAt: lenient(time) })
   .transform((window) => ({ ...window, name: nameWindow(window.minutes) }));
 
 const spendingSchema = z.object({
-  inputTokens: tokens.optional(),
-  outputTokens: tokens.optional(),
-  cachedInputTokens: tokens.optional(),
-  windows: z.array(windowSchema).max(20).optional(),
-  resetsAt: time.optional(),
+  inputTokens: lenient(tokens),
+  outputTokens: lenient(tokens),
+  cachedInputTokens: lenient(tokens),
+  windows: lenient(z.array(windowSchema).max(20)),
+  resetsAt: lenient(time),
 });
 
-/** What a command agent has written to `LAPPING_USAGE`. A file that cannot be read leaves it all unknown. */
+/** What a command agent has written to `LAPPING_USAGE`. What cannot be read is unknown. */
 export function readSpending(file: string): Pick<Failure, 'usage' | 'windows' | 'resetsAt'> {
   const stats = lstatIfPresent(file);
   const text = stats?.isFile() && stats.size <= MAX_BYTES ? readTextIfPresent(file) : undefined;

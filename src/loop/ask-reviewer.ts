@@ -68,10 +68,11 @@ export async function lookUpFirstReview(
   run: Run,
   consultant: Consultant,
   stage: StageState,
+  agent: string,
   told: Told,
 ): Promise<{ questions: Questions; hits: (Hit<Claim[]> | undefined)[] }> {
   const due = { stage, step: `review:${stage.name}:1`, round: 1 };
-  const questions = await questionsFor(run, consultant, stage.finder?.agents[0] ?? stage.name, due, told);
+  const questions = await questionsFor(run, consultant, agent, due, told);
   return { questions, hits: await Promise.all(questions.map((question) => consultant.findCached(question))) };
 }
 

@@ -39,6 +39,8 @@ export interface Hit<Value> {
   answer: Answered<Value>;
   choice: ModelChoice;
   keys: string[];
+  /** What the report should say if it is used. */
+  note?: string;
 }
 
 /** Which answers go into the cache, and when one of them answers a question. */

@@ -2,6 +2,7 @@ import { type Agent, type Failure, type FailureCause, failure, type ModelChoice 
 import { isFailure } from '../agents/launch.ts';
 import { isOptionalRole, type Role } from '../model/call.ts';
 import { describeTime, type Room } from '../model/quota.ts';
+import { shortnessOf } from '../quota/room.ts';
 import { maskWithin } from '../rules/mask.ts';
 import { CachedAnswers, type Hit } from './cached-answers.ts';
 import { Caller } from './caller.ts';
@@ -58,17 +59,11 @@ export class Consultant {
     const { choices, room, dropped } = lineup;
     const [first] = choices;
     if (!first) return failure('not-ready', `${agent.label} offers no model`);
-    if (room.level === 'out') {
-      const { reason, resetsAt, isReserved } = room;
-      return { ...failure('limit', reason), resetsAt, isReserved };
-    }
+    if (room.level === 'out') return noRoom(room);
     this.caller.keepToBudget();
     if (isRetryDue)
       return { ...(await this.ask(agent, first, question, question.session, last.reason)), choice: first };
-    if (dropped) {
-      const until = room.resetsAt ? ` until ${describeTime(room.resetsAt)}` : '';
-      this.run.note(`${agent.label} drops a tier, from ${dropped.id} to ${first.id}: ${room.reason}${until}.`);
-    }
+    if (dropped) this.run.note(describeDrop(agent, dropped, first, room));
     if (role === 'contract' || (role === 'review' && !forModel(question, first).look)) await warnOfLargeSpend(this.run);
     const models = await this.modelsOf(agent, role);
     if (question.assignment.role === 'review' && !isFailure(models))
@@ -89,11 +84,12 @@ export class Consultant {
     const [top, below] = question.model ? [question.model] : isFailure(models) ? [] : models;
     const best = top && (await this.cache.find(question, top));
     const lower = !best && below && (await this.cache.find(question, below));
-    if (!lower) return best;
+    if (!top || !lower) return best;
     const lineup = await this.lineUp(agent, role);
-    const choice = isFailure(lineup) ? undefined : lineup.choices.find(({ id }) => id === below.id);
-    const isDue = !isFailure(lineup) && (lineup.choices[0] === choice || lineup.room.level === 'out');
-    return isDue && choice ? { ...lower, choice } : undefined;
+    if (isFailure(lineup) || (lineup.choices[0]?.id !== below.id && lineup.room.level !== 'out')) return undefined;
+    const { room } = lineup;
+    if (role !== 'review' || shortnessOf(room) === 0) return lower;
+    return { ...lower, choice: lowered(below, room), note: describeDrop(agent, top, below, room) };
   }
 
   /** The tier rule is for round 1 of a review. Every other role is a tier below the flagship already. */
@@ -106,9 +102,8 @@ export class Consultant {
     const [top, below, ...rest] = choices;
     if (role !== 'review' || room.level !== 'tight' || top?.tier !== 0 || below?.tier === undefined)
       return { choices, room };
-    const lowered = { ...below, source: `${below.source}; a tier down, as ${room.reason}` };
     // The account may lack the lower model, and the drop must not cost the review.
-    return { choices: [lowered, top, ...rest], room, dropped: top };
+    return { choices: [lowered(below, room), top, ...rest], room, dropped: top };
   }
 
   private modelsOf(agent: Agent, role: Role): Promise<ModelChoice[] | Failure> {
@@ -117,7 +112,8 @@ export class Consultant {
     return agent.models(role);
   }
 
-  private reuse<Value>(question: Question<Value>, { answer, choice, keys }: Hit<Value>): Consultation<Value> {
+  private reuse<Value>(question: Question<Value>, { answer, choice, keys, note }: Hit<Value>): Consultation<Value> {
+    if (note) this.run.note(note);
     const { step, agent, stage, round, assignment } = question;
     this.run.emit({
       ...{ type: 'answer-reused', step, role: assignment.role, agent, stage, round, model: answer.model },
@@ -140,7 +136,10 @@ export class Consultant {
       this.refusing.add(`${agent.name} ${choice.id}`);
       const following = choices[index + 1];
       // A usage limit gets one try a tier down. If that fails too, it is the limit that the user has to wait out.
-      const isLimitFinal = result.cause === 'limit' && following === dropped;
+      // Not where the vendor, asked just now, shows that the whole account is out.
+      const isLimitFinal =
+        result.cause === 'limit' &&
+        (following === dropped || (agent.readWindows && (await this.quota.roomOf(agent)).level === 'out'));
       if (limit || !following || isLimitFinal) return limit ?? result;
       if (result.cause === 'limit') limit = result;
       this.run.note(`${agent.label}: ${choice.id} gave no answer (${result.reason}), so ${following.id} was asked.`);
@@ -162,6 +161,8 @@ export class Consultant {
     }
     const isOptional = isOptionalRole(question.assignment.role);
     if (result.kind !== 'failure' || !RETRIED.includes(result.cause) || isOptional) return result;
+    const room = await this.quota.roomOf(agent);
+    if (room.level === 'out') return noRoom(room);
     return this.ask(agent, choice, question, session, result.cause === 'malformed' ? result.reason : undefined);
   }
 
@@ -185,6 +186,18 @@ export class Consultant {
       ? { ...result, resetsAt: room.resetsAt ?? result.resetsAt }
       : result;
   }
+}
+
+function noRoom({ reason, resetsAt, isReserved }: Room): Failure {
+  return { ...failure('limit', reason), resetsAt, isReserved };
+}
+
+function lowered(choice: ModelChoice, room: Room): ModelChoice {
+  return { ...choice, source: `${choice.source}; a tier down, as ${room.reason}` };
+}
+
+function describeDrop({ label }: Agent, from: ModelChoice, to: ModelChoice, { reason, resetsAt }: Room): string {
+  return `${label} drops a tier, from ${from.id} to ${to.id}: ${reason}${resetsAt ? ` until ${describeTime(resetsAt)}` : ''}.`;
 }
 
 function forModel<Value>(question: Question<Value>, { id }: ModelChoice): Question<Value> {

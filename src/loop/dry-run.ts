@@ -43,8 +43,8 @@ export async function dryRun(repository: Repository, typed: Plan, host: Host, pr
     const run = new Run(repository, journal, state, { signal: host.signal, observe: () => {} });
     run.emit({ type: 'work-opened', directory });
     const consultant = new Consultant(run);
-    for (let [step] = next(run.state); step && PREPARING.includes(step.kind); [step] = next(run.state))
-      if (step.kind === 'review' || !(await isFree(perform(run, consultant, step)))) break;
+    for (let [step] = next(run.state); step && isPreparing(step); [step] = next(run.state))
+      if (!(await isFree(perform(run, consultant, step)))) break;
     return await forecast(run, consultant, typed);
   } finally {
     if (prepared) removeRun(repository.gitDir, prepared.run);
@@ -52,11 +52,15 @@ export async function dryRun(repository: Repository, typed: Plan, host: Host, pr
   }
 }
 
+function isPreparing(step: Step): step is Exclude<Step, { kind: 'review' }> {
+  return PREPARING.includes(step.kind);
+}
+
 function isFree(step: Promise<void>): Promise<boolean> {
   return step.then(
     () => true,
     (error: unknown) => {
-      if (error instanceof Halted && error.halt.kind === 'budget') return false;
+      if (error instanceof Halted && (error.halt.kind === 'budget' || error.halt.kind === 'limit')) return false;
       throw error;
     },
   );

@@ -36,7 +36,7 @@ export function reviewerChosen(
   state: RunState,
   { stage: name, reason }: EventOf<'reviewer-chosen'>,
 ): Partial<RunState> {
-  const note = `--quick: ${name} reviews, as ${reason}.`;
+  const note = `--quick: ${name} was chosen, as ${reason}.`;
   return {
     chosen: [...state.chosen, name],
     notes: [...state.notes.filter((other) => other !== note), note],
@@ -45,7 +45,7 @@ export function reviewerChosen(
         return { ...stage, skipped: undefined, required: true, isSpare: false, shouldRetry: stage.rounds.length > 0 };
       if (stage.skipped) return stage;
       const failure = lastRound(stage)?.reason;
-      const skipped = failure ? `${name} stood in for it (${failure})` : '--quick has one reviewer';
+      const skipped = failure ? `${name} was tried in its place (${failure})` : '--quick has one reviewer';
       return { ...stage, skipped, required: false, isSpare: true };
     }),
   };

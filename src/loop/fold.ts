@@ -4,7 +4,7 @@ import type { EventOf, RunEvent } from '../model/event.ts';
 import { type Finding, isSameRaiser, type Move } from '../model/finding.ts';
 import { overAllowance } from '../model/plan.ts';
 import { isFromRuleSet } from '../model/rule.ts';
-import { isUsable, type RunState, type StageState } from '../model/state.ts';
+import { isUsable, type RunState, SKIPPED_ON_RESUME, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
 import { answerReused, callEnded, callStarted, repliesAfter } from './fold-calls.ts';
 import {
@@ -214,7 +214,7 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
     },
     stages: state.stages.map((stage) =>
       event.skip.includes(stage.name)
-        ? { ...stage, skipped: 'you skipped it on resume', required: false, isSpare: false }
+        ? { ...stage, skipped: SKIPPED_ON_RESUME, required: false, isSpare: false }
         : { ...stage, shouldRetry: stage.shouldRetry || event.retry.includes(stage.name) },
     ),
     checks: {
@@ -225,7 +225,7 @@ function resumed(state: RunState, event: EventOf<'run-resumed'>): Partial<RunSta
     approval: isStillWanted ? state.approval : undefined,
     chosen: event.choosesAgain ? [] : state.chosen,
     needsFreeze: !event.isOver,
-    isResumedAtLimit: state.halt?.kind === 'limit',
+    resumedAtLimitOf: state.halt?.agent,
     halt: undefined,
     verdict: undefined,
     obstacles: [],

@@ -1,3 +1,4 @@
+import type { Failure } from '../agents/agent.ts';
 import { isFailure } from '../agents/launch.ts';
 import type { CallRange, Forecast, StageForecast } from '../model/forecast.ts';
 import { overAllowance, type Plan, RULES_STAGE } from '../model/plan.ts';
@@ -6,10 +7,11 @@ import { addRanges, rangesOf, type StageOutlook } from '../quota/call-range.ts';
 import { expectReview, measuredRuns, type SpendHistory, shareBeyondReviews } from '../quota/expected-spend.ts';
 import { maskWithin } from '../rules/mask.ts';
 import { lookUpFirstReview } from './ask-reviewer.ts';
-import type { Consultant } from './consult.ts';
+import type { Consultant, Lineup } from './consult.ts';
 import { diffBytesOf, readSpendHistory, warnOfLargeSpend } from './large-spend.ts';
 import type { Run } from './run.ts';
 import { chooseReviewerStep } from './steps/choose-reviewer.ts';
+import { seatPanelStep } from './steps/panel.ts';
 import { findKnown, reviewStep, toldOf } from './steps/review.ts';
 import { findObstacles, hasOpenSecret, isReviewable } from './verdict.ts';
 
@@ -21,6 +23,8 @@ export async function forecast(run: Run, consultant: Consultant, typed: Plan): P
   const isStopped = change.isEmpty || !isReviewable(change) || hasOpenSecret(run.state);
   const ruleFixes = canTriageRules(run.state) && findingsThatAre(run.state, 'new').length > 0 ? 2 : 0;
   const isUnchosen = typed.quick && run.state.chosen.length === 0 && run.state.stages.some(({ skipped }) => !skipped);
+  // Behind a contract that has yet to be drafted, these steps have not been reached.
+  if (!isStopped && hasPanel(run.state)) await seatPanelStep(run);
   if (!isStopped && isUnchosen) await chooseReviewerStep(run, consultant);
 
   const history = readSpendHistory(run);
@@ -47,7 +51,10 @@ export async function forecast(run: Run, consultant: Consultant, typed: Plan): P
     ...{ files: change.files.length, diffBytes },
     stages: [...(typed.hasRulesStage && !isStopped ? [rulesStage(ruleFixes)] : []), ...stages],
     calls,
-    expectedTokens: firstReviews.includes(null) ? null : Math.round(sum * (1 + shareBeyondReviews(history))),
+    expectedTokens:
+      firstReviews.includes(null) || (sum === 0 && calls.most > 0)
+        ? null
+        : Math.round(sum * (1 + shareBeyondReviews(history))),
     runsMeasured: measuredRuns(history).length,
     budget: overAllowance({}, typed),
     notes: [...run.state.notes, ...describeStop(run.state, isStopped, running.length)],
@@ -61,17 +68,21 @@ async function weigh(
   history: SpendHistory,
   diffBytes: number,
 ): Promise<Weighed> {
-  const { name, cap, skipped } = stage;
-  const agent = stage.finder?.agents[0] ?? name;
+  const { name, cap, skipped, required } = stage;
+  const { agent, lineup } = skipped
+    ? { agent: stage.finder?.agents[0] ?? name, lineup: undefined }
+    : await findReader(run, consultant, stage);
   const idle = { name, agent, cap, model: null, modelSource: null, cached: false, expectedTokens: null };
-  const none = { unpaid: 0, parts: 0, hasFindings: false };
-  if (skipped) return { ...idle, ...none, skipped };
-  const lineup = await consultant.lineUp(run.agent(agent), 'review');
-  if (isFailure(lineup)) return { ...idle, ...none, skipped: `it is not ready: ${lineup.reason}` };
+  const none = { ...idle, unpaid: 0, parts: 0, hasFindings: false };
+  if (!lineup) return { ...none, skipped };
+  if (isFailure(lineup))
+    return { ...none, skipped: `${lineup.reason}${required ? ', so the run would be incomplete' : ''}` };
 
   const told = toldOf(run, await findKnown(run, stage.finder?.lens));
-  const { questions, hits } = await lookUpFirstReview(run, consultant, stage, told);
+  const { questions, hits } = await lookUpFirstReview(run, consultant, stage, agent, told);
   const unpaid = hits.filter((hit) => !hit).length;
+  const isPassedOver = !required && run.state.stages.some((other) => other.required);
+  if (unpaid > 0 && lineup.room.level === 'out' && isPassedOver) return { ...none, skipped: lineup.room.reason };
   const before = findingsThatAre(run.state, 'new').length;
   // What it found bears on whether the next stage's cached review holds.
   if (unpaid === 0)
@@ -88,6 +99,20 @@ async function weigh(
     expectedTokens: perCall === undefined ? null : perCall * unpaid,
     quota: { level, reason, resetsAt: resetsAt ? new Date(resetsAt).toISOString() : undefined },
   };
+}
+
+/** The stage's agent or, for a finder whose agent is not there, the first stand-in that is. */
+async function findReader(
+  run: Run,
+  consultant: Consultant,
+  { name, finder }: Pick<StageState, 'name' | 'finder'>,
+): Promise<{ agent: string; lineup: Lineup | Failure }> {
+  const [agent = name, ...standIns] = finder?.agents ?? [];
+  const lineup = await consultant.lineUp(run.agent(agent), 'review');
+  const isThere = !isFailure(lineup) && lineup.room.level !== 'out';
+  return isThere || !finder || standIns.length === 0
+    ? { agent, lineup }
+    : findReader(run, consultant, { name, finder: { ...finder, agents: standIns } });
 }
 
 function rulesStage(most: number): StageForecast {

@@ -26,7 +26,8 @@ function helperCandidates({ plan, stages }: RunState, role: Helper['role'], rais
   const vendors = reviewers.filter((name) => isVendor(name) && !plan.agents[name]?.command);
   const rank = (name: string): number => (name === CHEAP_VENDOR ? 2 : name === raiser ? 1 : 0);
   if (vendors.length > 0) return vendors.sort((first, second) => rank(first) - rank(second));
-  return raiser === RULES_STAGE ? reviewers : [raiser];
+  const isSkipped = stages.some(({ name }) => name === raiser) && !reviewers.includes(raiser) && reviewers.length > 0;
+  return raiser === RULES_STAGE || isSkipped ? reviewers : [raiser];
 }
 
 /** One whose answer is cached goes first, then a frontier vendor with room. The cheap one stays the last resort. */
@@ -93,7 +94,7 @@ export async function consultHelper<Value>(
       return { answer: result, helper: { role, agent, model: result.model, sameVendor } };
     }
     reasons.push(`${agent} (${result.reason})`);
-    if (result.cause === 'limit') limits.push(limitHalt(run.agent(agent).label, result));
+    if (result.cause === 'limit') limits.push(limitHalt(run.agent(agent), result));
     // Only an absent helper is replaced. One that hung or answered badly has had its turn.
     if (statusOf(result) === 'failed' || result.cause === 'timeout')
       return { failure: failed(`failed: ${reasons.join('; ')}`) };

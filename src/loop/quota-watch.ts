@@ -7,14 +7,16 @@ import type { Run } from './run.ts';
 
 /** A check or a question can take long, and the user spends from the same windows meanwhile. */
 const LIVE_READING_LASTS_MS = 60_000;
+/** One can be a passing fault. After more, asking again would only add waiting. */
+const MOST_MISSES = 2;
 
 interface Watched {
   /** For an agent whose windows show only in its replies. */
   stored: QuotaReadings;
   /** For one that can be asked. It is asked again after each call. */
-  live?: { askedAt: number; windows: Promise<TimedWindow[] | undefined> };
-  /** It was asked and had none to show, so asking again would only add waiting. */
-  hasNoWindows?: boolean;
+  live?: { askedAt: number; windows: Promise<TimedWindow[]> };
+  /** Look-ups in a row that showed nothing. */
+  misses: number;
   hasReplied?: boolean;
 }
 
@@ -46,28 +48,31 @@ export class QuotaWatch {
 
   private async readLive(agent: Agent): Promise<TimedWindow[]> {
     const watched = this.watch(agent);
-    if (watched.hasNoWindows) return [];
-    if (!watched.live || Date.now() - watched.live.askedAt > LIVE_READING_LASTS_MS) {
-      const askedAt = Date.now();
-      const windows = Promise.resolve(agent.readWindows?.());
-      watched.live = { askedAt, windows: windows.then((read) => read?.map((each) => ({ ...each, readAt: askedAt }))) };
-    }
-    const windows = await watched.live.windows;
-    // One look-up that fails after others have worked is a passing fault.
-    watched.hasNoWindows ??= windows === undefined;
-    return windows ?? [];
+    const isFresh = watched.live && Date.now() - watched.live.askedAt <= LIVE_READING_LASTS_MS;
+    if (!isFresh && watched.misses < MOST_MISSES)
+      watched.live = { askedAt: Date.now(), windows: this.ask(agent, watched) };
+    return (await watched.live?.windows) ?? [];
   }
 
-  /** Whoever resumes at a limit may know that it was lifted, and only a call can tell. A refused one costs nothing. */
+  private async ask(agent: Agent, watched: Watched): Promise<TimedWindow[]> {
+    const windows = await agent.readWindows?.();
+    watched.misses = windows ? 0 : watched.misses + 1;
+    if (!windows && this.run.state.plan.reserve)
+      this.run.note(`${agent.label} showed no usage windows, so the reserve was not applied to it.`);
+    return (windows ?? []).map((window) => ({ ...window, readAt: Date.now() }));
+  }
+
+  /** Whoever resumes at a limit may know that it was lifted, and only a call can tell. A refused one uses no quota. */
   private readStored(agent: Agent): TimedWindow[] {
     const { stored, hasReplied } = this.watch(agent);
-    const isDoubted = this.run.state.isResumedAtLimit && !hasReplied;
+    const isDoubted = this.run.state.resumedAtLimitOf === agent.name && !hasReplied;
     return stored.read().filter((window) => !(isDoubted && isSpent(window)));
   }
 
   private watch(agent: Agent): Watched {
     const watched = this.watched.get(agent) ?? {
       stored: new QuotaReadings(cacheDirectory(), `${agent.name} ${agent.account}`),
+      misses: 0,
     };
     this.watched.set(agent, watched);
     return watched;

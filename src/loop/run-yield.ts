@@ -4,6 +4,7 @@ import type { Finding, Merge, Standing } from '../model/finding.ts';
 import { RULES_STAGE } from '../model/plan.ts';
 import { hasPanel, isUsable, type RunState } from '../model/state.ts';
 import type { FindingTrail, Raising, RunYield } from '../model/stats.ts';
+import { CONFIRMED } from '../triage/judge.ts';
 import { fold, initialState } from './fold.ts';
 
 /** Follows each finding through a run's events, since its last standing does not say whether it was ever confirmed. */
@@ -50,7 +51,7 @@ function withServingModel({ stages }: RunState, call: CallRecord): CallRecord {
 
 /** The verifier held it to be real and caused by the change. A review leaves those open, and says so in the reason. */
 function isConfirmed({ status, reason, heldBack, isByHand }: Standing): boolean {
-  if (status === 'confirmed' || (status === 'open' && reason.startsWith('confirmed'))) return true;
+  if (status === 'confirmed' || (status === 'open' && reason.startsWith(CONFIRMED))) return true;
   return (status === 'stretching' || heldBack === true) && !isByHand;
 }
 

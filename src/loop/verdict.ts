@@ -10,6 +10,7 @@ import {
   hasReviewed,
   lastRound,
   type RunState,
+  SKIPPED_ON_RESUME,
   type StageState,
   suggestionFor,
 } from '../model/state.ts';
@@ -131,12 +132,14 @@ function missingReviews({ stages }: RunState): Obstacle[] {
   if (stages.length === 0) return [];
   const running = stages.filter(({ skipped }) => !skipped);
   if (running.length === 0) {
+    const isUsersChoice = stages.some(({ skipped }) => skipped === SKIPPED_ON_RESUME);
     return [
       {
         verdict: 'incomplete',
         message: `No model reviewed this change: ${stages.map(({ name, skipped }) => `${name} (${skipped})`).join(', ')}.`,
-        suggestion:
-          'Install and sign in to Codex, Claude Code or OpenCode, then run lapping again. `--stages rules` runs without a model.',
+        suggestion: isUsersChoice
+          ? 'A run cannot pass with every reviewer skipped. Start a new one with `lapping`.'
+          : 'Install and sign in to Codex, Claude Code or OpenCode, then run lapping again. `--stages rules` runs without a model.',
       },
     ];
   }

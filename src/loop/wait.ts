@@ -1,42 +1,51 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Repository } from '../git/repository.ts';
+import type { Halt } from '../model/outcome.ts';
 import type { RunState } from '../model/state.ts';
 import type { RunResult } from './engine.ts';
+import { isWriting, type PastRun } from './past-runs.ts';
 import { findResumable, type ResumeRequest, refuseToResume, resumeRun } from './resume.ts';
 import type { Host } from './run.ts';
+import { hasChangedSince } from './summaries.ts';
 
-/** The vendor's clock may be a little behind ours. */
-const MARGIN_MS = 1000;
 /** A timer stands still while a laptop sleeps, so the clock is read again this often. */
 const LONGEST_NAP_MS = 30_000;
+const LONGEST_MARGIN_MS = 10 * 60_000;
 
-/**
- * Resumes once the limit has reset, and again after each further limit whose end is known. It holds no lock
- * while it sleeps, so the user can work, and the run then takes in what they did as any resume would.
- */
+const CHANGED_MEANWHILE: Halt = {
+  kind: 'changed',
+  message:
+    'The limit has reset, but the repository changed during the wait, and that work may be no part of this change.',
+  suggestion: '`lapping resume` takes it in and goes on. To leave it out, stash it first.',
+};
+
+/** Resumes once the limit has reset, and again after each further limit whose end is known. It sleeps without the lock. */
 export async function resumeAfterLimits(
   repository: Repository,
   request: ResumeRequest,
   host: Host,
   announce: (until: number) => void,
 ): Promise<RunResult> {
-  const waitOut = async (until: number): Promise<void> => {
-    announce(until);
-    for (let left = until + MARGIN_MS - Date.now(); left > 0; left = until + MARGIN_MS - Date.now())
-      await sleep(Math.min(left, LONGEST_NAP_MS), undefined, { signal: host.signal });
-  };
-  const { state } = findResumable(repository.gitDir, request.run);
-  const { run } = state;
-  refuseToResume(repository, state, request);
-  // These may get past the limit, or may be mistyped. Either should show now, not hours on.
-  const isTriedAtOnce = request.skip.length > 0 || request.decisions.length > 0 || request.reserve !== undefined;
-  const first = isTriedAtOnce ? undefined : comingReset(state);
-  if (first) await waitOut(first);
+  const past = findResumable(repository.gitDir, request.run);
+  const { run } = past.state;
+  refuseToResume(repository, past.state, request);
+  const hasNewWork = async (entry: PastRun): Promise<boolean> => isWriting(entry) && hasChangedSince(repository, entry);
+  // These may get past the limit, may be mistyped, or have to be frozen while the user is here.
+  const isTriedAtOnce =
+    request.skip.length > 0 ||
+    request.decisions.length > 0 ||
+    request.reserve !== undefined ||
+    !comingReset(past.state) ||
+    (await hasNewWork(past));
+  let result = isTriedAtOnce ? await resumeRun(repository, { ...request, run }, host) : { state: past.state };
 
-  let result = await resumeRun(repository, { ...request, run }, host);
-  for (let until = comingReset(result.state); until; until = comingReset(result.state)) {
-    await waitOut(until);
-    result = await resumeRun(repository, { run, decisions: [], skip: [] }, host);
+  for (let waits = 0, until = comingReset(result.state); until; until = comingReset(result.state), waits++) {
+    announce(until);
+    await sleepUntil(until + marginFor(until, waits), host.signal);
+    const now = findResumable(repository.gitDir, run);
+    if (now.state.halt?.kind === 'limit' && (await hasNewWork(now)))
+      return { state: { ...now.state, halt: CHANGED_MEANWHILE } };
+    result = await resumeRun(repository, { ...request, run, decisions: [], skip: [] }, host);
   }
   return result;
 }
@@ -44,4 +53,13 @@ export async function resumeAfterLimits(
 function comingReset({ halt }: RunState): number | undefined {
   const time = Date.parse(halt?.resetsAt ?? '');
   return time > Date.now() ? time : undefined;
+}
+
+/** The vendor's clock may be behind ours. And a limit that keeps coming back is tried less and less often. */
+function marginFor(until: number, waits: number): number {
+  return Math.min(LONGEST_MARGIN_MS, Math.max(1000 * 2 ** waits, Math.min(60_000, (until - Date.now()) / 100)));
+}
+
+async function sleepUntil(time: number, signal: AbortSignal): Promise<void> {
+  while (Date.now() < time) await sleep(Math.min(time - Date.now(), LONGEST_NAP_MS), undefined, { signal });
 }

@@ -20,7 +20,8 @@ export const haltSchema = problemSchema.extend({
   ]),
   /** A diff or a program's output, shown under the message. */
   detail: z.string().optional(),
-  /** For a usage limit, when it is known to end. */
+  /** For a usage limit: whose it is and, where that is known, when it ends. */
+  agent: z.string().optional(),
   resetsAt: z.iso.datetime().optional(),
 });
 export type Halt = z.infer<typeof haltSchema>;

@@ -161,7 +161,7 @@ export interface Report {
   calls: number;
   cachedAnswers: number;
   /** The sum over the calls that reported any, and how many did not. Null when none did. */
-  tokens: { input: number; output: number; callsWithout: number } | null;
+  tokens: { input: number; cachedInput: number | null; output: number; callsWithout: number } | null;
   notes: string[];
   /** What stands between this run and `pass`, each with its way on. */
   obstacles: Problem[];

@@ -11,6 +11,8 @@ import { CHEAP_VENDOR, type Plan, type StagePlan } from './plan.ts';
 import { isFromRuleSet, type RuleGap } from './rule.ts';
 import type { Size } from './size.ts';
 
+export const SKIPPED_ON_RESUME = 'you skipped it on resume';
+
 export interface StageState extends StagePlan {
   rounds: Round[];
   /** The user edited the change after its last round. */
@@ -87,7 +89,8 @@ export interface RunState {
   /** How long it has been going, its pauses aside. */
   seconds: number;
   usedCacheKeys: string[];
-  isResumedAtLimit?: boolean;
+  /** The agent at whose limit the run had paused, when it was last resumed. */
+  resumedAtLimitOf?: string;
   replies: KeptReply[];
   /** A fix that passed the gate and has not landed yet. */
   accepted?: Fix;

@@ -12,17 +12,17 @@ export function budgetHalt(allowance: Allowance, ledger: readonly CallRecord[], 
   const spent: { what: string; raise: string }[] = [];
   if (calls >= maxCalls)
     spent.push({
-      what: `made ${count(calls, 'model call')}, which is all that --max-calls allows`,
+      what: `made ${count(calls, 'model call')}, which is all that its budget (--max-calls) allows`,
       raise: `--max-calls ${calls + 5}`,
     });
   if (maxTokens !== undefined && tokens >= maxTokens)
     spent.push({
-      what: `used ${thousands(tokens)} tokens, and --max-tokens allows ${thousands(maxTokens)}`,
+      what: `used ${thousands(tokens)} tokens, and its budget (--max-tokens) is ${thousands(maxTokens)}`,
       raise: `--max-tokens ${Math.ceil((tokens * 2 + 1) / 1000) * 1000}`,
     });
   if (maxMinutes !== undefined && seconds >= maxMinutes * 60)
     spent.push({
-      what: `taken ${describeDuration(seconds * 1000)}, and --max-minutes allows ${maxMinutes}`,
+      what: `taken ${describeDuration(seconds * 1000)}, and its budget (--max-minutes) is ${maxMinutes}`,
       raise: `--max-minutes ${Math.ceil(seconds / 30) + 1}`,
     });
   if (spent.length === 0) return undefined;
@@ -35,7 +35,11 @@ export function budgetHalt(allowance: Allowance, ledger: readonly CallRecord[], 
 
 type Limit = Pick<Room, 'reason' | 'resetsAt' | 'isReserved'>;
 
-export function limitHalt(label: string, { reason, resetsAt, isReserved }: Limit, skippableStage?: string): Halt {
+export function limitHalt(
+  { name, label }: { name: string; label: string },
+  { reason, resetsAt, isReserved }: Limit,
+  skippableStage?: string,
+): Halt {
   const cause = `${label} is at ${isReserved ? 'your reserve' : 'a usage limit'}: ${reason}`;
   const waysOn = [
     resetsAt
@@ -46,6 +50,7 @@ export function limitHalt(label: string, { reason, resetsAt, isReserved }: Limit
   ];
   return {
     kind: 'limit',
+    agent: name,
     message: resetsAt ? `${cause.replace(/\.$/, '')}. It resets at ${describeTime(resetsAt)}.` : cause,
     suggestion: `${waysOn.join(', or ')}.`,
     resetsAt: resetsAt ? new Date(resetsAt).toISOString() : undefined,

@@ -6,7 +6,7 @@ const AHEAD_PERCENT = 50;
 /** Within a window use only grows, but a plan can be upgraded or a limit lifted. */
 const READING_LASTS_MS = 24 * 60 * 60 * 1000;
 
-export const UNKNOWN_ROOM: Room = { level: 'unknown', reason: 'its quota is not known' };
+const UNKNOWN_ROOM: Room = { level: 'unknown', reason: 'its quota is not known' };
 
 export interface TimedWindow extends QuotaWindow {
   readAt: number;

@@ -52,15 +52,15 @@ function describeStage({
     return [calls.most > 0 ? `no model; ${describeRange(calls)} to verify and fix what they found` : 'no model'];
   const tokens = expectedTokens === null ? 'tokens unknown' : `about ${thousands(expectedTokens)} tokens`;
   const reset = quota?.resetsAt ? ` until ${describeTime(Date.parse(quota.resetsAt))}` : '';
-  const pause = quota?.level === 'out' && !cached ? ', so it would not be called' : '';
+  const pause = quota?.level === 'out' && !cached ? ', so the run would pause here' : '';
   return [
-    `${describeRange(calls)} in up to ${count(cap, 'round')}; first review: ${cached ? 'cached' : tokens}`,
+    `${describeRange(calls)}${cap > 1 ? ` in up to ${cap} rounds` : ''}; first review: ${cached ? 'cached' : tokens}`,
     `${agent === name ? '' : `${agent}, `}model ${model ?? 'unknown'} (${modelSource})`,
     ...(quota && quota.level !== 'unknown' ? [`quota: ${quota.reason}${reset}${pause}`] : []),
   ];
 }
 
-function describeTotal({ calls, expectedTokens, runsMeasured, budget }: Forecast): string[] {
+function describeTotal({ stages, calls, expectedTokens, runsMeasured, budget }: Forecast): string[] {
   if (calls.most === 0) return ['No model call.'];
   const { maxCalls, maxTokens, maxMinutes } = budget;
   const limits = [
@@ -70,12 +70,12 @@ function describeTotal({ calls, expectedTokens, runsMeasured, budget }: Forecast
   ];
   const isOver = calls.least > (maxCalls ?? calls.least) || (expectedTokens ?? 0) > (maxTokens ?? expectedTokens ?? 0);
   return [
-    `${describeRange(calls)}. A retry, or a batch of fixes that is refused, adds more.`,
-    expectedTokens === null
-      ? 'Tokens unknown: no earlier run here has recorded them for every stage.'
-      : expectedTokens === 0
-        ? 'The first reviews are cached, so they cost no tokens.'
-        : `About ${thousands(expectedTokens)} tokens, going by ${count(runsMeasured, 'earlier run')} here.`,
+    `${describeRange(calls)}, unless one has to be made again.`,
+    expectedTokens !== null
+      ? `About ${thousands(expectedTokens)} tokens, going by ${count(runsMeasured, 'earlier run')} here.`
+      : stages.some((stage) => !stage.skipped && stage.expectedTokens === null)
+        ? 'Tokens unknown: no earlier run here has recorded them for every stage.'
+        : 'Tokens unknown: the first reviews are cached, and the rest depends on what they found.',
     ...(limits.length > 0
       ? [`The run pauses at ${limits.join(' or ')}${isOver ? ', which is less than it should need' : ''}.`]
       : []),

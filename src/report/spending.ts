@@ -7,7 +7,9 @@ type Spending = Pick<Report, 'calls' | 'cachedAnswers' | 'tokens'>;
 export function reportSpending(ledger: readonly CallRecord[]): Spending {
   const paid = ledger.filter(isPaid);
   const known = paid.flatMap(({ usage }) => usage ?? []);
+  const cached = known.flatMap(({ cachedInputTokens }) => cachedInputTokens ?? []);
   const tokens = {
+    cachedInput: cached.length > 0 ? cached.reduce((sum, each) => sum + each) : null,
     input: known.reduce((sum, { inputTokens }) => sum + inputTokens, 0),
     output: known.reduce((sum, { outputTokens }) => sum + outputTokens, 0),
     callsWithout: paid.length - known.length,

@@ -1,5 +1,8 @@
 import { type Finding, isSerious, type Judgement, type Move, type Standing } from '../model/finding.ts';
 
+/** How the reason starts for a finding that a review has confirmed. Journals hold it, and the stats count by it. */
+export const CONFIRMED = 'confirmed';
+
 /** Where the verifier's answer leaves each finding. No finding reaches the fixer any other way. */
 export function applyJudgements(findings: readonly Finding[], judgements: readonly Judgement[]): Move[] {
   return findings.map((finding) => {
@@ -31,9 +34,9 @@ export function applyJudgements(findings: readonly Finding[], judgements: readon
 export function standingInReview(standing: Standing): Standing {
   const { status, reason, heldBack, isDoubtful, isUncertain, isUsersChoice, settledIn } = standing;
   const open = (why: string): Standing => ({ status: 'open', reason: why, isDoubtful, isUncertain, settledIn });
-  if (status === 'confirmed') return { ...open(`confirmed: ${reason}`), isFixable: true };
+  if (status === 'confirmed') return { ...open(`${CONFIRMED}: ${reason}`), isFixable: true };
   if (status === 'stretching' || (heldBack && !isUsersChoice))
-    return open(`confirmed, and its fix outgrows the contract: ${reason}`);
+    return open(`${CONFIRMED}, and its fix outgrows the contract: ${reason}`);
   return isDoubtful ? open(reason) : standing;
 }
 

@@ -78,7 +78,7 @@ describe('--quick', () => {
     await learn(box);
     const first = await box.lapping(['review', ...GOAL, '--quick']);
     expect(first.notes.join()).toContain(
-      'one reviews, as it has the most room (one: its 5-hour window is 10% used; two:',
+      'one was chosen, as it has the most room (one: its 5-hour window is 10% used; two:',
     );
     expect(await box.lapping([...RUN, '--quick'])).toMatchObject({ verdict: 'pass', calls: 0 });
     expect(asked(box, 2)).toEqual(['one review']);
@@ -88,7 +88,7 @@ describe('--quick', () => {
     const box = staged({ one: {}, two: { review: [{ exit }] } });
     const report = await box.lapping([...RUN, '--quick']);
     expect(report).toMatchObject({ verdict: 'pass', calls: 2 });
-    expect(report.stages[2].reason).toContain('one stood in for it');
+    expect(report.stages[2].reason).toContain('one was tried in its place');
   });
 
   test('pauses for a limit when the stand-in is not there, and asks the first again on resume', async () => {
@@ -123,7 +123,7 @@ describe('budgets', () => {
     const box = staged({ one: { usage: USAGE }, two: { usage: USAGE }, three: { usage: USAGE } });
     const paused = await box.lapping([...RUN, '--max-tokens', '1.5k']);
     expect(paused).toMatchObject({ exitCode: 30, calls: 2, stopped: { kind: 'budget' } });
-    expect(paused.stopped.message).toBe('The run has used 2,000 tokens, and --max-tokens allows 1,500.');
+    expect(paused.stopped.message).toBe('The run has used 2,000 tokens, and its budget (--max-tokens) is 1,500.');
     expect(await box.lapping(['resume'])).toMatchObject({ exitCode: 30, calls: 2 });
     const raise = /`lapping (.*)`/.exec(paused.stopped.suggestion)[1].split(' ');
     expect(await box.lapping(raise)).toMatchObject({
@@ -205,6 +205,48 @@ describe('usage windows', () => {
     expect(await box.lapping(['resume', '--reserve', '0'])).toMatchObject({ verdict: 'pass', calls: 4 });
   });
 
+  test('a limit at the draft of the contract pauses the run too', async () => {
+    const resetsAt = inAnHour();
+    const box = uncommitted({ contract: [{ exit: 75, usage: { resetsAt } }, { answer: { goal: 'Halve numbers' } }] });
+    expect(await box.lapping(['-m', 'Halve'])).toMatchObject({ exitCode: 30, stopped: { resetsAt } });
+    expect((await box.lapping(['--dry-run'])).stages[1].quota).toMatchObject({ level: 'out', resetsAt });
+    expect((await box.lapping(['contract'])).error.message).toContain('It resets at');
+    expect(await box.lapping(['resume'])).toMatchObject({ verdict: 'pass' });
+  });
+
+  test('a retry keeps to the reserve, and a bad figure spoils no other', async () => {
+    const usage = { ...USAGE, windows: [{ usedPercent: 90, minutes: null }] };
+    const box = uncommitted({ review: [{ text: 'Looks fine', usage }] });
+    const report = await box.lapping([...RUN, '--reserve', '20%']);
+    expect(report).toMatchObject({ exitCode: 30, calls: 1, tokens: { input: 900, cachedInput: null } });
+  });
+
+  test('a resume doubts only the limit that caused the pause', async () => {
+    const box = staged({ one: { usage: windows(100) }, two: { usage: windows(100) } });
+    await learn(box);
+    await box.lapping(RUN);
+    expect(await box.lapping(['resume'])).toMatchObject({ calls: 1, stopped: { agent: 'two' } });
+  });
+
+  test('skipping the only reviewer is not suggested, and never passes', async () => {
+    const box = uncommitted({ review: [{ exit: 75 }] });
+    expect((await box.lapping(RUN)).stopped.suggestion).not.toContain('--skip');
+    const { verdict, obstacles } = await box.lapping(['resume', '--skip', 'one']);
+    expect([verdict, obstacles[0].suggestion]).toEqual([
+      'incomplete',
+      expect.stringContaining('every reviewer skipped'),
+    ]);
+  });
+
+  test('a skipped stage does not verify its own findings either', async () => {
+    const box = staged({ one: { ...fixing(), verify: [{ exit: 75 }] }, two: { fixes: fixing().fixes } });
+    await box.lapping(RUN);
+    expect(await box.lapping(['resume', '--skip', 'one'])).toMatchObject({
+      verdict: 'pass',
+      helpers: [{ agent: 'two' }, { agent: 'two' }],
+    });
+  });
+
   test('a reading from before its reset has expired', async () => {
     const box = uncommitted({ usage: windows(100, new Date(Date.now() - 1000).toISOString()) });
     await learn(box);
@@ -230,11 +272,21 @@ describe('resume --wait', () => {
 
   test('sleeps until the reset, and again at a second limit', async () => {
     const second = { ...limitedFor(3), sh: `${onlyAfterReset} && ${limitedFor(3).sh}` };
-    const box = uncommitted({ review: [limitedFor(4), second, { sh: onlyAfterReset }] });
+    const box = uncommitted({ review: [limitedFor(8), second, { sh: onlyAfterReset }] });
     await box.lapping(RUN);
     const report = await box.lapping(['resume', '--wait']);
     expect(report).toMatchObject({ verdict: 'pass', calls: 3 });
     expect(report.stderr).toContain('Waiting until');
+  });
+
+  test('commits no work that was begun during the sleep', async () => {
+    const box = uncommitted({ review: [limitedFor(10)] });
+    await box.lapping(RUN);
+    const waiting = box.spawn(['resume', '--wait']);
+    waiting.stderr.once('data', () => box.write({ 'unfinished.js': 'export {};\n' }));
+    const { exitCode, stdout } = await waiting;
+    expect([exitCode, box.calls().length]).toEqual([30, 1]);
+    expect(stdout).toContain('the repository changed during the wait');
   });
 
   test('holds no lock, and Ctrl-C leaves the run paused', async () => {

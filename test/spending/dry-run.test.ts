@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import {
   BEFORE,
@@ -93,4 +93,41 @@ test('it says when a run would call nothing, and fails as the run would', async 
   expect((await box.lapping([DRY, '--base', 'HEAD'])).notes).toEqual(['There is no change to review.']);
   expect(await box.lapping([DRY, '--base', 'nowhere'])).toMatchObject({ verdict: 'error', exitCode: 2 });
   expect((await box.spawn([DRY, '--format', 'sarif'])).exitCode).toBe(2);
+});
+
+test('it counts no call for a stage that would not be called', async () => {
+  const spent = { windows: [{ usedPercent: 100, minutes: 300 }] };
+  const box = new Scenario({ 'half.js': BEFORE }).agents(
+    { one: { usage: spent }, two: {} },
+    { stages: [{ agent: 'one', optional: true }, 'two'] },
+  );
+  box.write({ 'half.js': BUGGY });
+  await box.lapping(['review', '--goal', 'Something else']);
+  for (const flags of [[], ['--quick', '--stages', 'two,codex'], ['--panel']]) {
+    const args = ['review', ...GOAL, '--no-cache', ...flags];
+    expect((await box.lapping([...args, DRY])).calls.least).toBe((await box.lapping(args)).calls);
+  }
+  expect((await box.lapping([...RUN, DRY, '--stages', 'two,codex'])).stages[1].skipped).toContain(
+    'would be incomplete',
+  );
+});
+
+test('it seats a panel although the contract has yet to be drafted', async () => {
+  const box = uncommitted({ contract: [{ answer: { goal: 'Halve numbers' } }] });
+  expect((await box.lapping(['review', '--panel', DRY])).calls.least).toBe(
+    (await box.lapping(['review', '--panel'])).calls,
+  );
+});
+
+test('tokens are unknown, not none, when only the first reviews are cached', async () => {
+  const box = uncommitted({ ...fixing(), usage: { inputTokens: 9000, outputTokens: 1000 } });
+  await box.lapping(['review', ...GOAL]);
+  expect((await box.lapping([...RUN, DRY])).expectedTokens).toBeNull();
+  rmSync(box.path('.git/lapping/runs'), { recursive: true });
+  await box.lapping(['review', ...GOAL]);
+  expect((await box.lapping(['stats'])).reviewers[1]).toMatchObject({
+    confirmed: 1,
+    cacheHits: 1,
+    tokensPerConfirmed: null,
+  });
 });

@@ -1,3 +1,4 @@
+import { isFailure } from '../../agents/launch.ts';
 import { quickCandidates } from '../../model/state.ts';
 import { byRoom } from '../../quota/room.ts';
 import { lookUpFirstReview } from '../ask-reviewer.ts';
@@ -15,20 +16,19 @@ export async function chooseReviewerStep(run: Run, consultant: Consultant): Prom
   const told = toldOf(run, await findKnown(run, undefined));
   const weighed = await Promise.all(
     candidates.map(async (stage) => {
-      const [{ hits }, room] = await Promise.all([
-        lookUpFirstReview(run, consultant, stage, told),
-        consultant.quota.roomOf(run.agent(stage.name)),
-      ]);
-      return { name: stage.name, isCached: hits.every(Boolean), room };
+      const lineup = await consultant.lineUp(run.agent(stage.name), 'review');
+      if (isFailure(lineup)) return [];
+      const { hits } = await lookUpFirstReview(run, consultant, stage, stage.name, told);
+      return { name: stage.name, isCached: hits.every(Boolean), room: lineup.room };
     }),
   );
-  const cached = weighed.find(({ isCached }) => isCached);
+  const ready = weighed.flat().sort((first, second) => byRoom(first.room, second.room));
+  const cached = ready.find(({ isCached }) => isCached);
   if (cached) return choose(cached.name, 'its review of this change is cached');
-  weighed.sort((first, second) => byRoom(first.room, second.room));
-  const readings = weighed.map(({ name, room }) => `${name}: ${room.reason}`).join('; ');
-  const isKnown = weighed.some(({ room }) => room.level !== 'unknown');
-  choose(
-    weighed[0]?.name ?? latest,
-    isKnown ? `it has the most room (${readings})` : 'it is the last stage, and no quota is known',
-  );
+  const name = ready[0]?.name ?? latest;
+  const readings = ready.map((each) => `${each.name}: ${each.room.reason}`).join('; ');
+  if (ready.length < 2) return choose(name, 'no other is ready');
+  if (ready.every(({ room }) => room.level === 'unknown'))
+    return choose(name, 'it is the last stage, and no quota is known');
+  choose(name, `${ready[0]?.room.level === 'out' ? 'no other has room either' : 'it has the most room'} (${readings})`);
 }

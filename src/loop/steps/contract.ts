@@ -10,8 +10,10 @@ import { type Breach, describeBreaches, isAboutPath } from '../../model/breach.t
 import { type Contract, type ContractSource, contractForGoal } from '../../model/contract.ts';
 import { LappingError } from '../../model/error.ts';
 import type { Finding } from '../../model/finding.ts';
+import type { Halt } from '../../model/outcome.ts';
 import { reviewersOf } from '../../model/plan.ts';
 import { plainLine, sha256, unique } from '../../model/text.ts';
+import { firstToReset, limitHalt } from '../../quota/halts.ts';
 import type { Consultant } from '../consult.ts';
 import { recentRuns } from '../past-runs.ts';
 import { Halted, type Run } from '../run.ts';
@@ -61,6 +63,7 @@ async function fromHistory(run: Run): Promise<Sourced | undefined> {
 /** A draft by the cheapest agent, else the user's own word. A guess is worse than a question. */
 export async function draftContractStep(run: Run, consultant: Consultant, step: string): Promise<void> {
   const drafters = reviewersOf(run.state.stages);
+  const limits: Halt[] = [];
   for (const name of drafters) {
     const assignment = { role: 'contract' } as const;
     const result = await consultant.consult({
@@ -77,12 +80,17 @@ export async function draftContractStep(run: Run, consultant: Consultant, step: 
         suggestion:
           'Nothing from the copy reached your tree. Run lapping with `--goal TEXT`, so that no draft is needed.',
       });
+    if (result.kind === 'failure' && result.cause === 'limit') limits.push(limitHalt(run.agent(name), result));
     if (result.kind === 'failure') run.note(`${name} drafted no contract: ${result.reason}.`);
     else if (!result.value.goal || result.deniedReads.length > 0) break;
     else return settle(run, { contract: withoutPowers(result.value), source: 'draft' });
   }
   const goal = await run.asker?.purpose();
   if (goal?.trim()) return settle(run, { contract: contractForGoal(goal), source: 'asked' });
+  const limit = firstToReset(limits);
+  if (limit && run.state.plan.preset !== 'contract') throw new Halted(limit);
+  if (limit)
+    throw new LappingError(limit.message, 'Try again after that, or say what the change is for with `--goal "..."`.');
   const install =
     drafters.length === 0 && run.state.stages.length > 0
       ? ' Reviewing it also needs Codex, Claude Code or OpenCode, and none is installed.'

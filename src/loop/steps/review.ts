@@ -6,7 +6,6 @@ import { mayBeShownToModels } from '../../model/rule.ts';
 import {
   findingsNumbered,
   hasReviewed,
-  isUsable,
   lastRound,
   quickCandidates,
   type StageState,
@@ -111,10 +110,11 @@ function describeOutcome(
       halt: last.halt,
     };
   if (last.kind === 'failure') {
-    const limit = last.cause === 'limit' ? limitHalt(run.agent(agent).label, last, stage.name) : undefined;
+    const skippable = hasOtherReviewer(run, stage) ? stage.name : undefined;
+    const limit = last.cause === 'limit' ? limitHalt(run.agent(agent), last, skippable) : undefined;
     return {
       status: statusOf(last),
-      reason: `${parts ? `part ${parts.asked} of ${parts.of}: ` : ''}${limit ? 'usage limit: ' : ''}${last.reason}`,
+      reason: `${parts ? `part ${parts.asked} of ${parts.of}: ` : ''}${limit && !last.isReserved ? 'usage limit: ' : ''}${last.reason}`,
       suggestion: last.suggestion,
       limit,
       halt: statusOf(last) === 'unavailable' ? limitToWaitFor(run, stage, limit) : undefined,
@@ -130,14 +130,20 @@ function describeOutcome(
 }
 
 /** An optional stage at its limit is passed over, unless no other can give the review. So is a quick run's choice. */
-function limitToWaitFor({ state }: Run, stage: StageState, limit: Halt | undefined): Halt | undefined {
-  if (state.plan.quick && !stage.rounds.some(isUsable)) {
+function limitToWaitFor(run: Run, stage: StageState, limit: Halt | undefined): Halt | undefined {
+  const { state } = run;
+  if (state.plan.quick && stage.rounds.every(({ status }) => status === 'unavailable')) {
     if (quickCandidates(state).length > 0) return undefined;
     const passedOver = state.stages.filter(({ name, isSpare }) => isSpare && state.chosen.includes(name));
     return firstToReset([limit ?? [], passedOver.flatMap((other) => lastRound(other)?.limit ?? [])].flat());
   }
+  return stage.required || !hasOtherReviewer(run, stage) ? limit : undefined;
+}
+
+/** Another stage has reviewed, or still can. */
+function hasOtherReviewer({ state }: Run, stage: StageState): boolean {
   const others = state.stages.filter((other) => other !== stage && !other.skipped);
-  return stage.required || !others.some((other) => hasReviewed(other) || !lastRound(other)) ? limit : undefined;
+  return quickCandidates(state).length > 0 || others.some((other) => hasReviewed(other) || !lastRound(other));
 }
 
 async function withPaths(run: Run, consultant: Consultant, claims: readonly Claim[]): Promise<Claim[]> {

@@ -1,6 +1,6 @@
 import { RULES_STAGE } from '../../model/plan.ts';
 import type { FindingCounts, ReviewerStats, Source, Span, Spending, Stats, Sum } from '../../model/stats.ts';
-import { count, listSome, plainLine, unique } from '../../model/text.ts';
+import { count, listSome, plainLine, thousands, unique } from '../../model/text.ts';
 import type { Paint } from '../paint.ts';
 import { type Row, table, wrap } from './table.ts';
 
@@ -79,22 +79,19 @@ function countCells({ raised, confirmed, fixed }: FindingCounts): string[] {
 }
 
 function spendingCells({ calls, failedCalls, cacheHits, tokens, seconds }: Spending): string[] {
-  return [...[calls, failedCalls, cacheHits].map(String), sumCell(tokens, asTokens), sumCell(seconds, asTime)];
+  return [...[calls, failedCalls, cacheHits].map(String), sumCell(tokens, thousands), sumCell(seconds, asTime)];
 }
 
 function perConfirmedRow(reviewer: ReviewerStats): Row {
   const { confirmed, tokens, seconds } = reviewer;
   if (confirmed === 0) return [nameOf(reviewer), '-', '-'];
-  return [nameOf(reviewer), sumCell(tokens, asTokens, confirmed), sumCell(seconds, asTime, confirmed)];
+  if (reviewer.calls === 0) return [nameOf(reviewer), 'unknown', 'unknown'];
+  return [nameOf(reviewer), sumCell(tokens, thousands, confirmed), sumCell(seconds, asTime, confirmed)];
 }
 
 function sumCell({ total, atLeast }: Sum, format: (figure: number) => string, sharedBy = 1): string {
   if (atLeast === null) return 'unknown';
   return `${total === null ? AT_LEAST : ''}${format(atLeast / sharedBy)}`;
-}
-
-function asTokens(tokens: number): string {
-  return Math.round(tokens).toLocaleString('en-US');
 }
 
 function asTime(seconds: number): string {

@@ -38,13 +38,15 @@ function reviewerStats(reviewer: Source, issues: readonly Issue[], calls: readon
   const own = issues.filter((issue) => isAmong(raisersOf(issue)));
   const counts = countsOf(own);
   const spending = { ...spendingOf(calls), ...(isSame(reviewer, RULES) && { seconds: NOT_TIMED }) };
+  // Its answers were all paid for elsewhere: in CI, or by a run that is no longer kept.
+  const paidFor = spending.calls === 0 && spending.cacheHits > 0 ? 0 : counts.confirmed;
   return {
     ...reviewer,
     ...counts,
     foundFirst: own.filter((issue) => isConfirmed(issue) && isAmong(firstRaisersOf(issue))).length,
     ...spending,
-    tokensPerConfirmed: perFinding(spending.tokens.total, counts.confirmed),
-    secondsPerConfirmed: perFinding(spending.seconds.total, counts.confirmed),
+    tokensPerConfirmed: perFinding(spending.tokens.total, paidFor),
+    secondsPerConfirmed: perFinding(spending.seconds.total, paidFor),
   };
 }
 
