@@ -120,7 +120,7 @@ test('untracked files are asked about once, and the answer is remembered', async
   await first.answer('Which untracked files', space, enter);
   expect(await first.exitCode()).toBe(0);
   expect(box.isStored('notes.txt')).toBe(false);
-  expect(await openTerminal(box, [...RUN, '--no-commit']).exitCode()).toBe(0);
+  expect(await openTerminal(box, [...RUN, '--no-commit', '--no-cache']).exitCode()).toBe(0);
   expect(box.calls().map(({ files }) => files)).toEqual([
     ['half.js', 'wanted.js'],
     ['half.js', 'wanted.js'],

@@ -105,7 +105,7 @@ test('--fail-on sets the lowest severity that fails, and the gravest label of a 
   const lenient = await box.spawn(REVIEW);
   expect(lenient.exitCode).toBe(0);
   expect(lenient.stdout).toMatch(/PASS: 1 open\. Nothing open is major or above\.$/);
-  expect(await box.lapping([...REVIEW, '--fail-on', 'minor'])).toMatchObject({
+  expect(await box.lapping([...REVIEW, '--no-cache', '--fail-on', 'minor'])).toMatchObject({
     exitCode: 10,
     findings: [{ severity: 'minor', sources: ['one', 'two'] }],
   });
@@ -124,7 +124,7 @@ test('a review runs to its end beside a finish that holds the lock, and each get
   for (let copy = 10; copy < 70; copy++)
     cpSync(join(runs, old), join(runs, `20000101-0000000${copy}-0000`), { recursive: true });
 
-  const review = await box.lapping(REVIEW);
+  const review = await box.lapping([...REVIEW, '--no-cache']);
   expect(readdirSync(runs), 'old reviews are pruned without the lock').not.toContain('20000101-000000010-0000');
   expect(review).toMatchObject({ verdict: 'findings', exitCode: 10, findings: [{ outcome: 'open' }] });
   expect(box.read('half.js')).toBe(BUGGY);
@@ -217,7 +217,7 @@ test('what a finish put off unasked is open in a review, and what was rejected s
   const box = committed({ review: [{ findings }, { findings }], verdicts }, LINES);
   const finish = await box.lapping([...RUN, '--yes']);
   expect(outcomes(finish)).toEqual({ stretching: 'deferred', uncertain: 'deferred', refuted: 'rejected' });
-  const review = await box.lapping(REVIEW);
+  const review = await box.lapping([...REVIEW, '--no-cache']);
   expect(outcomes(review)).toEqual({ stretching: 'open', uncertain: 'open', refuted: 'rejected' });
   expect(review).toMatchObject({ exitCode: 10, calls: 1 });
 });

@@ -75,7 +75,7 @@ test('a new run repairs a half-landed fix before it looks at the change', async 
 test('a new run does not land a fix of which the killed one had written nothing', async () => {
   const box = uncommitted(fixing(TWO_FILES));
   await killAt(box, 'write the partial file #2', RUN);
-  await box.lapping([...RUN, '--no-commit']);
+  await box.lapping([...RUN, '--no-commit', '--no-cache']);
   expect([box.read('half.js'), box.status()]).toEqual([BUGGY, ' M half.js']);
 });
 
@@ -126,7 +126,7 @@ test('a bare resume takes a paused finish before a later review, and that review
   const finish = await box.lapping([...RUN, '--no-commit']);
   await box.lapping(['review', ...GOAL]);
   expect(await box.lapping(['resume'])).toMatchObject({ run: finish.run, verdict: 'pass' });
-  const review = await box.lapping(['review', ...GOAL]);
+  const review = await box.lapping(['review', ...GOAL, '--no-cache']);
   expect(await box.lapping(['resume'])).toMatchObject({ run: review.run, verdict: 'pass' });
 });
 
