@@ -44,7 +44,9 @@ export function narrate(event: RunEvent, state: RunState): Narration {
     case 'reviewer-chosen':
       return say(...state.notes.slice(-1));
     case 'answer-reused':
-      return event.role === 'review' ? {} : say(`Cached: ${event.agent}'s answer on ${ACTIVITIES[event.role]}`);
+      return event.role === 'review'
+        ? {}
+        : say(`No call for ${ACTIVITIES[event.role]}: ${event.agent}'s answer is cached`);
     case 'agent-starting':
       return { waitingFor: `Starting ${event.agent}` };
     case 'call-started':

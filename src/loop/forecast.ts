@@ -41,7 +41,7 @@ export async function forecast(run: Run, consultant: Consultant, typed: Plan): P
   if (running.some(({ unpaid }) => unpaid > 0)) await warnOfLargeSpend(run);
 
   const mayFind = running.some(({ unpaid, hasFindings }) => unpaid > 0 || hasFindings);
-  const calls = addRanges([...ranges, ...(running.length > 0 ? beyondStages(run, mayFind, ruleFixes) : [])]);
+  const calls = addRanges([...ranges, ...(running.length > 0 ? beyondStages(run.state, mayFind, ruleFixes) : [])]);
   const firstReviews = running.map(({ expectedTokens }) => expectedTokens);
   const sum = firstReviews.reduce((total: number, tokens) => total + (tokens ?? 0), 0);
   return maskWithin({
@@ -57,7 +57,7 @@ export async function forecast(run: Run, consultant: Consultant, typed: Plan): P
         : Math.round(sum * (1 + shareBeyondReviews(history))),
     runsMeasured: measuredRuns(history).length,
     budget: overAllowance({}, typed),
-    notes: [...run.state.notes, ...describeStop(run.state, isStopped, running.length)],
+    notes: [...run.state.notes, ...describeOutlook(run.state, isStopped, running.length)],
   } as const);
 }
 
@@ -130,9 +130,9 @@ function rulesStage(most: number): StageForecast {
 }
 
 /** The calls that belong to no model stage. Any of them may turn out to be cached, apart from a draft that is known not to be. */
-function beyondStages({ state, frozen }: Run, mayFind: boolean, ruleFixes: number): CallRange[] {
+function beyondStages(state: RunState, mayFind: boolean, ruleFixes: number): CallRange[] {
   const { plan, contract, ledger } = state;
-  const needsMessage = plan.commit && plan.message === undefined && frozen.change.mode === 'pre-commit';
+  const needsMessage = isMessageDrafted(state);
   const isNew = ledger.length === 0;
   return [
     { least: 0, most: ruleFixes },
@@ -143,10 +143,18 @@ function beyondStages({ state, frozen }: Run, mayFind: boolean, ruleFixes: numbe
   ];
 }
 
-function describeStop(state: RunState, isStopped: boolean, running: number): string[] {
+function isMessageDrafted({ plan, frozen }: RunState): boolean {
+  return plan.commit && plan.message === undefined && frozen?.change.mode === 'pre-commit';
+}
+
+function describeOutlook(state: RunState, isStopped: boolean, running: number): string[] {
   if (state.frozen?.change.isEmpty) return ['There is no change to review.'];
   if (isStopped)
     return findObstacles(state).map(({ message }) => `The run would stop before any model call. ${message}`);
   if (state.stages.length > 0 && running === 0) return ['No model is ready to review, so the run would be incomplete.'];
-  return state.contract || running === 0 ? [] : ['A model would draft the contract first. --goal saves that call.'];
+  if (running === 0) return [];
+  return [
+    ...(state.contract ? [] : ['A model would draft the contract first. --goal saves that call.']),
+    ...(isMessageDrafted(state) ? ['A model would draft the commit message. -m saves that call.'] : []),
+  ];
 }
