@@ -7,6 +7,8 @@ import type { Git } from './run-git.ts';
 /** What an index holds, whatever is on disk. */
 export interface IndexListing {
   hash: string;
+  /** Looking at its files takes longer than starting git does. */
+  isLarge: boolean;
   staged: PathChange[];
   assumedUnchanged: string[];
   skipped: string[];
@@ -17,6 +19,9 @@ export interface IndexListing {
 
 /** Every row but that of a plain, merged file with no mark. */
 const UNUSUAL_ROW = /(?:^|\0)(?!H 1[02]\d{4} \w+ 0\t)(\S) (\d+) \w+ (\d)\t([^\0]*)/g;
+
+/** About 2,500 files. */
+const LARGE_LISTING_BYTES = 256 * 1024;
 
 export async function listIndex(git: Git, headTree: string): Promise<IndexListing> {
   const [output, staged] = await Promise.all([
@@ -42,6 +47,7 @@ export async function listIndex(git: Git, headTree: string): Promise<IndexListin
   }
   return {
     hash: sha256(rows),
+    isLarge: output.length > LARGE_LISTING_BYTES,
     staged: parseRawDiff(staged),
     assumedUnchanged: pathsWhere(({ tag }) => tag === 'h'),
     skipped: pathsWhere(({ tag }) => tag.toUpperCase() === 'S'),

@@ -30,17 +30,15 @@ export interface WorktreeListing {
 
 /** `git` must be bound to a temporary index, since assume-unchanged marks are cleared in it. */
 export async function listWorktree(git: Git, headTree: string, known?: IndexListing): Promise<WorktreeListing> {
-  const { hash, idsOf, staged, assumedUnchanged, skipped, submodules } = known ?? (await listIndex(git, headTree));
+  const { hash, isLarge, idsOf, staged, assumedUnchanged, skipped, submodules } =
+    known ?? (await listIndex(git, headTree));
   if (assumedUnchanged.length > 0) {
     await git.bytes(['update-index', '--no-assume-unchanged', '-z', '--stdin'], {
       input: nulTerminated(assumedUnchanged),
     });
   }
 
-  const [modified, others] = await Promise.all([
-    git.fields(['ls-files', '-z', '--modified', '--deleted']),
-    git.fields(['ls-files', '-z', '--others', '--exclude-standard']),
-  ]);
+  const [modified, others] = await listDifferences(git, isLarge);
   const untracked = others.filter((path) => !path.endsWith('/'));
   const untrackedSet = new Set(untracked);
   const describe = (path: string): DirtyPath => {
@@ -59,6 +57,16 @@ export async function listWorktree(git: Git, headTree: string, known?: IndexList
     assumedUnchanged,
     absent: skipped.filter((path) => !lstatIfPresent(join(git.cwd, path))),
   };
+}
+
+async function listDifferences(git: Git, isLarge: boolean): Promise<[modified: string[], others: string[]]> {
+  const tracked = ['--modified', '--deleted'];
+  const untracked = ['--others', '--exclude-standard'];
+  const list = (flags: string[]): Promise<string[]> => git.fields(['ls-files', '-z', '-t', ...flags]);
+  const rows = (await Promise.all((isLarge ? [tracked, untracked] : [[...tracked, ...untracked]]).map(list))).flat();
+  const paths = (isOther: boolean): string[] =>
+    rows.flatMap((row) => (row.startsWith('? ') === isOther ? row.slice(2) : []));
+  return [paths(false), paths(true)];
 }
 
 /** True for the file that lapping's own output is redirected to, which grows for as long as the run goes on. */

@@ -2,12 +2,14 @@ import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, utimesSync, writ
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { Copy } from '../../src/git/copy.ts';
+import { listIndex } from '../../src/git/index-listing.ts';
 import { parseRawDiff } from '../../src/git/path-changes.ts';
 import { createPathFilter } from '../../src/git/path-filter.ts';
 import { currentBranch, headCommit, hooksDirectory, openRepository, readBearings } from '../../src/git/repository.ts';
 import { takeSnapshot } from '../../src/git/snapshot.ts';
 import { TreeStore } from '../../src/git/tree-store.ts';
 import { readIndex } from '../../src/git/user-index.ts';
+import { listWorktree } from '../../src/git/worktree.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const ODD = 'a "quoted\\ näme\n.js';
@@ -144,6 +146,29 @@ test("changes are git's own, also where a file and a folder swap places, and a r
   for (const renames of [false, true]) {
     const fields = await store.git.fields(['diff-tree', '-r', '-z', renames ? '-M' : '--no-renames', from, to]);
     expect(await store.changes(from, to, { renames })).toEqual(parseRawDiff(fields));
+  }
+});
+
+test('a working tree is listed the same with one git process as with two', async () => {
+  const box = new Sandbox({ 'tracked.log': 'one\n', '? gone': '', swapped: '' });
+  box.commit({ '.gitignore': '*.log\n' }, 'Ignore logs');
+  box.write({ 'tracked.log': 'two\n', 'new.log': '', '? gone': null, swapped: null, [ODD]: '' });
+  box.write({ 'swapped/inner': '' });
+  box.git('init', '--quiet', 'nested');
+  const store = await storeOf(box);
+  const tree = await store.treeOf(box.head());
+  for (const isLarge of [false, true]) {
+    const { dirty, nestedRepositories } = await store.withIndex('user', async (git) =>
+      listWorktree(git, tree, { ...(await listIndex(git, tree)), isLarge }),
+    );
+    expect(nestedRepositories).toEqual(['nested']);
+    expect(dirty.map(({ path, isUntracked }) => [path, isUntracked])).toEqual([
+      ['? gone', false],
+      ['swapped', false],
+      ['tracked.log', false],
+      [ODD, true],
+      ['swapped/inner', true],
+    ]);
   }
 });
 
