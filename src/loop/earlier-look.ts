@@ -59,6 +59,7 @@ export async function findLook(
   agent: string,
   assignment: ReviewAssignment,
 ): Promise<EarlierLook | undefined> {
+  if (!cache.shelf.isRead) return undefined;
   const look = cache.shelf.take(await keyOfLook(cache, agent, assignment), lookSchema, agent);
   const claims = look && fromStoredText(run, { parse: parseReview }, look.text);
   if (!look || !claims || look.tree === run.frozen.tree) return undefined;

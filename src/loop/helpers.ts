@@ -26,8 +26,7 @@ function helperCandidates({ plan, stages }: RunState, role: Helper['role'], rais
   const vendors = reviewers.filter((name) => isVendor(name) && !plan.agents[name]?.command);
   const rank = (name: string): number => (name === CHEAP_VENDOR ? 2 : name === raiser ? 1 : 0);
   if (vendors.length > 0) return vendors.sort((first, second) => rank(first) - rank(second));
-  const isSkipped = stages.some(({ name }) => name === raiser) && !reviewers.includes(raiser) && reviewers.length > 0;
-  return raiser === RULES_STAGE || isSkipped ? reviewers : [raiser];
+  return raiser === RULES_STAGE ? reviewers : [raiser];
 }
 
 /** One whose answer is cached goes first, then a frontier vendor with room. The cheap one stays the last resort. */

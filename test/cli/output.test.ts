@@ -36,6 +36,7 @@ Reviewers
   codex  skipped: codex is not installed
   Verified by one (one-1, same vendor as the reviewer)
   Fixed by one (one-1, same vendor as the reviewer)
+  3 model calls
 
 Fixed
   F1 major half.js:1 from one [not re-reviewed]

@@ -238,15 +238,6 @@ describe('usage windows', () => {
     ]);
   });
 
-  test('a skipped stage does not verify its own findings either', async () => {
-    const box = staged({ one: { ...fixing(), verify: [{ exit: 75 }] }, two: { fixes: fixing().fixes } });
-    await box.lapping(RUN);
-    expect(await box.lapping(['resume', '--skip', 'one'])).toMatchObject({
-      verdict: 'pass',
-      helpers: [{ agent: 'two' }, { agent: 'two' }],
-    });
-  });
-
   test('a reading from before its reset has expired', async () => {
     const box = uncommitted({ usage: windows(100, new Date(Date.now() - 1000).toISOString()) });
     await learn(box);

@@ -42,7 +42,13 @@ class SimulatedRun {
     entries: async (tree) => new Map(Object.entries(this.git.files(tree))),
     readTexts: async (tree, paths) => new Map(paths.map((path) => [path, this.git.files(tree)[path]])),
   };
-  consultant = { workshop: { copy: { directory: '/work/copy' } }, consult: (question) => this.consult(question) };
+  consultant = {
+    workshop: { copy: { directory: '/work/copy' }, divide: async () => [] },
+    cache: { shelf: { isRead: false, isWritten: false } },
+    quota: { roomOf: async () => ({ level: 'unknown' }) },
+    findCached: async () => undefined,
+    consult: (question) => this.consult(question),
+  };
 
   constructor(readonly scenario) {
     this.git = new SimulatedRepository(scenario.mode);
