@@ -34,14 +34,19 @@ export function planPruning(gitDir: string, retention: Retention): Pruning {
   const journals = listJournals(gitDir);
   const pruning: Pruning = { runs: [], workDirectories: [], kept: { runs: 0, bytes: 0 } };
   const { kept } = pruning;
-  const needed = retention.keepsUndo ? [journals[0]?.run, lastWriter(journals)] : [];
+  let needed: (string | undefined)[] | undefined;
+  // It takes reading journals, which most runs can do without.
+  const isNeeded = (run: string): boolean => {
+    needed ??= retention.keepsUndo ? [journals[0]?.run, lastWriter(journals)] : [];
+    return needed.includes(run);
+  };
   let workDirectories = 0;
   for (const journal of journals) {
     const { isRunning, workDirectory: path } = new Driver(journal.directory);
     const bytes = diskUse(journal.directory);
     // Once one goes, all older ones do, so that no run outlives the record of its undo.
     const isPast = pruning.runs.length > 0 || kept.runs >= retention.runs || kept.bytes + bytes > MAX_KEPT_BYTES;
-    const goes = isPast && !isRunning && !needed.includes(journal.run) && !mustStay(journal);
+    const goes = isPast && !isRunning && !isNeeded(journal.run) && !mustStay(journal);
     if (goes) pruning.runs.push({ run: journal.run, bytes });
     else Object.assign(kept, { runs: kept.runs + 1, bytes: kept.bytes + bytes });
     if (isRunning || !path || !basename(path).startsWith('lapping-') || !isOwnDirectory(path)) continue;

@@ -28,7 +28,7 @@ test('a finding that comes back is marked, in other words and after its line has
     first.findings.map(({ fingerprint }) => fingerprint),
   );
 
-  const third = await box.lapping(REVIEW);
+  const third = await box.lapping([...REVIEW, '--no-cache']);
   expect(third.findings.map(({ recurring }) => recurring?.runs)).toEqual([2, undefined, 2, 1]);
   expect((await box.spawn(['show'])).stdout).toContain('[recurring]');
   expect((await box.lapping(['show', second.run])).findings).toEqual(second.findings);
