@@ -10,11 +10,17 @@ import { pickVariables } from '../process/environment.ts';
 import { lstatIfPresent, makePrivateFolder, readBytesIfPresent, writePrivateFile } from '../process/files.ts';
 import { collectBlobs } from './blobs.ts';
 import { sweepCopy } from './copy-sweep.ts';
+import { Watermark } from './copy-watermark.ts';
 import { fetchMissingBlobs } from './keep-objects.ts';
 import { MAX_CHANGED_FILES, MAX_FIX_BYTES, megabytes } from './limits.ts';
 import { parseRawDiff } from './path-changes.ts';
 import { Git } from './run-git.ts';
 import { alternates, type TreeStore, writeTree } from './tree-store.ts';
+
+/** From here on, looking at every file takes longer than starting git does. */
+export const LARGE_COPY_FILES = 2000;
+/** So soon after one call, its snapshot serves as the next one's too. What changes meanwhile shows after that call. */
+const SNAPSHOT_LASTS_MS = 1000;
 
 const COPY_SETTINGS = [
   'core.symlinks=false',
@@ -22,7 +28,7 @@ const COPY_SETTINGS = [
   'core.quotePath=false',
   'core.hooksPath=/dev/null',
   'checkout.workers=0',
-  'checkout.thresholdForParallelism=2000',
+  `checkout.thresholdForParallelism=${LARGE_COPY_FILES}`,
 ];
 
 export interface CopyEdits {
@@ -46,6 +52,8 @@ export class Copy {
   private given: string | undefined;
   /** The files of `given`, and our index as we last left it with exactly that tree. */
   private laidOut?: { isGiven: PathMatcher; index: Buffer | undefined };
+  /** Only for a large copy, and only until something is found to have changed. */
+  private untouched?: { tree: string; watermark: Watermark; seenAt: number };
 
   constructor(
     readonly directory: string,
@@ -78,14 +86,19 @@ export class Copy {
       if (mode === FILE_MODES.submodule || isVendorSetupPath(path) || isWithheld(path)) removals.set(path, null);
     }
     const visible = await this.store.edit(tree, removals);
+    if (this.untouched?.tree === visible && performance.now() - this.untouched.seenAt < SNAPSHOT_LASTS_MS) return;
     const found = this.given === undefined ? undefined : await this.measure();
     if (!found?.isMeasured) await this.create();
     else if (found.tree === visible && this.given === visible) return;
     this.laidOut = undefined;
+    this.untouched = undefined;
     await fetchMissingBlobs(this.store, visible);
     await this.bound.bytes(['read-tree', '--reset', '-u', '--no-recurse-submodules', visible]);
     this.given = visible;
     this.laidOut = { isGiven: (path) => entries.has(path) && !removals.has(path), index: this.readIndex() };
+    // Not over a copy that has been in use, where git would leave the empty folders and pipes that it cannot see.
+    const watermark = !found && entries.size > LARGE_COPY_FILES ? await Watermark.set(this.directory) : undefined;
+    this.untouched = watermark && { tree: visible, watermark, seenAt: performance.now() };
   }
 
   private readIndex(): Buffer | undefined {
@@ -123,6 +136,12 @@ export class Copy {
   /** The difference between what the copy was given and what it holds now. */
   async measure(): Promise<CopyEdits> {
     const given = this.given ?? this.store.emptyTree;
+    const { untouched } = this;
+    this.untouched = undefined;
+    if (untouched && (await untouched.watermark.isUntouched())) {
+      this.untouched = { ...untouched, seenAt: performance.now() };
+      return { changes: [], oddities: [], isMeasured: true, tree: given };
+    }
     const unmeasured = (oddity: string): CopyEdits => {
       this.given = undefined;
       this.laidOut = undefined;

@@ -1,4 +1,5 @@
 import { CommitRefused } from '../git/commit.ts';
+import { LARGE_COPY_FILES } from '../git/copy.ts';
 import type { Repository } from '../git/repository.ts';
 import { IndexLocked } from '../git/user-index.ts';
 import { Driver } from '../journal/driver.ts';
@@ -43,8 +44,6 @@ import { scanSecretsStep } from './steps/scan-secrets.ts';
 import { suggestStep } from './steps/suggest.ts';
 import { verifyStep } from './steps/verify.ts';
 import { decideVerdict } from './verdict.ts';
-
-const LARGE_COPY_FILES = 2000;
 
 export interface RunResult {
   state: RunState;

@@ -1,0 +1,50 @@
+import { lstatSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { findProgram, isExecutableFile } from '../process/environment.ts';
+import { lstatIfPresent } from '../process/files.ts';
+
+const SYSTEM_FIND = '/usr/bin/find';
+/** A file system's clock moves every few milliseconds. One that is slower is of no use here. */
+const MAX_TICK_WAITS = 20;
+
+/**
+ * A moment since which nothing in a folder should have changed. Git compares times by the second, so it reads again
+ * every file of a checkout that has just ended. A change time, which no program can set, tells the same without that.
+ */
+export class Watermark {
+  private constructor(
+    private readonly folder: string,
+    private readonly files: { mark: string; probe: string },
+    private readonly time: bigint,
+  ) {}
+
+  /** Returns once the clock has moved on, so that any later change is strictly newer. */
+  static async set(folder: string): Promise<Watermark | undefined> {
+    const files = { mark: join(dirname(folder), 'watermark'), probe: join(dirname(folder), 'watermark-probe') };
+    const touch = (file: string): bigint => {
+      writeFileSync(file, '.', { mode: 0o600 });
+      return lstatSync(file, { bigint: true }).ctimeNs;
+    };
+    const time = touch(files.mark);
+    for (let waits = 0; waits < MAX_TICK_WAITS; waits++) {
+      if (touch(files.probe) > time) return new Watermark(folder, files, time);
+      await sleep(1);
+    }
+    return undefined;
+  }
+
+  /** False also when that cannot be shown. The probe must be found, which proves that `find` tells such close times apart. */
+  async isUntouched(): Promise<boolean> {
+    const { mark, probe } = this.files;
+    const find = isExecutableFile(SYSTEM_FIND) ? SYSTEM_FIND : findProgram('find');
+    if (!find) return false;
+    const { exitCode, stdout } = await execa(find, [probe, this.folder, '-cnewer', mark], {
+      ...{ extendEnv: false, stdin: 'ignore', stderr: 'ignore' },
+      ...{ reject: false, maxBuffer: 64 * 1024 },
+    });
+    const isMarkKept = lstatIfPresent(mark) && lstatSync(mark, { bigint: true }).ctimeNs === this.time;
+    return exitCode === 0 && stdout === probe && isMarkKept === true;
+  }
+}
