@@ -141,17 +141,11 @@ export async function findCommit(
   hasSucceeded = false,
 ): Promise<string | undefined> {
   const { git } = store.repository;
-  const head = await headCommit(store.repository);
-  if (head === null || head === intent.parent) return undefined;
-  const reflog = await git.attempt([
-    'log',
-    '--walk-reflogs',
-    '--no-show-signature',
-    '--max-count=50',
-    '--format=%H %gs',
-    'HEAD',
-    '--',
+  const [head, reflog] = await Promise.all([
+    headCommit(store.repository),
+    git.attempt(['log', '--walk-reflogs', '--no-show-signature', '--max-count=50', '--format=%H %gs', 'HEAD', '--']),
   ]);
+  if (head === null || head === intent.parent) return undefined;
   const marked = reflog.stdout
     .toString('utf8')
     .split('\n')

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { allEnded } from '../model/all-ended.ts';
 import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
 import { isOutOfSpace, LappingError } from '../model/error.ts';
 import { isToolCachePath, isVendorSetupPath } from '../model/path-kinds.ts';
@@ -11,6 +12,7 @@ import { lstatIfPresent, makePrivateFolder, readBytesIfPresent, writePrivateFile
 import { collectBlobs } from './blobs.ts';
 import { sweepCopy } from './copy-sweep.ts';
 import { Watermark } from './copy-watermark.ts';
+import { fillInShares } from './fill-in-shares.ts';
 import { fetchMissingBlobs } from './keep-objects.ts';
 import { MAX_CHANGED_FILES, MAX_FIX_BYTES, megabytes } from './limits.ts';
 import { parseRawDiff } from './path-changes.ts';
@@ -52,6 +54,8 @@ export class Copy {
   private given: string | undefined;
   /** The files of `given`, and our index as we last left it with exactly that tree. */
   private laidOut?: { isGiven: PathMatcher; index: Buffer | undefined };
+  /** The last tree that was worked out for agents, and from what. */
+  private shown?: { recipe: string; tree: string };
   /** Only for a large copy, and only until something is found to have changed. */
   private untouched?: { tree: string; watermark: Watermark; seenAt: number };
 
@@ -85,19 +89,28 @@ export class Copy {
     for (const [path, { mode }] of entries) {
       if (mode === FILE_MODES.submodule || isVendorSetupPath(path) || isWithheld(path)) removals.set(path, null);
     }
-    const visible = await this.store.edit(tree, removals);
+    const recipe = [tree, ...removals.keys()].join('\0');
+    if (this.shown?.recipe !== recipe) this.shown = { recipe, tree: await this.store.edit(tree, removals) };
+    const visible = this.shown.tree;
     if (this.untouched?.tree === visible && performance.now() - this.untouched.seenAt < SNAPSHOT_LASTS_MS) return;
     const found = this.given === undefined ? undefined : await this.measure();
-    if (!found?.isMeasured) await this.create();
-    else if (found.tree === visible && this.given === visible) return;
+    if (found?.isMeasured && found.tree === visible && this.given === visible) return;
+    // Without the files' times, git would write every one of them again.
+    if (this.untouched) await this.areGivenFilesIntact();
     this.laidOut = undefined;
     this.untouched = undefined;
-    await fetchMissingBlobs(this.store, visible);
-    await this.bound.bytes(['read-tree', '--reset', '-u', '--no-recurse-submodules', visible]);
+    await allEnded([found?.isMeasured ? undefined : this.create(), fetchMissingBlobs(this.store, visible)]);
+    const isGiven = (path: string): boolean => entries.has(path) && !removals.has(path);
+    const isLargeAndNew = !found?.isMeasured && entries.size > LARGE_COPY_FILES;
+    if (
+      !isLargeAndNew ||
+      !(await fillInShares(this.bound, this.directory, visible, [...entries.keys()].filter(isGiven)))
+    )
+      await this.bound.bytes(['read-tree', '--reset', '-u', '--no-recurse-submodules', visible]);
     this.given = visible;
-    this.laidOut = { isGiven: (path) => entries.has(path) && !removals.has(path), index: this.readIndex() };
+    this.laidOut = { isGiven, index: this.readIndex() };
     // Not over a copy that has been in use, where git would leave the empty folders and pipes that it cannot see.
-    const watermark = !found && entries.size > LARGE_COPY_FILES ? await Watermark.set(this.directory) : undefined;
+    const watermark = isLargeAndNew ? await Watermark.set(this.directory) : undefined;
     this.untouched = watermark && { tree: visible, watermark, seenAt: performance.now() };
   }
 

@@ -49,6 +49,7 @@ export async function freeze(
     const reverts = reverting(listing.staged.filter(({ path }) => reasons.has(path)));
     const recipe = { index, dirty: listing.dirty, reverted: [...reverts.keys()], taken };
     const tree = await last.treeFor(git, recipe, async () => {
+      if (listing.staged.length + taken.length === 0) return headTree;
       await store.editIndex(git, reverts);
       await takeFromDisk(git, taken);
       return writeTree(git);

@@ -15,6 +15,9 @@ const EMPTY_TREES: Record<string, string> = {
   sha256: '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321',
 };
 
+/** From here on it is quicker to list a tree by how it differs from another. */
+const LARGE_LISTING_FILES = 2000;
+
 const FOLDER_MODE = '040000';
 
 // A split index would write its shared half into the user's git directory.
@@ -89,6 +92,13 @@ export class TreeStore {
   }
 
   private async list(tree: string): Promise<Map<string, TreeEntry>> {
+    const [[knownTree, listing] = []] = this.listings;
+    const known = await listing?.catch(() => undefined);
+    if (knownTree && known && known.size > LARGE_LISTING_FILES) {
+      const changes = await this.changes(knownTree, tree);
+      // With a new path the order would have to be worked out, and git's own is the one to keep.
+      if (changes.every(({ before }) => before)) return withChanges(known, changes);
+    }
     const rows = await this.git.fields(['ls-tree', '-r', '-z', '--full-tree', tree]);
     const entries = new Map<string, TreeEntry>();
     for (const row of rows) {
@@ -229,6 +239,15 @@ export class TreeStore {
       for (const file of files) rmSync(file, { force: true });
     }
   }
+}
+
+function withChanges(entries: ReadonlyMap<string, TreeEntry>, changes: readonly PathChange[]): Map<string, TreeEntry> {
+  const changed = new Map(entries);
+  for (const { path, after } of changes) {
+    if (after) changed.set(path, after);
+    else changed.delete(path);
+  }
+  return changed;
 }
 
 /** A partial clone lacks the blobs outside its sparse cone. */

@@ -26,6 +26,8 @@ export async function describeChange(
     run.reviewable(base.commit, tree, setAside),
     run.history.commits(base.commit, snapshot.head),
     run.store.changedPaths(snapshot.headTree, tree),
+    // The secret scan needs it next, and there is a core to spare now.
+    tree === snapshot.headTree && base.commit === snapshot.head ? undefined : run.store.entries(tree),
   ]);
   const accountedFor = new Set([...uncommitted, ...frozen.unchosen, ...frozen.setAside.map(({ path }) => path)]);
   // Each of these leaves a tree equal to HEAD's, and yet is work that nobody has reviewed.

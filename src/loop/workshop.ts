@@ -8,6 +8,7 @@ import { splitIntoParts } from '../diff/parts.ts';
 import { Copy, type CopyEdits } from '../git/copy.ts';
 import { findReviewable, type Reviewable } from '../git/reviewable.ts';
 import { findIgnored } from '../git/worktree.ts';
+import { allEnded } from '../model/all-ended.ts';
 import { countOccurrences } from '../model/lines.ts';
 import { isCredentialPath } from '../model/path-kinds.ts';
 import type { PathMatcher } from '../model/paths.ts';
@@ -40,12 +41,10 @@ export class Workshop {
     const filter = run.reviewFilter();
     const reviewable = await run.reviewable();
     const isWithheld = await this.findWithheld();
-    const outcomes = await Promise.allSettled([
+    await allEnded([
       this.copy.give(run.frozen.tree, (path) => filter.isPrivate(path) || isWithheld(path)),
       this.writeMaterials(reviewable),
     ]);
-    // Only once both have ended, so that nothing writes to a work directory that is being removed.
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
 
   private async writeMaterials(reviewable: Reviewable): Promise<void> {

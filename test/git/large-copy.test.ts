@@ -1,9 +1,13 @@
-import { expect, test } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
+import { openRepository } from '../../src/git/repository.ts';
+import { TreeStore } from '../../src/git/tree-store.ts';
 import { BEFORE, BUGGY, FIXED, fixing, GOAL, RUN, Scenario } from '../support/scenario.ts';
 
 const MANY = Object.fromEntries(
   Array.from({ length: 2100 }, (_, index) => [`many/${index % 50}/${index}.txt`, 'same\n']),
 );
+
+afterEach(() => vi.unstubAllEnvs());
 
 function large(scripts) {
   const box = new Scenario({ 'half.js': BEFORE, ...MANY }).agents(scripts);
@@ -35,4 +39,32 @@ test('a large copy that is only touched is unchanged, and a fix in it lands', as
   const box = large({ one: { review: [{ sh: 'touch many/7/7.txt' }] }, two: fixing() });
   expect(await box.lapping(RUN)).toMatchObject({ verdict: 'pass', calls: 5 });
   expect(box.read('half.js')).toBe(FIXED);
+});
+
+test('a large copy holds the tree exactly, less what is withheld', async () => {
+  const compare = { sh: 'git diff --no-index --name-status . "$HOME/../repo" > "$HOME/differences" || true' };
+  const box = large({ one: { review: [compare] }, two: {} });
+  const differences = () =>
+    box
+      .read('../home/differences')
+      .split('\n')
+      .filter((row) => row && !row.includes('/repo/.git/'));
+  box.write({ 'many/a b/ä [1].txt': 'odd\n', '.claude/settings.json': '{}', 'many/3/3.txt': null });
+  box.write({ 'run.sh': '#!/bin/sh\n' }, 0o755);
+  await box.lapping([...RUN, '--no-commit']);
+  expect(differences()).toEqual([expect.stringMatching(/^A\t.*\.claude\/settings.json$/)]);
+});
+
+test('a large tree that is listed by its difference from another is listed as git would', async () => {
+  const box = large({});
+  const trees = [{}, { 'many/1/1.txt': 'edited\n', 'many/2/2.txt': null }, { 'many/1/0-new.txt': 'new\n' }].map(
+    (files) => box.git('rev-parse', `${box.commit(files, 'Change some')}^{tree}`),
+  );
+  for (const [variable, value] of Object.entries(box.env)) vi.stubEnv(variable, value);
+  const repository = await openRepository(box.root);
+  const store = new TreeStore(repository, `${box.tmp}/shared`);
+  for (const tree of trees)
+    expect([...(await store.entries(tree))]).toEqual([
+      ...(await new TreeStore(repository, `${box.tmp}/${tree}`).entries(tree)),
+    ]);
 });

@@ -9,7 +9,8 @@ import { headCommit, refuseDuringOperation } from '../../git/repository.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
 import { readStatus } from '../../git/worktree.ts';
 import { readMemory, remember } from '../../journal/memory.ts';
-import type { Mode, SetAside, Snapshot } from '../../model/change.ts';
+import { allEnded } from '../../model/all-ended.ts';
+import { type Mode, NOTHING_SET_ASIDE, type SetAside, type Snapshot } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import type { Size } from '../../model/size.ts';
 import { fixedPaths, type RunState } from '../../model/state.ts';
@@ -36,9 +37,10 @@ export async function freezeStep(run: Run): Promise<void> {
           earlier: run.state.frozen?.snapshot,
         });
   const earlier = run.state.frozen;
-  const status = await readStatus(run.repository);
-  let setAside = await settleUntracked(run, earlier?.setAside ?? { ignored: status.ignored, private: [], leftOut: [] });
-  let { snapshot, frozen } = await look(setAside);
+  let setAside = await settleUntracked(run, earlier?.setAside ?? NOTHING_SET_ASIDE);
+  // A first look lists nothing that is ignored, so it need not wait for that list.
+  let [status, { snapshot, frozen }] = await allEnded([readStatus(run.repository), look(setAside)]);
+  if (!earlier) setAside = { ...setAside, ignored: status.ignored };
   const base = earlier ? await pinnedBase(run, earlier, snapshot) : await firstBase(run, snapshot, frozen);
 
   if (range !== undefined) setAside = { ...setAside, attributes: await chooseAttributes(run, base, snapshot) };
