@@ -30,6 +30,13 @@ function awaitCleanUp(folder) {
     assert.ok(Date.now() - started < CLEAN_UP_LIMIT_MS, `A work directory was left in ${folder}.`);
 }
 
+/** Writes the files of another repository's HEAD into ours, and only reads that one. */
+function copyHead({ home, repository, env, run }, source) {
+  const gitDir = run(['git', '-C', source, 'rev-parse', '--absolute-git-dir']).trimEnd();
+  const checkOut = ['git', `--git-dir=${gitDir}`, `--work-tree=${repository}`, 'read-tree', '--reset', '-u', 'HEAD'];
+  run(checkOut, { env: { ...env, GIT_INDEX_FILE: join(home, 'source-index') } });
+}
+
 export function withProject(size, use) {
   return withBareSandbox((sandbox) => {
     const { home, repository, env, run, git } = sandbox;
@@ -38,6 +45,7 @@ export function withProject(size, use) {
     // A repack in the background would be timed with the runs.
     git('config', '--global', 'gc.auto', '0');
     const { committed, change } = sampleChange(size);
+    if (size.around) copyHead(sandbox, size.around);
     startChange(sandbox, committed, {}, { message: 'List orders', branch: 'refunds' });
     git('repack', '--quiet', '-a', '-d', '--window=0');
     // Git rereads every file that is as new as the index, which in a repository at work few are.

@@ -1,7 +1,7 @@
 // Each row gives the bars that it measures: a `value` that may not pass its `limit`.
 import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { AGENT_WAIT_MS, withBareSandbox, withProject } from './project.mjs';
 import { inTurns, median, timed } from './timing.mjs';
 
@@ -46,8 +46,11 @@ function againstNode(work, limit, command) {
   });
 }
 
+/** `BENCH_REPOSITORY` names a repository whose files stand in for the generated ones around the change. */
 function largeFinish() {
-  return withProject({ ...ORDINARY, files: 30_000 }, ({ home, repository, run, lapping }) => {
+  const around = process.env.BENCH_REPOSITORY && resolve(process.env.BENCH_REPOSITORY);
+  const size = around ? { files: ORDINARY.changed, around } : { files: 30_000 };
+  return withProject({ ...ORDINARY, ...size }, ({ home, repository, run, git, lapping }) => {
     function yardstick() {
       const clone = join(home, 'clone');
       const { milliseconds } = timed(() => run(['git', 'clone', '--quiet', '--shared', repository, clone]));
@@ -55,7 +58,8 @@ function largeFinish() {
       return milliseconds;
     }
     const times = inTurns(5, { subject: () => lapping(...FINISH), yardstick });
-    return [ratio('a clean three-stage finish, 30,000 files', 2, 'git clone --shared', times)];
+    const files = git('ls-files').split('\n').length.toLocaleString('en-US');
+    return [ratio(`a clean three-stage finish, ${files} files`, 2, 'git clone --shared', times)];
   });
 }
 
