@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { LappingError, type Problem, toProblem } from '../model/error.ts';
+import { EXIT_CODES } from '../model/report.ts';
 import { type Format, formatAskedFor, isPlain, REPORTING_COMMANDS } from './formats.ts';
 import { createProgram } from './program.ts';
 
@@ -11,7 +12,14 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 let format = formatAskedFor(args);
 let directory: string | undefined;
 
-void main();
+// Node exits 0 when it has nothing left to wait for, and a command that never came to its end must not read as a pass.
+let hasEnded = false;
+process.once('exit', () => {
+  if (!hasEnded) process.exitCode ||= EXIT_CODES.error;
+});
+void main().finally(() => {
+  hasEnded = true;
+});
 
 async function main(): Promise<void> {
   try {

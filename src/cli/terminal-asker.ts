@@ -11,7 +11,7 @@ import { paintFor } from './output.ts';
 
 const MAX_PATCH_LINES = 200;
 
-/** Puts the run's questions to the person at the terminal. Ctrl-C at a prompt interrupts the run. */
+/** Puts the run's questions to the person at the terminal. Ctrl-C or Ctrl-D at a prompt interrupts the run. */
 export class TerminalAsker implements Asker {
   private readonly paint = paintFor(process.stderr);
   private readonly common: { output: NodeJS.WriteStream; signal: AbortSignal };
@@ -21,7 +21,10 @@ export class TerminalAsker implements Asker {
   }
 
   private async answer<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
-    const value = await prompt;
+    // After Ctrl-D the prompt never answers, and leaves the process with nothing to wait for.
+    const interrupt = (): void => this.controller.abort();
+    process.once('beforeExit', interrupt);
+    const value = await prompt.finally(() => process.off('beforeExit', interrupt));
     if (isCancel(value)) this.controller.abort();
     this.controller.signal.throwIfAborted();
     return value as Exclude<Value, symbol>;

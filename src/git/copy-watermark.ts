@@ -8,12 +8,20 @@ import { lstatIfPresent } from '../process/files.ts';
 const SYSTEM_FIND = '/usr/bin/find';
 /** A file system's clock moves every few milliseconds. One that is slower is of no use here. */
 const MAX_TICK_WAITS = 20;
+const CLOCK_JITTER_MS = 2;
+
+/** It drops when the system's clock is set back, after which a change can look older than the mark. */
+function clockOffset(): number {
+  return Date.now() - performance.now();
+}
 
 /**
  * A moment since which nothing in a folder should have changed. Git compares times by the second, so it reads again
  * every file of a checkout that has just ended. A change time, which no program can set, tells the same without that.
  */
 export class Watermark {
+  private readonly clockOffset = clockOffset();
+
   private constructor(
     private readonly folder: string,
     private readonly files: { mark: string; probe: string },
@@ -45,6 +53,7 @@ export class Watermark {
       ...{ reject: false, maxBuffer: 64 * 1024 },
     });
     const isMarkKept = lstatIfPresent(mark) && lstatSync(mark, { bigint: true }).ctimeNs === this.time;
-    return exitCode === 0 && stdout === probe && isMarkKept === true;
+    const isClockSound = clockOffset() > this.clockOffset - CLOCK_JITTER_MS;
+    return exitCode === 0 && stdout === probe && isMarkKept === true && isClockSound;
   }
 }

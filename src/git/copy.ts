@@ -3,7 +3,7 @@ import { readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { allEnded } from '../model/all-ended.ts';
-import { FILE_MODES, type PathChange, type TreeEntry } from '../model/change.ts';
+import { FILE_MODES, type PathChange } from '../model/change.ts';
 import { isOutOfSpace, LappingError } from '../model/error.ts';
 import { isToolCachePath, isVendorSetupPath } from '../model/path-kinds.ts';
 import type { PathMatcher } from '../model/paths.ts';
@@ -18,11 +18,10 @@ import { MAX_CHANGED_FILES, MAX_FIX_BYTES, megabytes } from './limits.ts';
 import { parseRawDiff } from './path-changes.ts';
 import { Git } from './run-git.ts';
 import { alternates, type TreeStore, writeTree } from './tree-store.ts';
+import { withoutPaths } from './without-paths.ts';
 
 /** From here on, looking at every file takes longer than starting git does. */
 export const LARGE_COPY_FILES = 2000;
-/** So soon after one call, its snapshot serves as the next one's too. What changes meanwhile shows after that call. */
-const SNAPSHOT_LASTS_MS = 1000;
 
 const COPY_SETTINGS = [
   'core.symlinks=false',
@@ -57,7 +56,7 @@ export class Copy {
   /** The last tree that was worked out for agents, and from what. */
   private shown?: { recipe: string; tree: string };
   /** Only for a large copy, and only until something is found to have changed. */
-  private untouched?: { tree: string; watermark: Watermark; seenAt: number };
+  private watermark?: Watermark;
 
   constructor(
     readonly directory: string,
@@ -84,21 +83,20 @@ export class Copy {
 
   /** Makes the folder hold `tree`, less what agents must not have. Only what differs is written. */
   async give(tree: string, isWithheld: PathMatcher): Promise<void> {
-    const removals = new Map<string, TreeEntry | null>();
+    const removals = new Set<string>();
     const entries = await this.store.entries(tree);
     for (const [path, { mode }] of entries) {
-      if (mode === FILE_MODES.submodule || isVendorSetupPath(path) || isWithheld(path)) removals.set(path, null);
+      if (mode === FILE_MODES.submodule || isVendorSetupPath(path) || isWithheld(path)) removals.add(path);
     }
-    const recipe = [tree, ...removals.keys()].join('\0');
-    if (this.shown?.recipe !== recipe) this.shown = { recipe, tree: await this.store.edit(tree, removals) };
+    const recipe = [tree, ...removals].join('\0');
+    if (this.shown?.recipe !== recipe) this.shown = { recipe, tree: await withoutPaths(this.store, tree, removals) };
     const visible = this.shown.tree;
-    if (this.untouched?.tree === visible && performance.now() - this.untouched.seenAt < SNAPSHOT_LASTS_MS) return;
     const found = this.given === undefined ? undefined : await this.measure();
     if (found?.isMeasured && found.tree === visible && this.given === visible) return;
     // Without the files' times, git would write every one of them again.
-    if (this.untouched) await this.areGivenFilesIntact();
+    if (this.watermark) await this.areGivenFilesIntact();
     this.laidOut = undefined;
-    this.untouched = undefined;
+    this.watermark = undefined;
     await allEnded([found?.isMeasured ? undefined : this.create(), fetchMissingBlobs(this.store, visible)]);
     const isGiven = (path: string): boolean => entries.has(path) && !removals.has(path);
     const isLargeAndNew = !found?.isMeasured && entries.size > LARGE_COPY_FILES;
@@ -110,8 +108,7 @@ export class Copy {
     this.given = visible;
     this.laidOut = { isGiven, index: this.readIndex() };
     // Not over a copy that has been in use, where git would leave the empty folders and pipes that it cannot see.
-    const watermark = isLargeAndNew ? await Watermark.set(this.directory) : undefined;
-    this.untouched = watermark && { tree: visible, watermark, seenAt: performance.now() };
+    if (isLargeAndNew) this.watermark = await Watermark.set(this.directory);
   }
 
   private readIndex(): Buffer | undefined {
@@ -149,12 +146,8 @@ export class Copy {
   /** The difference between what the copy was given and what it holds now. */
   async measure(): Promise<CopyEdits> {
     const given = this.given ?? this.store.emptyTree;
-    const { untouched } = this;
-    this.untouched = undefined;
-    if (untouched && (await untouched.watermark.isUntouched())) {
-      this.untouched = { ...untouched, seenAt: performance.now() };
-      return { changes: [], oddities: [], isMeasured: true, tree: given };
-    }
+    if (await this.watermark?.isUntouched()) return { changes: [], oddities: [], isMeasured: true, tree: given };
+    this.watermark = undefined;
     const unmeasured = (oddity: string): CopyEdits => {
       this.given = undefined;
       this.laidOut = undefined;

@@ -77,9 +77,12 @@ describe('before the final commit, each fix is shown beside its finding', () => 
     expect(again.text()).not.toContain('bottom fixed');
   });
 
-  test('Ctrl-C commits nothing, and can be resumed', async () => {
+  test.each([
+    ['Ctrl-C', interrupt],
+    ['Ctrl-D', '\u0004'],
+  ])('%s commits nothing, and can be resumed', async (_, key) => {
     const { box, terminal } = await twoFixes();
-    await terminal.answer('', interrupt);
+    await terminal.answer('', key);
     expect(await terminal.exitCode()).toBe(130);
     expect(box.status()).toBe(' M half.js');
     expect((await box.lapping(['resume'])).verdict).toBe('pass');

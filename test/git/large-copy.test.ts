@@ -1,4 +1,6 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
+import { Watermark } from '../../src/git/copy-watermark.ts';
 import { openRepository } from '../../src/git/repository.ts';
 import { TreeStore } from '../../src/git/tree-store.ts';
 import { BEFORE, BUGGY, FIXED, fixing, GOAL, RUN, Scenario } from '../support/scenario.ts';
@@ -7,7 +9,10 @@ const MANY = Object.fromEntries(
   Array.from({ length: 2100 }, (_, index) => [`many/${index % 50}/${index}.txt`, 'same\n']),
 );
 
-afterEach(() => vi.unstubAllEnvs());
+afterEach(() => {
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+});
 
 function large(scripts) {
   const box = new Scenario({ 'half.js': BEFORE, ...MANY }).agents(scripts);
@@ -67,4 +72,29 @@ test('a large tree that is listed by its difference from another is listed as gi
     expect([...(await store.entries(tree))]).toEqual([
       ...(await new TreeStore(repository, `${box.tmp}/${tree}`).entries(tree)),
     ]);
+});
+
+test.each([
+  ['small', {}],
+  ['large', MANY],
+])('a private file whose name is not UTF-8 stays out of a %s copy, and a fix still lands', async (_, files) => {
+  const review = [{ ...fixing().review[0], sh: 'cat secrets/* > "$HOME/seen" || true' }];
+  const box = new Scenario({ 'half.js': BEFORE, ...files }).agents(
+    { one: { ...fixing(), review } },
+    { private: ['secrets/**'] },
+  );
+  mkdirSync(box.path('secrets'));
+  writeFileSync(Buffer.from(box.path('secrets/caf\xe9.txt'), 'latin1'), 'for no model\n');
+  box.commit({}, 'Add a private file');
+  box.write({ 'half.js': BUGGY });
+  expect(await box.lapping(RUN)).toMatchObject({ verdict: 'pass', findings: [{ outcome: 'fixed' }] });
+  expect(box.read('../home/seen')).toBe('');
+});
+
+test('a watermark vouches for nothing once the clock has been set back', async () => {
+  const box = new Scenario({ 'half.js': BEFORE });
+  const watermark = await Watermark.set(box.root);
+  expect(await watermark.isUntouched()).toBe(true);
+  vi.spyOn(Date, 'now').mockReturnValue(Date.now() - 60_000);
+  expect(await watermark.isUntouched()).toBe(false);
 });
