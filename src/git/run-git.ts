@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { LappingError, systemSuggestion } from '../model/error.ts';
+import { capture } from '../process/capture.ts';
 import { type Environment, findProgram } from '../process/environment.ts';
 import { awaitSharedInterrupt } from '../process/interrupts.ts';
 import { tailOf } from '../process/run-program.ts';
@@ -35,33 +36,19 @@ export class Git {
   private invocation(
     args: readonly string[],
     { env, input }: GitOptions,
-  ): [string, string[], GitOptions & { cwd: string; extendEnv: false; stdin: 'pipe' | 'ignore' }] {
-    const stdin = input === undefined ? 'ignore' : 'pipe';
-    const common = { cwd: this.cwd, env: { ...this.env, ...env }, extendEnv: false, stdin, input } as const;
-    return [findGit(), [...this.leadingArgs, ...args], common];
+  ): [string, string[], GitOptions & { cwd: string; env: Environment }] {
+    return [findGit(), [...this.leadingArgs, ...args], { cwd: this.cwd, env: { ...this.env, ...env }, input }];
   }
 
+  /** A commit's hooks must get to put back what they set aside, so git is never killed from here. */
   async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     const [program, allArgs, common] = this.invocation(args, options);
-    const result = await execa(program, allArgs, {
-      ...common,
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: MAX_OUTPUT_BYTES,
-      reject: false,
-      // A commit's hooks must get to put back what they set aside, so git is never killed from here.
-      cleanup: false,
-    });
+    const result = await capture(program, allArgs, { ...common, maxBytes: MAX_OUTPUT_BYTES });
     await awaitSharedInterrupt(result);
-    if (result.code === 'ENOENT') {
+    if (result.startError === 'ENOENT') {
       throw new LappingError('git could not be started.', 'Install git 2.39 or later and put it on PATH.');
     }
-    const { buffer, byteOffset, byteLength } = result.stdout;
-    return {
-      exitCode: result.isMaxBuffer ? undefined : result.exitCode,
-      stdout: Buffer.from(buffer, byteOffset, byteLength),
-      stderr: Buffer.from(result.stderr).toString('utf8'),
-    };
+    return { exitCode: result.exitCode, stdout: result.stdout, stderr: result.startError ?? result.stderr.toString() };
   }
 
   /** The output as it comes, for a command that only reads. Leaving the loop early ends git. */
@@ -69,6 +56,8 @@ export class Git {
     const [program, allArgs, common] = this.invocation(args, options);
     const child = execa(program, allArgs, {
       ...common,
+      extendEnv: false,
+      stdin: options.input === undefined ? 'ignore' : 'pipe',
       buffer: { stdout: false },
       reject: false,
     });
