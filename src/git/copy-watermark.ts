@@ -1,7 +1,7 @@
 import { lstatSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
+import { capture } from '../process/capture.ts';
 import { findProgram, isExecutableFile } from '../process/environment.ts';
 import { lstatIfPresent } from '../process/files.ts';
 
@@ -9,6 +9,7 @@ const SYSTEM_FIND = '/usr/bin/find';
 /** A file system's clock moves every few milliseconds. One that is slower is of no use here. */
 const MAX_TICK_WAITS = 20;
 const CLOCK_JITTER_MS = 2;
+const JUST_NOW_MS = 500;
 
 /** It drops when the system's clock is set back, after which a change can look older than the mark. */
 function clockOffset(): number {
@@ -21,6 +22,7 @@ function clockOffset(): number {
  */
 export class Watermark {
   private readonly clockOffset = clockOffset();
+  private shownAt = -Infinity;
 
   private constructor(
     private readonly folder: string,
@@ -48,12 +50,19 @@ export class Watermark {
     const { mark, probe } = this.files;
     const find = isExecutableFile(SYSTEM_FIND) ? SYSTEM_FIND : findProgram('find');
     if (!find) return false;
-    const { exitCode, stdout } = await execa(find, [probe, this.folder, '-cnewer', mark], {
-      ...{ extendEnv: false, stdin: 'ignore', stderr: 'ignore' },
-      ...{ reject: false, maxBuffer: 64 * 1024 },
+    const { exitCode, stdout } = await capture(find, [probe, this.folder, '-cnewer', mark], {
+      env: {},
+      maxBytes: 64 * 1024,
     });
     const isMarkKept = lstatIfPresent(mark) && lstatSync(mark, { bigint: true }).ctimeNs === this.time;
     const isClockSound = clockOffset() > this.clockOffset - CLOCK_JITTER_MS;
-    return exitCode === 0 && stdout === probe && isMarkKept === true && isClockSound;
+    const isUntouched = exitCode === 0 && stdout.toString() === `${probe}\n` && isMarkKept === true && isClockSound;
+    this.shownAt = isUntouched ? performance.now() : -Infinity;
+    return isUntouched;
+  }
+
+  /** Whatever has changed since then is still newer than the mark at the next look. */
+  get wasJustUntouched(): boolean {
+    return performance.now() - this.shownAt < JUST_NOW_MS;
   }
 }

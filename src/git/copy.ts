@@ -81,6 +81,11 @@ export class Copy {
     ]);
   }
 
+  /** The snapshot after one call may then stand for the snapshot before the next. */
+  get wasJustIntact(): boolean {
+    return this.watermark?.wasJustUntouched === true;
+  }
+
   /** Makes the folder hold `tree`, less what agents must not have. Only what differs is written. */
   async give(tree: string, isWithheld: PathMatcher): Promise<void> {
     const removals = new Set<string>();

@@ -19,6 +19,7 @@ import { writePrivateFile } from '../process/files.ts';
 import type { Asker } from './asker.ts';
 import { fold } from './fold.ts';
 import { unsealAgent } from './run-secrets.ts';
+import { Snapshots } from './snapshots.ts';
 
 /** Whoever started the run: it can interrupt it, watch it and, at a terminal, answer its questions. */
 export interface Host {
@@ -42,6 +43,7 @@ export function secondsSince(start: number): number {
 export class Run {
   readonly store: TreeStore;
   readonly history: History;
+  readonly snapshots = new Snapshots(this);
   /** Tracked paths that are not on disk, as of the last freeze. */
   absentPaths: ReadonlySet<string> = new Set();
   /** What the rules made of each version of each file. */

@@ -12,6 +12,7 @@ import { allEnded } from '../model/all-ended.ts';
 import { countOccurrences } from '../model/lines.ts';
 import { isCredentialPath } from '../model/path-kinds.ts';
 import type { PathMatcher } from '../model/paths.ts';
+import type { Frozen } from '../model/state.ts';
 import { maskSecrets } from '../rules/mask.ts';
 import { readProjectRules } from './project-rules.ts';
 import type { Run } from './run.ts';
@@ -26,6 +27,7 @@ export class Workshop {
   private readonly materials: Materials;
   /** Undefined until the materials that hold for the whole run are written, and again once they are tampered with. */
   private lasting?: Pick<Briefing, 'rules' | 'otherRuleFiles'>;
+  private laidOutFor?: Frozen;
   private withheld?: Set<string>;
   private readonly writtenBases = new Set<string>();
 
@@ -41,10 +43,13 @@ export class Workshop {
     const filter = run.reviewFilter();
     const reviewable = await run.reviewable();
     const isWithheld = await this.findWithheld();
+    const { frozen } = run;
+    const isReady = this.laidOutFor === frozen && this.copy.wasJustIntact;
     await allEnded([
-      this.copy.give(run.frozen.tree, (path) => filter.isPrivate(path) || isWithheld(path)),
+      isReady || this.copy.give(frozen.tree, (path) => filter.isPrivate(path) || isWithheld(path)),
       this.writeMaterials(reviewable),
     ]);
+    this.laidOutFor = frozen;
   }
 
   private async writeMaterials(reviewable: Reviewable): Promise<void> {

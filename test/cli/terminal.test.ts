@@ -41,6 +41,16 @@ describe('before the final commit, each fix is shown beside its finding', () => 
     expect(box.git('show', 'HEAD:half.js')).toBe(numberedLines(30, { 2: 'top fixed', 28: 'bottom fixed' }).trim());
   });
 
+  test('an edit made while the question is open pauses the run, and nothing is committed', async () => {
+    const { box, terminal } = await twoFixes();
+    const head = box.head();
+    box.write({ 'late.js': 'typed\n' });
+    await terminal.answer('', enter);
+    await terminal.answer('The repository changed during the run');
+    expect(await terminal.exitCode()).not.toBe(0);
+    expect(box.head()).toBe(head);
+  });
+
   test('pick', async () => {
     const { box, terminal } = await twoFixes();
     await terminal.answer('', down, enter);

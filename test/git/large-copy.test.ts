@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
+import { Copy } from '../../src/git/copy.ts';
 import { Watermark } from '../../src/git/copy-watermark.ts';
 import { openRepository } from '../../src/git/repository.ts';
 import { TreeStore } from '../../src/git/tree-store.ts';
@@ -12,6 +13,7 @@ const MANY = Object.fromEntries(
 afterEach(() => {
   vi.unstubAllEnvs();
   vi.restoreAllMocks();
+  vi.useRealTimers();
 });
 
 function large(scripts) {
@@ -44,6 +46,36 @@ test('a large copy that is only touched is unchanged, and a fix in it lands', as
   const box = large({ one: { review: [{ sh: 'touch many/7/7.txt' }] }, two: fixing() });
   expect(await box.lapping(RUN)).toMatchObject({ verdict: 'pass', calls: 5 });
   expect(box.read('half.js')).toBe(FIXED);
+});
+
+test('a large copy counts as intact only just after a look, and the next look sees what changed in between', async () => {
+  const box = large({});
+  for (const [variable, value] of Object.entries(box.env)) vi.stubEnv(variable, value);
+  vi.useFakeTimers({ toFake: ['performance', 'Date'] });
+  const store = new TreeStore(await openRepository(box.root), `${box.tmp}/store`);
+  const copy = new Copy(`${box.tmp}/copy`, store);
+  await copy.give(await store.treeOf(box.head()), () => false);
+  await copy.measure();
+  expect(copy.wasJustIntact).toBe(true);
+  vi.advanceTimersByTime(500);
+  expect(copy.wasJustIntact).toBe(false);
+  await copy.measure();
+  writeFileSync(`${copy.directory}/many/7/7.txt`, 'SAME\n');
+  expect((await copy.measure()).changes).toMatchObject([{ path: 'many/7/7.txt' }]);
+  expect(copy.wasJustIntact).toBe(false);
+});
+
+test('an edit to a large tree during any call pauses the run before the next call or the commit', async () => {
+  const edit = { review: [{ sh: 'echo typed >> "$HOME/../repo/many/7/7.txt"' }] };
+  for (const [scripts, calls] of [
+    [{ one: edit, two: {} }, 1],
+    [{ one: {}, two: edit }, 2],
+  ]) {
+    const box = large(scripts);
+    const head = box.head();
+    expect(await box.lapping(RUN)).toMatchObject({ verdict: 'paused', calls });
+    expect(box.head()).toBe(head);
+  }
 });
 
 test('a large copy holds the tree exactly, less what is withheld', async () => {
