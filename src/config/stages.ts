@@ -1,5 +1,5 @@
 import { LappingError } from '../model/error.ts';
-import { isVendor, RULES_STAGE, type StagePlan, VENDORS, type Vendor } from '../model/plan.ts';
+import { CHEAP_VENDOR, isVendor, RULES_STAGE, type StagePlan, VENDORS, type Vendor } from '../model/plan.ts';
 import { unique } from '../model/text.ts';
 import { findProgram } from '../process/environment.ts';
 import type { Settings, StageSettings } from './settings.ts';
@@ -44,7 +44,7 @@ export function planStages(settings: Settings, named: readonly string[] | undefi
 
 function defaultStage(settings: Settings, vendor: Vendor): StagePlan {
   const skipped = reasonToSkip(settings, vendor);
-  return { name: vendor, cap: VENDOR_CAPS[vendor], required: vendor !== 'opencode' && !skipped, skipped };
+  return { name: vendor, cap: VENDOR_CAPS[vendor], required: vendor !== CHEAP_VENDOR && !skipped, skipped };
 }
 
 function reasonToSkip(settings: Settings, agent: string): string | undefined {

@@ -15,7 +15,7 @@ export function childrenDirectory(gitDir: string): string {
   return join(stateDirectory(gitDir), 'children');
 }
 
-function runsDirectory(gitDir: string): string {
+export function runsDirectory(gitDir: string): string {
   return join(stateDirectory(gitDir), 'runs');
 }
 

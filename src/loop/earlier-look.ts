@@ -7,7 +7,7 @@ import { keepObjects, objectsAddedBy } from '../git/keep-objects.ts';
 import { pathsOf } from '../git/path-changes.ts';
 import { type FileDiff, findReviewable } from '../git/reviewable.ts';
 import { TreeStore } from '../git/tree-store.ts';
-import { stateDirectory } from '../journal/runs.ts';
+import { runsDirectory } from '../journal/runs.ts';
 import type { Claim } from '../model/finding.ts';
 import { linesOf } from '../model/size.ts';
 import { lstatIfPresent } from '../process/files.ts';
@@ -91,7 +91,7 @@ async function readEdits(run: Run, look: Look): Promise<FileDiff[] | undefined> 
 /** From the run that froze it, or from a commit of the range, as in CI. Asking git for it by id could start a fetch. */
 async function bringTree(run: Run, look: Look): Promise<boolean> {
   const { repository, store, frozen } = run;
-  const directory = join(stateDirectory(repository.gitDir), 'runs', look.run);
+  const directory = join(runsDirectory(repository.gitDir), look.run);
   if (lstatIfPresent(join(directory, 'objects'))) {
     const theirs = new TreeStore(repository, directory);
     await keepObjects(theirs, await objectsAddedBy(theirs, await store.treeOf(frozen.change.base), look.tree), store);

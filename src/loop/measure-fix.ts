@@ -1,5 +1,5 @@
 import { pathsIn } from '../contract/terms.ts';
-import { sizeOf } from '../diff/size.ts';
+import { bytesOf, sizeOf } from '../diff/size.ts';
 import type { Bounds, FixFacts } from '../gate/gate.ts';
 import { resolveLink } from '../gate/links.ts';
 import type { Revision } from '../gate/rework.ts';
@@ -96,7 +96,7 @@ async function findBrokenLimit(run: Run, diffs: readonly FileDiff[]): Promise<st
   const { files, unreviewedText, paths } = await run.reviewable();
   if (new Set([...paths, ...diffs.map(({ path }) => path)]).size > MAX_CHANGED_FILES)
     return `it takes the change past the limit of ${MAX_CHANGED_FILES} files`;
-  const bytes = [...files, ...unreviewedText, ...diffs].reduce((sum, { patch }) => sum + Buffer.byteLength(patch), 0);
+  const bytes = bytesOf([...files, ...unreviewedText, ...diffs]);
   return bytes > MAX_DIFF_BYTES ? `it takes the diff past the limit of ${megabytes(MAX_DIFF_BYTES)} MB` : undefined;
 }
 

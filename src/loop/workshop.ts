@@ -5,6 +5,7 @@ import type { NumberedPart, ReviewAssignment } from '../agents/prompts.ts';
 import { Templates } from '../agents/templates.ts';
 import { renderContract } from '../contract/render.ts';
 import { splitIntoParts } from '../diff/parts.ts';
+import { bytesOf } from '../diff/size.ts';
 import { Copy, type CopyEdits } from '../git/copy.ts';
 import { findReviewable, type Reviewable } from '../git/reviewable.ts';
 import { findIgnored } from '../git/worktree.ts';
@@ -83,7 +84,7 @@ export class Workshop {
   /** The parts in which a reviewer has to read the change. None when it fits one call, or when what is new to it does. */
   async divide(limit: number, lastSeenTree?: string): Promise<NumberedPart[]> {
     const { files } = await this.run.reviewable();
-    if (files.reduce((sum, { patch }) => sum + Buffer.byteLength(patch), 0) <= limit) return [];
+    if (bytesOf(files) <= limit) return [];
     const since = await this.diffSince(lastSeenTree);
     if (since && Buffer.byteLength(since) <= limit) return [];
     return splitIntoParts(files, limit).map((part, index, { length }) => ({ ...part, number: index + 1, of: length }));
