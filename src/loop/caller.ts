@@ -57,8 +57,6 @@ export class Caller {
     const startedAt = performance.now();
     const reply = await agent.call(request);
     const seconds = secondsSince(startedAt);
-    // The comparison that comes next can go on beside the snapshot of the copy.
-    if (run.state.plan.preset === 'finish') void run.snapshots.begin();
     const result = await this.inTurn(() => this.read(question, reply).finally(() => this.visits.going--));
     this.quota.record(agent, reply);
     const cacheKeys = result.kind === 'answer' ? await this.cache.store(question, model, result) : undefined;

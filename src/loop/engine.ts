@@ -95,7 +95,7 @@ export async function drive(run: Run): Promise<RunResult> {
       // A landing that is journalled is completed first: it takes a moment, and leaves the tree whole.
       if (!run.state.halt && !run.state.landing) run.host.signal.throwIfAborted();
       const reviews = steps.filter((step) => step.kind === 'review');
-      if (!steps.every((step) => mayShareSnapshot(run, step))) await run.snapshots.forget();
+      if (!steps.every((step) => leadsStraightToCommit(run, step))) run.lastComparison.forget();
       await reviewStep(run, consultant, reviews);
       for (const step of steps) if (step.kind !== 'review') await perform(run, consultant, step);
       // Saved as they are made, so that a run which is killed and never resumed has not paid for them in vain.
@@ -111,9 +111,9 @@ export async function drive(run: Run): Promise<RunResult> {
   return { state: run.state, workDirectory };
 }
 
-/** These write nothing and wait for no one before they compare. A call for the message begins a snapshot of its own. */
-function mayShareSnapshot(run: Run, { kind }: Step): boolean {
-  return ['compare', 'write-message', 'commit'].includes(kind) || (kind === 'approve' && !run.asker);
+/** These write nothing and wait for no one before the commit. A call for the message is followed by a new comparison. */
+function leadsStraightToCommit(run: Run, { kind }: Step): boolean {
+  return kind === 'write-message' || kind === 'commit' || (kind === 'approve' && !run.asker);
 }
 
 export async function perform(

@@ -18,8 +18,8 @@ import { type Frozen, fixedPaths, type RunState } from '../model/state.ts';
 import { writePrivateFile } from '../process/files.ts';
 import type { Asker } from './asker.ts';
 import { fold } from './fold.ts';
+import { LastComparison } from './last-comparison.ts';
 import { unsealAgent } from './run-secrets.ts';
-import { Snapshots } from './snapshots.ts';
 
 /** Whoever started the run: it can interrupt it, watch it and, at a terminal, answer its questions. */
 export interface Host {
@@ -43,7 +43,7 @@ export function secondsSince(start: number): number {
 export class Run {
   readonly store: TreeStore;
   readonly history: History;
-  readonly snapshots = new Snapshots(this);
+  readonly lastComparison = new LastComparison();
   /** Tracked paths that are not on disk, as of the last freeze. */
   absentPaths: ReadonlySet<string> = new Set();
   /** What the rules made of each version of each file. */

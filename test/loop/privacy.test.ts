@@ -63,6 +63,19 @@ describe('a likely secret', () => {
 });
 
 describe('private files', () => {
+  test.each([
+    ['at a limit', { exit: 75 }],
+    ['with a changed copy', { write: { 'stray.js': '' } }],
+  ])('one that is moved and edited during a call that ends %s is not stored', async (_, ending) => {
+    const sh =
+      'cd "$HOME/../repo" && git mv customers/a.csv export.csv && git commit -qm Move && echo new >> export.csv';
+    const files = { 'customers/a.csv': numberedLines(30) };
+    const box = committed({ review: [{ sh, ...ending }] }, { files, settings: { private: ['customers/**'] } });
+    expect((await box.lapping(RUN)).verdict).not.toBe('pass');
+    expect(box.read('export.csv')).toMatch(/new\n$/);
+    expect(box.isStored('export.csv')).toBe(false);
+  });
+
   const settings = { private: ['customers/**'] };
   const rows = (label) => numberedLines(20).replaceAll('line', label);
 

@@ -44,7 +44,7 @@ export async function commitStep(run: Run): Promise<void> {
   if (isBatch) run.asker?.showFixes(await listFixParts(run));
   const paths = await store.changedPaths(snapshot.headTree, tree);
   const message = isBatch ? await batchMessage(run, paths) : finalMessage(run);
-  const { listing } = await requireUnchanged(run);
+  const { listing } = run.lastComparison.take() ?? (await requireUnchanged(run));
   refuseDuringOperation(repository);
   refuseLockedIndex(repository);
 

@@ -1,6 +1,6 @@
 import type { Freeze } from '../../git/freeze.ts';
 import { findReviewable } from '../../git/reviewable.ts';
-import { describeDrift } from '../../git/snapshot.ts';
+import { describeDrift, takeSnapshot } from '../../git/snapshot.ts';
 import type { Snapshot } from '../../model/change.ts';
 import { toProblem } from '../../model/error.ts';
 import { MAX_SHOWN_CHARACTERS } from '../../model/outcome.ts';
@@ -10,7 +10,7 @@ import { Halted, type Run } from '../run.ts';
 import { secretsIn } from './scan-secrets.ts';
 
 export async function compareStep(run: Run): Promise<void> {
-  if (run.state.plan.preset !== 'review') await requireUnchanged(run);
+  if (run.state.plan.preset !== 'review') run.lastComparison.keep(await requireUnchanged(run));
   else if (run.state.plan.selection.range === undefined) await noteChanges(run);
   run.emit({ type: 'repository-unchanged' });
 }
@@ -30,7 +30,7 @@ async function noteChanges(run: Run): Promise<void> {
 /** The repository as it is now and, if it is not as it was frozen, the difference in words. */
 async function lookAgain(run: Run): Promise<{ snapshot: Snapshot; frozen: Freeze; drift?: string }> {
   const before = run.frozen.snapshot;
-  const { snapshot, frozen } = await run.snapshots.take();
+  const { snapshot, frozen } = await takeSnapshot(run.store, run.filter(), before);
   const moved = describeDrift(before, snapshot);
   if (moved.length === 0) return { snapshot, frozen };
   const paths = await run.store.changedPaths(before.tree, snapshot.tree);
