@@ -7,6 +7,7 @@ import type { Allowance } from '../model/plan.ts';
 import type { StandIns } from '../model/stand-ins.ts';
 import { isScriptAt } from './agent-script.ts';
 import { strictestAllowance } from './allowance.ts';
+import { combineBuild } from './build-settings.ts';
 import { sortPrivateGlobs } from './private-list.ts';
 import { combineRules } from './rules.ts';
 import { parseSettings, type Settings } from './settings.ts';
@@ -63,6 +64,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       ...over,
       agents: { ...user?.agents, ...project?.agents },
       rules: combineRules(under.rules, over.rules),
+      build: combineBuild(under.build, over.build),
       // A repository can add to what the user keeps private or guards, never take away from it.
       guarded: [...(under.guarded ?? []), ...(over.guarded ?? [])],
       private: [...(under.private ?? []), ...(over.private ?? []), ...(ranged?.later ?? [])],

@@ -13,6 +13,7 @@ import { nearestTo } from '../model/nearest.ts';
 import { withForwardSlashes } from '../model/paths.ts';
 import { agentSettingsSchema, checkSchema, timeoutSchema } from '../model/plan.ts';
 import { budgetSchema, reserveSchema } from './allowance.ts';
+import { buildSettingsSchema } from './build-settings.ts';
 import { addedRuleSchema, ruleSettingsSchema } from './rule-settings.ts';
 
 const name = z.string().regex(/^\w[\w.-]*$/, 'expected a name of letters, digits, dots, dashes and underscores');
@@ -42,6 +43,9 @@ const settingsSchema = z.strictObject({
   verifier: name.optional(),
   fixer: name.optional(),
   builder: name.optional(),
+  tester: name.optional(),
+  build: buildSettingsSchema.optional(),
+  setup: z.string().trim().min(1).optional(),
   checks: z.array(orString('run', checkSettingsSchema)).optional(),
   guarded: globs.optional(),
   private: globs.optional(),
@@ -68,6 +72,7 @@ const NESTED_SCHEMAS: Record<string, z.ZodObject> = {
   checks: checkSchema,
   rules: ruleSettingsSchema,
   budget: budgetSchema,
+  build: buildSettingsSchema,
   'rules.add': addedRuleSchema,
 };
 

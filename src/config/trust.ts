@@ -9,7 +9,7 @@ import type { Settings } from './settings.ts';
 import { trustDirectory } from './user-files.ts';
 
 /** What the user has set for every repository, one repository must not quietly take away. */
-const GUARDS = ['stages', 'checks', 'verifier', 'fixer'] as const;
+const GUARDS = ['stages', 'checks', 'verifier', 'fixer', 'tester', 'setup'] as const;
 
 /** What a repository's settings would be allowed to do, a line each. Empty when they need no trust. */
 export function listPowers(settings: Settings, user: Settings = {}): string[] {
@@ -33,6 +33,10 @@ export function listPowers(settings: Settings, user: Settings = {}): string[] {
   return [
     ...agents,
     ...(settings.checks ?? []).map(({ run, passEnv }) => `run \`${run}\` as a check${passing(passEnv)}`),
+    ...(settings.setup ? [`run \`${settings.setup}\` to set up a fresh copy`] : []),
+    ...(settings.build?.push ? ['push the branches of build steps'] : []),
+    ...(settings.build?.openPullRequest ? ['open pull requests for build steps'] : []),
+    ...(settings.build?.merge ? ['merge build steps that have passed'] : []),
     ...(settings.prompts ? [`replace review prompts with those in ${settings.prompts}`] : []),
     ...(settings.allowSecretsIn?.length ? [`skip the secret scan in ${settings.allowSecretsIn.join(', ')}`] : []),
     ...(turnsSecretScanOff(settings) ? ['turn the secret scan off'] : []),

@@ -170,6 +170,14 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
       };
     case 'nothing-to-commit':
       return { ...settled(state, event.snapshot), commitIntent: undefined };
+    case 'switch-intended':
+      return { switchIntent: event.move };
+    case 'switch-abandoned':
+      return { switchIntent: undefined };
+    case 'switched': {
+      const snapshot = state.frozen && { ...state.frozen.snapshot, branch: event.move.to, head: event.move.at };
+      return { switchIntent: undefined, frozen: snapshot && withFrozen(state, { snapshot }) };
+    }
     case 'noted':
       return { notes: unique([...state.notes, event.note]) };
     case 'run-stopped':

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { branchSwitchSchema } from './branch-switch.ts';
 import { helperSchema, keptReplySchema, roleSchema, roundSchema, usageSchema } from './call.ts';
 import { changeSetSchema, fileWriteSchema, setAsideSchema, snapshotSchema } from './change.ts';
 import { checkResultSchema, checkStandingsSchema, rewriteSchema } from './check.ts';
@@ -184,6 +185,9 @@ export const eventSchema = z.discriminatedUnion('type', [
     /** What the hooks did to those files on disk, for `undo`. */
     hookWrites: z.array(fileWriteSchema).optional(),
   }),
+  event('switch-intended', { move: branchSwitchSchema }),
+  event('switch-abandoned', {}),
+  event('switched', { move: branchSwitchSchema }),
   event('noted', { note: z.string() }),
   event('halted', { halt: haltSchema }),
   event('run-stopped', { verdict: verdictSchema, obstacles: z.array(problemSchema), runSeconds }),

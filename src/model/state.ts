@@ -1,3 +1,4 @@
+import type { BranchSwitch } from './branch-switch.ts';
 import type { CallRecord, Helper, KeptReply, Round } from './call.ts';
 import type { ChangeSet, FileWrite, SetAside, Snapshot } from './change.ts';
 import { type CheckResult, type CheckStandings, checkKey, type Rewrite } from './check.ts';
@@ -117,6 +118,7 @@ export interface RunState {
   /** Fixes that the user turned down and that are still in the tree. */
   takingBack?: Approval;
   commitIntent?: CommitIntent;
+  switchIntent?: BranchSwitch;
   commits: { id: string; subject: string; unreviewed?: Unreviewed }[];
   notes: string[];
   halt?: Halt;
