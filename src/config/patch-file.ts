@@ -1,8 +1,8 @@
 import { createReadStream, fstatSync, openSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isatty } from 'node:tty';
+import { decodeUserText } from '../model/encoding.ts';
 import { errorCode, errorMessage, LappingError } from '../model/error.ts';
-import { decodeUserText } from './user-files.ts';
 
 const STDIN = '-';
 

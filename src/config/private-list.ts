@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { decodeUserText } from '../model/encoding.ts';
 import { withForwardSlashes } from '../model/paths.ts';
 import type { StandIns } from '../model/stand-ins.ts';
 import { unique } from '../model/text.ts';
-import { decodeUserText, readUserFile } from './user-files.ts';
+import { readUserFile } from './user-files.ts';
 
 const privateListSchema = z.object({ private: z.array(z.string()) });
 

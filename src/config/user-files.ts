@@ -1,6 +1,7 @@
 import { closeSync, constants, openSync, readSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { decodeUserText } from '../model/encoding.ts';
 import { errorCode, errorMessage, LappingError } from '../model/error.ts';
 
 const MAX_BYTES = 1024 * 1024;
@@ -24,11 +25,6 @@ export function readUserFile(file: string, what: string): string {
     );
   }
   return decodeUserText(content);
-}
-
-export function decodeUserText(content: Buffer): string {
-  const encodings: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
-  return new TextDecoder(encodings[content.toString('hex', 0, 2)] ?? 'utf-8').decode(content);
 }
 
 /** A pipe is allowed, for `--contract <(...)`. It has no size to ask for and may never end, so neither is relied on. */
