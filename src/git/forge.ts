@@ -8,10 +8,10 @@ import { tailOf } from '../process/run-program.ts';
 import type { Repository } from './repository.ts';
 
 const TIMEOUT_MS = 5000;
-const REQUIRED_TIMEOUT_MS = 60_000;
+export const REQUIRED_TIMEOUT_MS = 60_000;
 const GH_SIGNED_OUT = 4;
 
-interface GhResult {
+export interface GhResult {
   exitCode?: number;
   stdout: string;
   stderr: string;
@@ -19,7 +19,7 @@ interface GhResult {
 }
 
 /** Undefined when `gh` is not installed. */
-async function runGh(
+export async function runGh(
   repository: Repository,
   args: string[],
   timeout: number,
@@ -120,25 +120,36 @@ export async function readPullRequest(
   );
 }
 
-function explainFailure({ exitCode, stderr, timedOut }: GhResult, number: number): LappingError {
-  const reason = timedOut ? `no answer within ${REQUIRED_TIMEOUT_MS / 1000} s` : tailOf(stderr) || 'it gave no reason';
-  if (/Could not resolve to a PullRequest|no pull requests? found/i.test(stderr)) {
+export function failureReason({ stderr, timedOut }: GhResult): string {
+  return timedOut ? `no answer within ${REQUIRED_TIMEOUT_MS / 1000} s` : tailOf(stderr) || 'it gave no reason';
+}
+
+/** What keeps gh from doing anything at all here. `withoutGitHub` is the way on in a clone from another forge. */
+export function setupFailure(result: GhResult, withoutGitHub: string): LappingError | undefined {
+  // Of a remote on another forge gh also says to sign in, which would not help.
+  if (/none of the git remotes|no git remotes/i.test(result.stderr)) {
+    return new LappingError(
+      `gh finds no GitHub repository among this clone's remotes (${failureReason(result)}).`,
+      `Add one with \`git remote add\`, or ${withoutGitHub}.`,
+    );
+  }
+  if (result.exitCode === GH_SIGNED_OUT || /gh auth login|HTTP 401/.test(result.stderr))
+    return new LappingError('gh is not signed in to GitHub.', 'Run `gh auth login`, or set GH_TOKEN.');
+  return undefined;
+}
+
+function explainFailure(result: GhResult, number: number): LappingError {
+  if (/Could not resolve to a PullRequest|no pull requests? found/i.test(result.stderr)) {
     return new LappingError(
       `The repository has no pull request #${number}.`,
       'Check the number with `gh pr list --state all`. In a fork, `gh repo set-default` chooses the repository.',
     );
   }
-  // Of a remote on another forge gh also says to sign in, which would not help.
-  if (/none of the git remotes|no git remotes/i.test(stderr)) {
-    return new LappingError(
-      `gh finds no GitHub repository among this clone's remotes (${reason}).`,
-      'Add one with `git remote add`, or fetch the branch and review it with `--range A..B`.',
-    );
-  }
-  if (exitCode === GH_SIGNED_OUT || /gh auth login|HTTP 401/.test(stderr))
-    return new LappingError('gh is not signed in to GitHub.', 'Run `gh auth login`, or set GH_TOKEN.');
-  return new LappingError(
-    `gh could not read pull request #${number}: ${reason}`,
-    `Try again once \`gh pr view ${number}\` works.`,
+  return (
+    setupFailure(result, 'fetch the branch and review it with `--range A..B`') ??
+    new LappingError(
+      `gh could not read pull request #${number}: ${failureReason(result)}`,
+      `Try again once \`gh pr view ${number}\` works.`,
+    )
   );
 }
