@@ -65,6 +65,7 @@ describe('a push', () => {
 
   test('ends with its hook when it is interrupted', async () => {
     const { box, push } = await withStep('origin');
+    box.addProgram('ps', '/bin/ps');
     const [held, controller] = [holdUp(box), new AbortController()];
     box.hook('pre-push', held.sh);
     const pushing = push(controller.signal);
