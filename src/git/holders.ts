@@ -8,8 +8,8 @@ export interface Holder {
 
 const KINDS = { remotes: 'remote', tags: 'tag', heads: 'branch' } as const;
 
-/** What else has this commit in its history, apart from the branch that is checked out here. */
-export async function findHolders(repository: Repository, commit: string, branch: string | null): Promise<Holder[]> {
+/** What else has this commit in its history, apart from the branches in `own`. */
+export async function findHolders(repository: Repository, commit: string, own: readonly string[]): Promise<Holder[]> {
   const { git } = repository;
   const holders: Holder[] = [];
   for (const [folder, kind] of Object.entries(KINDS)) {
@@ -21,7 +21,7 @@ export async function findHolders(repository: Repository, commit: string, branch
       `refs/${folder}`,
     ]);
     for (const [ref, target] of refs.split('\n').map((row) => row.split(' '))) {
-      if (ref && !target && ref !== `refs/heads/${branch}`)
+      if (ref && !target && !own.some((branch) => ref === `refs/heads/${branch}`))
         holders.push({ kind, name: shortName(ref).replace(/^refs\/tags\//, '') });
     }
   }

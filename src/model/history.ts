@@ -2,6 +2,7 @@ import type { Problem } from './error.ts';
 import type { Outcome } from './finding.ts';
 import type { Verdict } from './outcome.ts';
 import type { Plan } from './plan.ts';
+import type { BranchMove } from './undo.ts';
 
 /** One line of `lapping log`. */
 export interface RunSummary {
@@ -36,9 +37,13 @@ export interface UndoReport {
   outcome: 'undone' | 'redone' | 'nothing-to-undo' | 'unfinished' | 'abandoned';
   reason?: string;
   branch: string | null;
+  /** The branch that was checked out before, if it was another. */
+  switchedFrom?: string;
+  /** For a run that switched branches: those that were made, moved or deleted. */
+  branches?: BranchMove[];
   /** Where HEAD is afterwards. */
   head: string | null;
-  /** The commits that left the branch, or returned to it. */
+  /** The commits that left their branches, or returned to them. */
   commits: string[];
   files: string[];
   index: string[];

@@ -1,12 +1,22 @@
 import { z } from 'zod';
 import { fileWriteSchema, indexEditSchema } from './change.ts';
 
+/** A branch before and after; null where it does not exist. */
+const branchMoveSchema = z.object({ name: z.string(), from: z.string().nullable(), to: z.string().nullable() });
+export type BranchMove = z.infer<typeof branchMoveSchema>;
+
+/** Work that spans several branches. `moves` has those that changed, and the two ends even if they did not. */
+const switchesSchema = z.object({ fromBranch: z.string(), toBranch: z.string(), moves: z.array(branchMoveSchema) });
+export type Switches = z.infer<typeof switchesSchema>;
+
 /** What a run or an undo did to the repository. Both lists are in order, and may name a path more than once. */
 const effectsSchema = z.object({
+  /** The one that is checked out afterwards. */
   branch: z.string().nullable(),
   /** HEAD before and after; null on a branch with no commit. */
   from: z.string().nullable(),
   to: z.string().nullable(),
+  switches: switchesSchema.optional(),
   writes: z.array(fileWriteSchema),
   index: z.array(indexEditSchema),
 });
@@ -21,7 +31,7 @@ const undoIntentSchema = z.object({
   origin: z.string(),
   isRedo: z.boolean(),
   effects: effectsSchema,
-  /** The commits that leave the branch or, in a redo, return to it. Oldest first. */
+  /** The commits that leave their branches or, in a redo, return to them. Oldest first. */
   commits: z.array(z.string()),
   /** Commits that passed only together with those that leave. */
   noLongerPassed: z.array(z.string()),
@@ -53,6 +63,26 @@ export function isUnfinished({ stage }: UndoState): boolean {
   return stage === 'undo-intended' || stage === 'files-restored';
 }
 
-export function hasEffects({ from, to, writes, index }: Effects): boolean {
-  return from !== to || writes.length > 0 || index.length > 0;
+export function hasEffects({ from, to, switches, writes, index }: Effects): boolean {
+  return from !== to || switches !== undefined || writes.length > 0 || index.length > 0;
+}
+
+export function isMoved({ from, to }: BranchMove): boolean {
+  return from !== to;
+}
+
+/** Less the branches that play no part. Undefined when there is nothing to it that HEAD's own move does not say. */
+export function netSwitches({ fromBranch, toBranch, moves }: Switches): Switches | undefined {
+  const kept = moves.filter((move) => isMoved(move) || move.name === fromBranch || move.name === toBranch);
+  return kept.length > 1 ? { fromBranch, toBranch, moves: kept } : undefined;
+}
+
+export function reversedSwitches({ fromBranch, toBranch, moves }: Switches): Switches {
+  const reversed = moves.map(({ name, from, to }) => ({ name, from: to, to: from }));
+  return { fromBranch: toBranch, toBranch: fromBranch, moves: reversed };
+}
+
+/** The commits that the branches are at on one side of these moves. */
+export function tipsOf(moves: readonly BranchMove[], side: 'from' | 'to'): string[] {
+  return moves.flatMap((move) => move[side] ?? []);
 }

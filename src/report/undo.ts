@@ -1,9 +1,10 @@
 import type { UndoReport } from '../model/history.ts';
 import { count, listSome, plainLine } from '../model/text.ts';
-import { isUnfinished, type UndoState } from '../model/undo.ts';
+import { type BranchMove, isMoved, isUnfinished, type UndoState } from '../model/undo.ts';
 
 export function buildUndoReport(target: string, undo?: UndoState): UndoReport {
   const { effects, isRedo, origin = target, commits = [], merged = [], hookEdits = [] } = undo?.intent ?? {};
+  const switches = effects?.switches;
   const done = isRedo ? 'redone' : 'undone';
   return {
     formatVersion: 1,
@@ -13,6 +14,8 @@ export function buildUndoReport(target: string, undo?: UndoState): UndoReport {
     outcome: !undo ? 'nothing-to-undo' : isUnfinished(undo) ? 'unfinished' : undo.reason ? 'abandoned' : done,
     reason: undo?.reason,
     branch: effects?.branch ?? null,
+    switchedFrom: switches?.fromBranch === switches?.toBranch ? undefined : switches?.fromBranch,
+    branches: switches?.moves.filter(isMoved),
     head: effects?.to ?? null,
     commits,
     files: effects?.writes.map(({ path }) => path) ?? [],
@@ -24,7 +27,8 @@ export function buildUndoReport(target: string, undo?: UndoState): UndoReport {
 
 /** A heading, then the details. */
 export function describeUndo(report: UndoReport): string[] {
-  const { run, origin, outcome, branch, head, commits, files, index, merged, hookEdits } = report;
+  const { run, origin, outcome, branch, switchedFrom, branches, head, commits, files, index, merged, hookEdits } =
+    report;
   if (outcome === 'nothing-to-undo') {
     return [
       `Run ${report.target} changed no file, index entry or branch, so there is nothing to undo.`,
@@ -35,12 +39,13 @@ export function describeUndo(report: UndoReport): string[] {
   if (outcome === 'unfinished')
     return [`Undo ${run} of run ${report.target} has not come to its end.`, '`lapping undo` completes it.'];
   const isRedo = outcome === 'redone';
+  const position = `${branch ?? 'HEAD'} ${head ? `is at ${head.slice(0, 7)}` : 'has no commit'}`;
   const moved = `${count(commits.length, 'commit')} ${isRedo ? 'brought back' : 'dropped'} (${listSome(commits.map((id) => id.slice(0, 7)))})`;
   return [
     isRedo ? `The work of run ${origin} is back.` : `Undid run ${origin}.`,
-    ...(commits.length > 0
-      ? [`${branch ?? 'HEAD'} ${head ? `is at ${head.slice(0, 7)}` : 'has no commit'}: ${moved}.`]
-      : []),
+    ...(switchedFrom ? [`Switched from ${switchedFrom} to ${branch}.`] : []),
+    ...(branches ?? []).map(describeMove),
+    ...(commits.length > 0 ? [branches ? `${moved}.` : `${position}: ${moved}.`] : []),
     ...(files.length > 0 ? [`Files put back: ${listSome(files)}.`] : []),
     ...(index.length > 0 ? [`Index entries put back: ${listSome(index)}.`] : []),
     ...(merged.length > 0 ? [`Your later edits are kept in ${listSome(merged)}.`] : []),
@@ -51,4 +56,9 @@ export function describeUndo(report: UndoReport): string[] {
       : []),
     `\`lapping undo ${run?.slice(-4)}\` ${isRedo ? 'takes it out again' : 'brings that work back'}.`,
   ].map(plainLine);
+}
+
+function describeMove({ name, from, to }: BranchMove): string {
+  if (to === null) return `Branch ${name} is deleted; it was at ${from?.slice(0, 7)}.`;
+  return `Branch ${name} is ${from === null ? 'there again' : 'back'}, at ${to.slice(0, 7)}.`;
 }

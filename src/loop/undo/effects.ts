@@ -4,40 +4,33 @@ import { isSameContent } from '../../git/user-index.ts';
 import { changesNothing, joined } from '../../git/writes.ts';
 import type { FileWrite, IndexEdit } from '../../model/change.ts';
 import type { CommitIntent } from '../../model/commit.ts';
-import { LappingError } from '../../model/error.ts';
 import type { Landing } from '../../model/fix.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { Effects } from '../../model/undo.ts';
 import type { PastRun } from '../past-runs.ts';
-import { revertCommand } from './plan.ts';
+import { type HeadStep, netOfSteps } from './head-steps.ts';
 
-/** All that a run did to the files, the index and the branch, from its journal. */
+/** All that a run did to the files, the index and the branches, from its journal. */
 export async function effectsOf(store: TreeStore, { journal, state }: PastRun): Promise<Effects> {
   const writes: FileWrite[][] = [];
   const index: IndexEdit[][] = [];
-  let moved: Pick<Effects, 'from' | 'to'> | undefined;
+  const steps: HeadStep[] = [];
   let landing: Landing | undefined;
   let intent: CommitIntent | undefined;
   for (const event of journal.read()) {
     if (event.type === 'landing-intended') landing = event.landing;
     if (event.type === 'landed') writes.push(landing?.writes ?? []);
+    if (event.type === 'switched') steps.push(event.move);
     if (event.type === 'commit-intended') intent = event.intent;
     if (event.type === 'nothing-to-commit' && intent) index.push(await indexEditsOf(store, intent, intent.tree));
     if (event.type !== 'committed' || !intent) continue;
-    if (moved && moved.to !== intent.parent) {
-      throw new LappingError(
-        `The branch was changed between the commits of run ${state.run}, so they cannot be dropped by themselves.`,
-        `\`${revertCommand(state.commits.map(({ id }) => id))}\` takes them back with new commits.`,
-      );
-    }
-    moved = { from: moved ? moved.from : intent.parent, to: event.commit };
+    const { branch } = event.snapshot;
+    steps.push({ from: branch, head: intent.parent, to: branch, was: intent.parent, at: event.commit });
     writes.push(event.hookWrites ?? []);
     index.push(await indexEditsOf(store, intent, event.snapshot.headTree));
   }
-  const { head = null, branch = null } = state.frozen?.snapshot ?? {};
   return {
-    ...(moved ?? { from: head, to: head }),
-    branch,
+    ...netOfSteps(state, steps),
     writes: netOf(writes.flat(), joined).filter((write) => !changesNothing(write)),
     index: netOf(index.flat(), joinedEdits).filter(({ before, after }) => !isSameContent(before, after)),
   };

@@ -1,4 +1,3 @@
-import { findHolders, type Holder, isAncestor } from '../../git/holders.ts';
 import { followedBy, mergeAround } from '../../git/merge-writes.ts';
 import { currentBranch, headCommit } from '../../git/repository.ts';
 import type { TreeStore } from '../../git/tree-store.ts';
@@ -7,33 +6,31 @@ import { asOnDisk, type ByteStore, changesNothing, inverted, inWritingOrder } fr
 import { type FileWrite, type IndexEdit, type IndexEntry, isRegularFile } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import { groupBy } from '../../model/group-by.ts';
-import { count, listSome } from '../../model/text.ts';
+import { listSome } from '../../model/text.ts';
 import type { Effects } from '../../model/undo.ts';
+import { planSwitches } from './plan-switches.ts';
+import { abbreviate, refuseBuiltUpon, refuseHeld, revertAdvice } from './refusals.ts';
 
 /** What is to be taken back, with the stores that hold its bytes and objects. */
 export interface UndoTarget {
   run: string;
   effects: Effects;
-  /** The commits that leave the branch, oldest first. */
+  /** The commits that leave their branches, oldest first. */
   dropped: string[];
   store: TreeStore;
   saved: ByteStore;
 }
 
-const HOLDER_WORDS: Record<Holder['kind'], string> = {
-  remote: 'has been pushed to',
-  tag: 'is part of the tag',
-  branch: 'is also on the branch',
-  worktree: 'is checked out in the worktree',
-};
-
 /** The effects that take the target's back from the repository as it is now. Nothing is written to it. */
 export async function planUndo(target: UndoTarget): Promise<{ effects: Effects; merged: string[] }> {
   const head = await headCommit(target.store.repository);
   await refuseOtherBranch(target);
-  const to = await planHead(target, head);
+  const { branch, from, switches } = target.effects;
+  const refs = switches
+    ? { branch: switches.fromBranch, to: from, switches: await planSwitches(target, switches) }
+    : { branch, to: await planHead(target, head) };
   const { writes, merged } = await planWrites(target);
-  const effects = { branch: target.effects.branch, from: head, to, writes, index: await planIndex(target) };
+  const effects = { ...refs, from: head, writes, index: await planIndex(target) };
   return { effects, merged };
 }
 
@@ -55,21 +52,16 @@ async function planHead(target: UndoTarget, head: string | null): Promise<string
     return head;
   }
   const [oldest] = dropped;
-  const revert = `\`${revertCommand(dropped)}\` takes it back with a new commit, the change as well as the fixes; \`lapping diff\` shows the fixes alone.`;
+  const revert = revertAdvice(dropped);
   if (head !== effects.to && head !== effects.from) {
-    if (oldest && head && effects.to && (await isAncestor(repository, effects.to, head))) {
-      const later = Number(await repository.git.line(['rev-list', '--count', `${effects.to}..${head}`, '--']));
-      const message = `Commit ${abbreviate(effects.to)} has been built upon: the branch has ${count(later, 'commit')} after it.`;
-      throw new LappingError(message, revert);
-    }
+    if (oldest && head && effects.to) await refuseBuiltUpon(repository, 'the branch', effects.to, head, revert);
     throw new LappingError(
       `The branch has moved since run ${run} left it at ${effects.to ? abbreviate(effects.to) : 'no commit'}: it was committed to, amended, rebased or reset.`,
       '`git reflog` shows how. Put it back there first, or make the edit by hand; `lapping diff` shows the fixes.',
     );
   }
-  const [holder] = oldest && head === effects.to ? await findHolders(repository, oldest, effects.branch) : [];
-  if (oldest && holder)
-    throw new LappingError(`Commit ${abbreviate(oldest)} ${HOLDER_WORDS[holder.kind]} ${holder.name}.`, revert);
+  if (oldest && head === effects.to)
+    await refuseHeld(repository, oldest, effects.branch ? [effects.branch] : [], revert);
   return effects.from;
 }
 
@@ -135,12 +127,4 @@ async function withoutEdit(
   const [base, ours, theirs] = await Promise.all([store.read(after.id), store.read(now.id), store.read(before.id)]);
   const merged = await mergeAround(store, base, ours, theirs);
   return merged && { ...now, mode: now.mode === after.mode ? before.mode : now.mode, id: await store.write(merged) };
-}
-
-export function revertCommand(oldestFirst: readonly string[]): string {
-  return `git revert ${oldestFirst.toReversed().map(abbreviate).join(' ')}`;
-}
-
-function abbreviate(commit: string): string {
-  return commit.slice(0, 12);
 }

@@ -1,4 +1,5 @@
-import { keepObjects, objectsOf, objectsOfCommits } from '../../git/keep-objects.ts';
+import { amongAtStake, objectsAtStake } from '../../git/branch-moves.ts';
+import { keepObjects, objectsOf } from '../../git/keep-objects.ts';
 import { type Repository, refuseDuringOperation } from '../../git/repository.ts';
 import { TreeStore } from '../../git/tree-store.ts';
 import { IndexLocked, refuseLockedIndex } from '../../git/user-index.ts';
@@ -75,19 +76,19 @@ async function undoAsOnlyWriter(
   const journal = createUndoJournal(repository.gitDir);
   const driver = new Driver(journal.directory);
   driver.take();
-  const { from, to, writes, index } = plan.effects;
+  const { from, to, switches, writes, index } = plan.effects;
   for (const hash of writes.flatMap(({ before, after }) => [before, after])) if (hash) journal.save(saved.load(hash));
-  const [base, tip] = isRedo ? [from, to] : [to, from];
+  const moves = switches?.moves ?? [{ name: 'HEAD', from, to }];
   const objects = [
     ...objectsOf(index.flatMap(({ before, after }) => [before, after])),
-    ...(tip && tip !== base ? await objectsOfCommits(store, base, tip) : []),
+    ...(await objectsAtStake(store, moves)),
   ];
   await keepObjects(store, objects, new TreeStore(repository, journal.directory));
 
   const intent: UndoIntent = {
     ...{ type: 'undo-intended', formatVersion: JOURNAL_VERSION, target: saved.run, isRedo, ...plan },
     origin: isRun(entry) ? saved.run : entry.undo.intent.origin,
-    commits: from === to ? [] : commits,
+    commits: await amongAtStake(store, moves, commits),
     hookEdits: isRun(entry) ? entry.state.commits.flatMap(({ unreviewed }) => unreviewed?.paths ?? []) : [],
     noLongerPassed:
       isRun(entry) && commits.length > 0 ? [...(entry.state.frozen?.change.commits ?? []), ...commits] : [],
