@@ -39,3 +39,22 @@ function hasTestScript(manifest: string): boolean {
   // `npm init` writes a script that only fails.
   return script.trim() !== '' && !script.includes('no test specified');
 }
+
+const INSTALLERS = [
+  ['pnpm-lock.yaml', 'pnpm install --frozen-lockfile'],
+  ['.yarnrc.yml', 'yarn install --immutable'],
+  ['yarn.lock', 'yarn install --frozen-lockfile'],
+  ['bun.lock', 'bun install --frozen-lockfile'],
+  ['bun.lockb', 'bun install --frozen-lockfile'],
+  ['package-lock.json', 'npm ci'],
+  ['npm-shrinkwrap.json', 'npm ci'],
+  ['uv.lock', 'uv sync'],
+  ['poetry.lock', 'poetry install'],
+  ['Gemfile.lock', 'bundle install'],
+  ['composer.lock', 'composer install'],
+] as const;
+
+/** The command that installs a fresh copy's locked dependencies. Cargo, Go, Maven and Gradle fetch their own. */
+export function detectSetupCommand(root: string): string | undefined {
+  return INSTALLERS.find(([file]) => existsSync(join(root, file)))?.[1];
+}

@@ -81,7 +81,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
   };
 }
 
-interface Layer {
+export interface Layer {
   /** As messages call it. */
   name: string;
   file: string;
@@ -92,7 +92,7 @@ interface Layer {
   namedFiles: string[];
 }
 
-async function readLayer(file: string, root: string, standIns?: StandIns, standIn?: string): Promise<Layer> {
+export async function readLayer(file: string, root: string, standIns?: StandIns, standIn?: string): Promise<Layer> {
   const name = `${relativeInside(root, file) ?? file}${standIn ? ` of ${standIns?.baseName}` : ''}`;
   const settings = parseSettings(readUserFile(standIn ?? file, 'settings file'), name);
   const folders = relativeInside(root, file) === undefined && !standIns ? [dirname(file)] : [dirname(file), root];
