@@ -1,4 +1,4 @@
-import type { Role, Usage } from '../model/call.ts';
+import { isJudgingRole, type Role, type Usage } from '../model/call.ts';
 import type { AgentSettings } from '../model/plan.ts';
 import type { QuotaWindow } from '../model/quota.ts';
 
@@ -33,7 +33,8 @@ export interface AgentRequest {
   round: number;
   model: ModelChoice;
   prompt: Prompt;
-
+  /** What a grade has to score. */
+  axes?: readonly string[];
   /** The conversation to go on with. */
   session?: string;
   copy: string;
@@ -64,6 +65,8 @@ export interface Answer {
 export type FailureCause =
   /** It looks like an answer and is not. */
   | 'malformed'
+  /** The model would not grade this. */
+  | 'refused'
   | 'crashed'
   | 'flooded'
   /** The CLI did not run the way it was told to. */
@@ -116,7 +119,7 @@ export function failure(cause: FailureCause, reason: string, suggestion?: string
 
 /** Reviews get the top tier and fall one tier; every other role starts a tier below. */
 export function tiersFor(role: Role, ladder: readonly ModelChoice[]): ModelChoice[] {
-  if (role === 'review') return ladder.slice(0, 2);
+  if (isJudgingRole(role)) return ladder.slice(0, 2);
   return ladder.length > 2 ? ladder.slice(1, 3) : ladder.toReversed();
 }
 

@@ -1,70 +1,29 @@
 import { z } from 'zod';
 import type { Contract } from '../model/contract.ts';
+import { type Claim, FIX_CHECKS, type FixCheck, type Judgement, SCOPES, TRUTHS } from '../model/finding.ts';
 import {
-  type Claim,
-  FIX_CHECKS,
-  type FixCheck,
-  type Judgement,
-  SCOPES,
-  type Severity,
-  TRUTHS,
-} from '../model/finding.ts';
-import { shorten } from '../model/text.ts';
-import { FILE_ACTIONS } from './answer-schemas.ts';
-import { type FoundJson, findJson } from './find-json.ts';
+  atMost,
+  claimFields,
+  declined,
+  id,
+  list,
+  MAX_FINDINGS,
+  MAX_LISTED,
+  operations,
+  optionalText,
+  type Parsed,
+  parse,
+  path,
+  severity,
+  text,
+  withDefaults,
+  word,
+} from './answer-fields.ts';
 
 const CLEAN_SENTINEL = /^(```\w*\s*\n\s*)?NO ACTIONABLE FINDINGS(\s*\n\s*```)?$/;
 const LONGEST_SENTINEL = 200;
-const MAX_FINDINGS = 2000;
-const MAX_LISTED = 10_000;
-const MAX_TEXT = 4000;
 
-/** The answer, or why the text is not one. */
-export type Parsed<Value> = { value: Value } | { malformed: string };
-
-const SEVERITY_WORDS: [Severity, RegExp][] = [
-  ['critical', /^(critical|blocker|blocking|fatal|p0)$/],
-  ['minor', /^(minor|medium|moderate|low|warning|p2|p3)$/],
-  ['nit', /^(nit|nitpick|trivial|style|info|note|suggestion|p4)$/],
-];
-
-const word = z.string().transform((text) =>
-  text
-    .slice(0, MAX_TEXT)
-    .trim()
-    .toLowerCase()
-    .replace(/[\s_]+/g, '-'),
-);
-// Any other word, `high` and `P1` among them, is major: a finding must not vanish over its label.
-const severity = word.transform((text) => SEVERITY_WORDS.find(([, words]) => words.test(text))?.[0] ?? 'major');
-const text = z.string().transform((value) => shorten(value.trim(), MAX_TEXT));
-const optionalText = text.nullish().transform((value) => value || undefined);
-const id = z.coerce.string().max(MAX_TEXT);
-const path = z.string().max(MAX_TEXT);
-const lineNumber = z
-  .union([z.number(), z.string()])
-  .nullish()
-  .transform((value) => Number(/\d{1,9}/.exec(String(value))?.[0]) || undefined);
-
-const claimSchema = z
-  .object({
-    file: text.pipe(z.string().min(1)),
-    line: lineNumber,
-    endLine: lineNumber,
-    severity: severity.nullish(),
-    category: optionalText,
-    claim: text.pipe(z.string().min(1)),
-    evidence: optionalText,
-    fix: optionalText,
-  })
-  .transform(
-    (claim): Claim => ({
-      ...claim,
-      line: claim.line ?? 1,
-      severity: claim.severity ?? 'major',
-      category: claim.category ?? 'bug',
-    }),
-  );
+const claimSchema = claimFields.transform((claim): Claim => withDefaults(claim));
 
 const judgementSchema = z
   .object({
@@ -84,46 +43,17 @@ const judgementSchema = z
     }),
   );
 
-/** Counted first, so that the items of a flood are never looked at. */
-function atMost<Item extends z.ZodType>(limit: number, item: Item): z.ZodType<z.output<Item>[]> {
-  return z
-    .array(z.unknown())
-    .max(limit, `it lists more than the limit of ${limit}; give the ${limit} that matter most`)
-    .pipe(z.array(item) as z.ZodType<z.output<Item>[], unknown[]>);
-}
-
-function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
-  return atMost(MAX_LISTED, item)
-    .nullish()
-    .transform((items) => items ?? []);
-}
-
 const fixSchema = z.object({
   fixed: list(id),
-  declined: list(z.object({ id, reason: optionalText })),
+  declined,
   edits: list(z.object({ id, files: z.array(path) })),
-  operations: list(z.object({ action: z.enum(FILE_ACTIONS), path, to: optionalText })),
+  operations,
 });
 export type FixAnswer = z.infer<typeof fixSchema>;
 
 export interface MessageAnswer {
   subject: string;
   body?: string;
-}
-
-function parse<Value>(
-  answer: string,
-  key: string,
-  schema: z.ZodType<Value>,
-): Parsed<Value> & Partial<Omit<FoundJson, 'value'>> {
-  const found = findJson(answer, key);
-  if (typeof found === 'string') return { malformed: found };
-  // A wrapper that fails may still print its empty default, and exit 0.
-  if ((found.value as { error?: unknown }).error) return { malformed: 'it reports an error' };
-  const parsed = schema.safeParse(found.value);
-  if (parsed.success) return { ...found, value: parsed.data };
-  const [issue] = parsed.error.issues;
-  return { malformed: `${issue?.path.join('.')} is wrong: ${issue?.message}` };
 }
 
 export function parseReview(answer: string): Parsed<Claim[]> {

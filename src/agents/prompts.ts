@@ -3,6 +3,7 @@ import type { Role } from '../model/call.ts';
 import { type Claim, type Finding, type Lens, outcomeOf, proposedFix } from '../model/finding.ts';
 import { fenced, plainLine, sha256 } from '../model/text.ts';
 import type { Prompt } from './agent.ts';
+import { type BuildAssignment, buildInstructions, buildTask, isBuildAssignment } from './build-prompts.ts';
 import type { Briefing } from './materials.ts';
 import type { Templates } from './templates.ts';
 
@@ -30,6 +31,7 @@ export interface ReviewAssignment {
 /** What one call is about, beyond the change itself. */
 export type Assignment =
   | ReviewAssignment
+  | BuildAssignment
   | { role: 'verify' | 'refine' | 'fix'; findings: Finding[] }
   | { role: 'contract' }
   | { role: 'message'; subjects: string[]; paths: readonly string[] };
@@ -59,7 +61,9 @@ export function buildPrompt(
     ...(options.complaint ? [templates.fill('retry', { complaint: plainLine(options.complaint) })] : []),
   ];
   const lens = assignment.role === 'review' && assignment.lens ? [`${assignment.lens}-finder`] : [];
-  const instructions = ['ground-rules', role, ...lens].map((section) => templates.fill(section));
+  const instructions = isBuildAssignment(assignment)
+    ? buildInstructions(templates, assignment)
+    : ['ground-rules', role, ...lens].map((section) => templates.fill(section));
   return { instructions: instructions.join('\n\n'), task: parts.join('\n\n') };
 }
 
@@ -97,6 +101,7 @@ function assignmentParts(templates: Templates, assignment: Assignment, briefing:
     return templates.fill('many-findings', { count: String(findings.length), file });
   };
   const quote = (findings: readonly Finding[], name = 'findings'): string => quoteJson(findings.map(forAgent), name);
+  if (isBuildAssignment(assignment)) return buildTask(templates, assignment, quote);
   switch (assignment.role) {
     case 'review':
       return [

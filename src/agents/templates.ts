@@ -4,7 +4,7 @@ import { LappingError } from '../model/error.ts';
 import { sha256, unique } from '../model/text.ts';
 import { packageRoot } from '../process/package-root.ts';
 
-const SHIPPED = ['review-prompts.md', 'panel-prompts.md'];
+const SHIPPED = ['review-prompts.md', 'panel-prompts.md', 'build-prompts.md'];
 const PLACEHOLDER = /\{\{(\w+)\}\}/g;
 
 /** The sections of the files in references/, with a project's own in place of those that it overrides. */

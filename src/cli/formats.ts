@@ -4,7 +4,7 @@ export const FORMATS = [...PLAIN_FORMATS, 'sarif', 'rdjson', 'github', 'html'] a
 export type Format = (typeof FORMATS)[number];
 
 /** The commands that print a run's report, and so take every format. */
-export const REPORTING_COMMANDS = ['review', 'finish', 'resume', 'show'];
+export const REPORTING_COMMANDS = ['review', 'finish', 'build', 'resume', 'show'];
 
 export function isPlain(format: Format): boolean {
   return PLAIN_FORMATS.some((plain) => plain === format);

@@ -1,11 +1,13 @@
-import { stateBack } from '../contract/render.ts';
-import { isOptionalRole, type Role } from '../model/call.ts';
+import { stateBack, stateCriteria } from '../contract/render.ts';
+import { isBuildEvent } from '../model/build-event.ts';
+import { isBuildRole, isOptionalRole, type Role } from '../model/call.ts';
 import { checkKey } from '../model/check.ts';
 import type { EventOf, RunEvent } from '../model/event.ts';
 import { isSettled, type Move } from '../model/finding.ts';
 import type { Landing } from '../model/fix.ts';
 import { hasPanel, type RunState } from '../model/state.ts';
 import { count, listSome, plainLine, shorten, unique } from '../model/text.ts';
+import { describeBuildEvent } from './narrate-build.ts';
 
 /** What to tell the user about an event. */
 export interface Narration {
@@ -22,10 +24,20 @@ const ACTIVITIES: Record<Role, string> = {
   fix: 'fixing',
   contract: 'drafting the contract',
   message: 'drafting the commit message',
+  plan: 'drafting the plan',
+  criteria: 'writing the acceptance criteria',
+  build: 'building',
+  test: 'trying to break it',
+  grade: 'reviewing',
 };
+
+/** In a build, a round's status line says what these would. */
+const QUIET_IN_A_BUILD: RunEvent['type'][] = ['frozen', 'rules-applied', 'landing-intended', 'checked'];
 
 export function narrate(event: RunEvent, state: RunState): Narration {
   const say = (...lines: string[]): Narration => ({ lines: lines.map((line) => shorten(plainLine(line), 400)) });
+  if (isBuildEvent(event)) return say(...describeBuildEvent(event, state));
+  if (state.plan.build && QUIET_IN_A_BUILD.includes(event.type)) return {};
   switch (event.type) {
     case 'run-resumed':
       return say(`Resuming run ${state.run}`);
@@ -36,6 +48,7 @@ export function narrate(event: RunEvent, state: RunState): Narration {
       return matching > 0 ? say(`Rules: ${count(matching, 'match', 'matches')}`) : {};
     }
     case 'contract-settled':
+      if (state.plan.build) return { lines: stateCriteria(event.contract, event.source) };
       return state.plan.preset === 'contract'
         ? {}
         : { lines: stateBack(event.contract, event.source, state.frozen?.change.paths ?? []) };
@@ -109,7 +122,9 @@ function describeCall(event: EventOf<'call-started'>, state: RunState): string {
   const who = `${agent}${model ? ` (${model})` : ''} is ${ACTIVITIES[role]}${part ? ` part ${part.number} of ${part.of}` : ''}`;
   if (role === 'review' && hasPanel(state)) return `${stage} finder: ${who}`;
   const cap = state.stages.find(({ name }) => name === stage)?.cap;
-  return isOptionalRole(role) || cap === undefined ? who : `${stage} round ${round}/${Math.max(round, cap)}: ${who}`;
+  return isOptionalRole(role) || isBuildRole(role) || cap === undefined
+    ? who
+    : `${stage} round ${round}/${Math.max(round, cap)}: ${who}`;
 }
 
 function describeRound({ stage, round, findings, repeats }: EventOf<'reviewed'>): string {

@@ -54,7 +54,7 @@ export function collect(value: string, previous: string[] = []): string[] {
   return [...previous, nonEmpty(value)];
 }
 
-function nonEmpty(value: string): string {
+export function nonEmpty(value: string): string {
   if (value.trim() === '') throw new InvalidArgumentError('It must not be empty.');
   return value;
 }
@@ -105,9 +105,13 @@ function addAllowanceOptions(command: Command): Command {
     .option('--reserve <share>', 'keep this much of each usage window for yourself, as in 20%', share);
 }
 
-function addSpendingOptions(command: Command): Command {
-  return addAllowanceOptions(command)
-    .addOption(new Option('--quick', 'one reviewer, the one with more room, and one re-review').conflicts('panel'))
+export function addSpendingOptions(command: Command, { hasQuick = true } = {}): Command {
+  addAllowanceOptions(command);
+  if (hasQuick)
+    command.addOption(
+      new Option('--quick', 'one reviewer, the one with more room, and one re-review').conflicts('panel'),
+    );
+  return command
     .option('--dry-run', 'show the stages, models, calls and tokens to expect, and call no model')
     .option('--no-cache', 'ask again, even where an answer is cached');
 }
@@ -123,7 +127,7 @@ const FINISH_HELP = {
 
 /** The options that choose a change set and its contract. */
 export function addChangeOptions(command: Command, help = FINISH_HELP): Command {
-  return command
+  command
     .argument('[paths...]', 'after `--`: only these files and folders')
     .optionsGroup('Choosing the change:')
     .option('--base <ref>', 'everything since HEAD left this ref', nonEmpty)
@@ -133,7 +137,12 @@ export function addChangeOptions(command: Command, help = FINISH_HELP): Command 
     .option('--exclude <glob>', 'leave these paths out (repeatable)', collect)
     .optionsGroup('Its purpose:')
     .option('--goal <text>', 'what the change is for', nonEmpty)
-    .option('--contract <file>', 'the whole contract, as Markdown', nonEmpty)
+    .option('--contract <file>', 'the whole contract, as Markdown', nonEmpty);
+  return addSettingsOptions(command, help.yes);
+}
+
+export function addSettingsOptions(command: Command, yesHelp: string): Command {
+  return command
     .optionsGroup('Settings:')
     .option('--config <file>', "use this file in place of the repository's, and trust it", nonEmpty)
     .option('--trust', "allow the commands in the repository's settings")
@@ -141,27 +150,27 @@ export function addChangeOptions(command: Command, help = FINISH_HELP): Command 
       value.split(',').map((name) => nonEmpty(name).trim()),
     )
     .addOption(cacheDirectoryOption())
-    .option('--yes', help.yes)
+    .option('--yes', yesHelp)
     .option('--keep-work', 'keep the work directory');
 }
 
 export function addFinishOptions(command: Command): Command {
-  return addSpendingOptions(
+  command
+    .optionsGroup('Fixing and committing:')
+    .option('--fixer <name>', 'the agent that makes the fixes, or `me` to pause for your own edits', nonEmpty);
+  return addSpendingOptions(addCommitOptions(command, 'fixes'));
+}
+
+export function addCommitOptions(command: Command, edits: 'fixes' | 'work'): Command {
+  const stretch = `when ${edits === 'work' ? 'the work' : 'a fix'} outgrows the contract (default: ask)`;
+  return (
     command
-      .optionsGroup('Fixing and committing:')
-      .option('--fixer <name>', 'the agent that makes the fixes, or `me` to pause for your own edits', nonEmpty)
-      .addOption(
-        new Option('--on-stretch <choice>', 'when a fix outgrows the contract (default: ask)').choices([
-          'ask',
-          'defer',
-          'widen',
-        ]),
-      )
+      .addOption(new Option('--on-stretch <choice>', stretch).choices(['ask', 'defer', 'widen']))
       // As with git, each further -m is a paragraph.
       .option('-m, --message <text>', "the commits' message", (value, previous?: string) =>
         [previous ?? [], nonEmpty(value)].flat().join('\n\n'),
       )
-      .option('--no-commit', 'leave the fixes in the working tree'),
+      .option('--no-commit', `leave the ${edits} in the working tree`)
   );
 }
 
@@ -211,7 +220,11 @@ export function addReviewOptions(command: Command): Command {
 
 export function addResumeOptions(command: Command): Command {
   command
-    .option('--decide <id=choice>', 'widen, stopgap, defer, dismiss:REASON or reopen (repeatable)', collect)
+    .option(
+      '--decide <id=choice>',
+      "one of a question's choices, or for a finding dismiss:REASON or reopen (repeatable)",
+      collect,
+    )
     .option('--skip <stage>', 'go on without this stage (repeatable)', collect)
     .option('--wait', 'at a usage limit, sleep until it resets')
     .option('--yes', 'never prompt, and defer what outgrows the contract');

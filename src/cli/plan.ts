@@ -4,6 +4,7 @@ import { Templates } from '../agents/templates.ts';
 import { loadSettings } from '../config/load-settings.ts';
 import { planPanel } from '../config/panel.ts';
 import { planRules } from '../config/rules.ts';
+import type { Settings } from '../config/settings.ts';
 import { describeOrigin } from '../config/since-start.ts';
 import { planStages, requireAgent } from '../config/stages.ts';
 import { readUserFile } from '../config/user-files.ts';
@@ -32,13 +33,17 @@ interface Place {
 }
 
 /** Turns flags and settings into the plan that a run stores and keeps to. */
-export async function createPlan(
+export async function createPlan(...request: Parameters<typeof planWithSettings>): Promise<Plan> {
+  return (await planWithSettings(...request)).plan;
+}
+
+export async function planWithSettings(
   preset: Plan['preset'],
   options: ChangeOptions,
   paths: string[],
   { repository, host }: Place,
   work?: OthersWork,
-): Promise<Plan> {
+): Promise<{ plan: Plan; settings: Settings }> {
   const directory = realpathSync(startDirectory(options));
   const [configFile, contractFile] = [options.config, options.contract].map((file) => file && resolve(directory, file));
   const given = givenContract(options.goal, contractFile) ?? work?.given;
@@ -52,7 +57,7 @@ export async function createPlan(
     askTrust: asker && ((powers) => asker.trust(powers)),
     standIns: work?.standIns,
   });
-  const fixer = options.fixer ?? settings.fixer;
+  const fixer = preset === 'build' ? undefined : (options.fixer ?? settings.fixer);
   if (fixer && fixer !== BY_HAND) requireAgent(settings, fixer, 'fixer');
   if (settings.verifier) requireAgent(settings, settings.verifier, 'verifier');
   for (const name of Object.keys(settings.agents ?? {})) requireAgent(settings, name, 'reviewer');
@@ -67,7 +72,7 @@ export async function createPlan(
   if (cacheDirectory && repository.git)
     await refuseTrackedCache({ ...repository, git: repository.git }, cacheDirectory);
 
-  return {
+  const plan: Plan = {
     preset,
     selection,
     given,
@@ -100,6 +105,7 @@ export async function createPlan(
     cache: { directory: cacheDirectory, reads: options.cache ?? true, writes: true },
     keepWork: options.keepWork ?? false,
   };
+  return { plan, settings };
 }
 
 /** With no fix to read again, each stage has one round. */

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { LappingError } from '../model/error.ts';
 import { MERGERS, PULL_REQUEST_LEVELS } from '../model/init-answers.ts';
 import { packageVersion } from '../process/package-root.ts';
+import { addBuildOptions } from './build-options.ts';
 import { FORMATS } from './formats.ts';
 import {
   addChangeOptions,
@@ -22,6 +23,7 @@ Examples:
   lapping --goal "Retry failed uploads"     say what the change is for
   lapping --base main --no-commit           review the branch, leave the fixes in the tree
   lapping --staged -m "Add retries" --yes   commit only what is staged, and never prompt
+  lapping build "Retry failed uploads"      have it built, until a second model approves
 
 \`lapping finish --help\` lists the options of a run.`;
 
@@ -54,6 +56,13 @@ export function createProgram(args: readonly string[]): Command {
       }
       const { review } = await import('./commands/review.ts');
       await review(options, afterDashes(paths, args));
+    });
+
+  addBuildOptions(program.command('build'))
+    .description('have one model build a requirement or a plan, and another review it')
+    .action(async (words: string[], _, command: Command) => {
+      const { build } = await import('./commands/build.ts');
+      await build(command.optsWithGlobals(), words);
     });
 
   addChangeOptions(program.command('contract'))

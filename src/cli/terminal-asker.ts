@@ -1,5 +1,6 @@
 import { confirm, isCancel, log, multiselect, select, text } from '@clack/prompts';
 import type { Asker, ShownFix, StretchAnswer } from '../loop/asker.ts';
+import { BUILD_CHOICES, type BuildAnswer, type BuildChoice, type BuildQuestion } from '../model/build.ts';
 import type { Problem } from '../model/error.ts';
 import { type Finding, STRETCH_CHOICES, type StretchChoice } from '../model/finding.ts';
 import type { Approval } from '../model/fix.ts';
@@ -10,6 +11,21 @@ import { paintPatch } from '../report/paint.ts';
 import { paintFor } from './output.ts';
 
 const MAX_PATCH_LINES = 200;
+
+const BUILD_HINTS: Record<BuildChoice, string> = {
+  assume: 'go on with the assumption',
+  answer: 'type your answer',
+  approve: 'commit the plan and start on it',
+  widen: 'let it in',
+  defer: 'leave those files out, and tell the builder why',
+  continue: 'more rounds, with a word from you if you wish',
+  accept: 'take the work as it is',
+  abandon: 'restore the tree, and keep the work as a patch',
+};
+
+function capitalised(word: string): string {
+  return `${word.charAt(0).toUpperCase()}${word.slice(1)}`;
+}
 
 /** Puts the run's questions to the person at the terminal. Ctrl-C or Ctrl-D at a prompt interrupts the run. */
 export class TerminalAsker implements Asker {
@@ -99,7 +115,7 @@ export class TerminalAsker implements Asker {
     const options = [
       ...STRETCH_CHOICES.map((value) => ({
         value,
-        label: `${value.charAt(0).toUpperCase()}${value.slice(1)}${value === initialValue ? ' (recommended)' : ''}`,
+        label: `${capitalised(value)}${value === initialValue ? ' (recommended)' : ''}`,
         hint: hints[value],
       })),
       ...(finding.standing.isByHand
@@ -113,6 +129,40 @@ export class TerminalAsker implements Asker {
     if (choice !== 'dismiss') return choice;
     const validate = (reason = ''): string | undefined => (reason.trim() ? undefined : 'A reason is needed.');
     return { dismiss: await this.answer(text({ ...this.common, message: `Why dismiss ${finding.id}?`, validate })) };
+  }
+
+  async buildQuestion({ kind, text: question, summary, recommended }: BuildQuestion): Promise<BuildAnswer | undefined> {
+    log.warn([question, ...summary].map(plainLine).join('\n'), this.common);
+    const options = [
+      ...BUILD_CHOICES[kind].map((value) => ({ value, label: capitalised(value), hint: BUILD_HINTS[value] })),
+      { value: 'later' as const, label: 'Decide later', hint: 'pause; you can edit meanwhile' },
+    ];
+    const choice = await this.answer(
+      select<BuildChoice | 'later'>({
+        ...this.common,
+        message: 'What should happen?',
+        options,
+        initialValue: recommended,
+      }),
+    );
+    if (choice === 'later') return undefined;
+    if (choice !== 'answer' && choice !== 'continue') return { choice };
+    const message =
+      choice === 'answer' ? 'Your answer:' : 'Anything to tell the builder and the reviewer? (Enter for nothing)';
+    const validate = (typed = ''): string | undefined =>
+      typed.trim() || choice === 'continue' ? undefined : 'An answer is needed.';
+    const typed = await this.answer(text({ ...this.common, message, validate }));
+    return { choice, text: typed?.trim() || undefined };
+  }
+
+  commitBuild(patch: string, message: string): Promise<boolean> {
+    this.showFixes([{ findings: [], patch }]);
+    this.showMessage(message);
+    return this.answer(confirm({ ...this.common, message: 'Commit it? (No leaves it in the working tree.)' }));
+  }
+
+  private showMessage(message: string): void {
+    log.info(`${this.paint('bold', 'Commit message')}\n${plainText(message).trim()}`, this.common);
   }
 
   showFixes(fixes: ShownFix[]): void {
@@ -134,7 +184,7 @@ export class TerminalAsker implements Asker {
     problem?: string,
   ): Promise<{ choice: Approval['choice']; dropped: number[] }> {
     if (problem) log.warn(plainLine(problem), this.common);
-    else log.info(`${this.paint('bold', 'Commit message')}\n${plainText(message).trim()}`, this.common);
+    else this.showMessage(message);
     const hasFixes = fixes.length > 0;
     const options: { value: Approval['choice']; label: string; hint: string }[] = [
       { value: 'commit', label: 'Commit', hint: hasFixes ? 'the change with every fix' : 'the change' },

@@ -1,11 +1,9 @@
 import { z } from 'zod';
-import { MAX_ROUNDS, TOP_SCORE } from '../model/build-plan.ts';
+import { AXIS_NAME, MAX_AXES, MAX_ROUNDS, TOP_SCORE } from '../model/build-limits.ts';
 import { withForwardSlashes } from '../model/paths.ts';
 
-const MAX_AXES = 12;
-
 const text = z.string().trim().min(1).max(1000);
-const axis = z.string().regex(/^\p{L}[\p{L}\p{N} &_-]{0,59}$/u, 'expected a short name, such as "accessibility"');
+const axis = z.string().regex(AXIS_NAME, 'expected a short name, such as "accessibility"');
 
 export const buildSettingsSchema = z.strictObject({
   plan: text.transform(withForwardSlashes).optional(),

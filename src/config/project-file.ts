@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { decodeUserText } from '../model/encoding.ts';
 import { LappingError } from '../model/error.ts';
 import { relativeInside } from '../model/paths.ts';
 import { lstatIfPresent, readBytesIfPresent, writePrivateFile } from '../process/files.ts';
-import { decodeUserText } from './user-files.ts';
 
 /** A text file in the working tree that lapping edits for the user. It need not exist yet. */
 export interface ProjectFile {

@@ -11,6 +11,8 @@ const SOURCE_WORDS: Record<ContractSource, string> = {
   'pull-request': 'from the pull request',
   draft: 'drafted by a model',
   asked: 'as you gave it',
+  requirement: 'from the requirement',
+  plan: "from the plan's step",
 };
 
 export function describeSource(source: ContractSource): string {
@@ -41,6 +43,16 @@ export function stateBack(contract: Contract, source: ContractSource, changedFil
     `In scope: ${[changed, ...contract.inScope].join('; ')}`,
     `Non-goals: ${contract.nonGoals.join('; ') || 'none named'}`,
     `Done when: ${contract.doneWhen.join('; ') || 'the goal is met and no finding is open'}`,
+  ];
+  return [`Contract, ${describeSource(source)}`, ...lines.map((line) => `  ${shorten(plainLine(line), 200)}`)];
+}
+
+/** For a build, where nothing has changed yet and each criterion deserves a line. */
+export function stateCriteria({ goal, nonGoals, doneWhen }: Contract, source: ContractSource): string[] {
+  const lines = [
+    `Goal: ${goal.split('\n')[0]}`,
+    ...doneWhen.map((item) => `Done when: ${item}`),
+    ...(nonGoals.length > 0 ? [`Non-goals: ${nonGoals.join('; ')}`] : []),
   ];
   return [`Contract, ${describeSource(source)}`, ...lines.map((line) => `  ${shorten(plainLine(line), 200)}`)];
 }

@@ -23,11 +23,13 @@ export function createPathFilter(
   const privatePaths = new Set(setAside.private);
   const ignored = new Set(setAside.ignored);
   const leftOut = new Set(setAside.leftOut);
+  const ownWork = new Set(setAside.ownWork);
+  const isNamed = selection.paths.length === 0 ? () => true : matchNamed(selection.paths);
   return {
     stagedOnly: selection.source === 'staged',
     isPrivate: (path) => privatePaths.has(path) || matchesPrivateGlob(path),
     isExcluded: matchPaths(selection.exclude, { anywhere: true }),
-    isNamed: selection.paths.length === 0 ? () => true : matchNamed(selection.paths),
+    isNamed: (path) => isNamed(path) && !ownWork.has(path),
     wasIgnored: (path) => ignored.has(path) || parentsOf(path).some((folder) => ignored.has(`${folder}/`)),
     isLeftOut: (path) => leftOut.has(path),
     attributes: setAside.attributes,

@@ -1,3 +1,4 @@
+import type { BuildAnswer, BuildQuestion } from '../model/build.ts';
 import type { Problem } from '../model/error.ts';
 import type { Finding, StretchChoice } from '../model/finding.ts';
 import type { Approval } from '../model/fix.ts';
@@ -21,6 +22,9 @@ export interface Asker {
   check(command: string): Promise<boolean>;
   /** One answer for each, in order. */
   stretches(findings: Finding[]): Promise<StretchAnswer[]>;
+  /** Undefined leaves it for later, and pauses the run. */
+  buildQuestion(question: BuildQuestion): Promise<BuildAnswer | undefined>;
+  commitBuild(patch: string, message: string): Promise<boolean>;
   showFixes(fixes: ShownFix[]): void;
   approval(
     fixes: ShownFix[],

@@ -14,7 +14,6 @@ export function keyOf(...parts: unknown[]): string {
 export class CacheKeys {
   private readonly agents = new Map<string, string>();
   private readonly diffs = new WeakMap<Reviewable, string>();
-  private baseTree?: Promise<string>;
 
   constructor(
     private readonly run: Run,
@@ -32,10 +31,10 @@ export class CacheKeys {
   /** What holds while the change is edited. The base tree stands for the project's rules too, which are read from it. */
   async ofSetting(agent: string): Promise<string> {
     const { store, state, frozen, absentPaths } = this.run;
-    this.baseTree ??= store.treeOf(frozen.change.base);
+    const baseTree = await store.treeOf(frozen.change.base);
     const hidden = [state.plan.private.toSorted(), [...absentPaths].sort()];
     const prompts = [CACHE_VERSION, packageVersion(), this.templates.hash];
-    return keyOf(prompts, await this.baseTree, state.contract?.hash, hidden, this.ofAgent(agent));
+    return keyOf(prompts, baseTree, state.contract?.hash, hidden, this.ofAgent(agent));
   }
 
   /** The diff is there beside the tree, since a selection can show less of the same two trees. */

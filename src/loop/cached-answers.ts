@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { ModelChoice } from '../agents/agent.ts';
 import { type FixAnswer, parseReview } from '../agents/answers.ts';
+import type { GradeAnswer } from '../agents/build-answers.ts';
+import { isBuildAssignment } from '../agents/build-prompts.ts';
 import { type Assignment, forAgent, type ReviewAssignment } from '../agents/prompts.ts';
 import type { Templates } from '../agents/templates.ts';
 import type { Finding } from '../model/finding.ts';
@@ -81,7 +83,9 @@ export class CachedAnswers {
     if (!shelf.isWritten) return [];
     const answerer = { agent, choice, model: answer.model };
     shelf.noteAnswerer(answerer);
-    if (answer.deniedReads.length > 0) return [];
+    // Whoever builds the same thing again wants another try, and so does whoever asks again after a refusal.
+    const isRefusal = assignment.role === 'grade' && (answer.value as GradeAnswer).refused !== undefined;
+    if (answer.deniedReads.length > 0 || assignment.role === 'build' || isRefusal) return [];
     const key = await this.keyFor(agent, assignment, choice);
     if (isPerFinding(assignment)) {
       const byId = groupBy(answer.value as { id: string }[], ({ id }) => id);
@@ -155,7 +159,7 @@ export class CachedAnswers {
       case 'message':
         return [assignment.subjects, assignment.paths, this.run.frozen.snapshot.headTree];
       default:
-        return null;
+        return isBuildAssignment(assignment) ? { ...assignment, commit: undefined } : null;
     }
   }
 }

@@ -1,7 +1,10 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, type AgentRequest, failure, type ModelChoice, type Reply } from '../agents/agent.ts';
+import { isBuildAssignment, protocolFieldsOf } from '../agents/build-prompts.ts';
 import { isFailure } from '../agents/launch.ts';
 import { buildPrompt, forAgent } from '../agents/prompts.ts';
+import { isBuildRole, isEditingRole } from '../model/call.ts';
 import { type Halt, MAX_SHOWN_CHARACTERS } from '../model/outcome.ts';
 import { listSome, unique } from '../model/text.ts';
 import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
@@ -58,6 +61,8 @@ export class Caller {
     const reply = await agent.call(request);
     const seconds = secondsSince(startedAt);
     const result = await this.inTurn(() => this.read(question, reply).finally(() => this.visits.going--));
+    // Its streams hold its reasoning, which no reviewer may come across.
+    if (request.role === 'build' && result.kind === 'answer') rmSync(request.scratch, { recursive: true, force: true });
     this.quota.record(agent, reply);
     const cacheKeys = result.kind === 'answer' ? await this.cache.store(question, model, result) : undefined;
     run.emit({
@@ -102,12 +107,13 @@ export class Caller {
         ? assignment.findings
         : [];
 
+    const buildFields = isBuildAssignment(assignment) ? protocolFieldsOf(assignment) : {};
     const diffBytes = lstatIfPresent(briefing.sincePath ?? briefing.diffPath)?.size;
     run.emit({ type: 'call-started', step, role, agent: agent.name, stage, round, model: model.id, part, diffBytes });
     this.visits.going++;
     this.visits.labels.push(review?.lens ? `${agent.label} (${review.lens})` : agent.label);
     return {
-      ...{ role, round, model, session },
+      ...{ role, round, model, session, axes: buildFields.axes },
       prompt: buildPrompt(workshop.templates, assignment, briefing, { isResumed: session !== undefined, complaint }),
       copy: briefing.copy,
       materials: briefing.directory,
@@ -121,6 +127,7 @@ export class Caller {
         sinceDiffPath: briefing.sincePath,
         findings: findings.map(forAgent),
         earlierFindings: review?.earlier,
+        ...buildFields,
       },
       scratch: makePrivateFolder(join(run.workDirectory, 'calls', `${run.state.calls}-${role}-${agent.name}`)),
       timeoutSeconds: run.state.plan.timeoutSeconds,
@@ -130,6 +137,7 @@ export class Caller {
   /** Takes the snapshot after a call, and only then reads the reply. */
   private async read<Value>(question: Question<Value>, reply: Reply): Promise<Consultation<Value>> {
     const { run, workshop } = this;
+    const { role } = question.assignment;
     if (this.mutation) return { kind: 'mutated', halt: this.mutation };
     const { materialsChanged, ...edits } = await workshop.inspect();
     // Ctrl-C reaches git too, and a copy that could not be measured for that reason has not been tampered with.
@@ -141,8 +149,9 @@ export class Caller {
       ...edits.oddities,
       ...materialsChanged.map((name) => `../materials/${name}`),
     ]);
-    if (question.assignment.role !== 'fix' && changed.length > 0) {
-      const wayOn = stamps ? 'asks the finders again that gave no answer' : 'goes on to the next stage';
+    if (!isEditingRole(role) && changed.length > 0) {
+      const alone = isBuildRole(role) ? 'asks it again' : 'goes on to the next stage';
+      const wayOn = stamps ? 'asks the finders again that gave no answer' : alone;
       this.mutation = await maskWithin(mutationHalt(unique(labels), changed, await workshop.copy.patch(edits), wayOn));
       return { kind: 'mutated', halt: this.mutation };
     }

@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { type Agent, type Failure, type FailureCause, failure, type ModelChoice } from '../agents/agent.ts';
 import { isFailure } from '../agents/launch.ts';
-import { isOptionalRole, type Role } from '../model/call.ts';
+import { Templates } from '../agents/templates.ts';
+import { isJudgingRole, isOptionalRole, type Role } from '../model/call.ts';
 import { describeTime, type Room } from '../model/quota.ts';
 import { shortnessOf } from '../quota/room.ts';
 import { maskWithin } from '../rules/mask.ts';
@@ -30,18 +32,24 @@ export interface Lineup {
  */
 export class Consultant {
   readonly workshop: Workshop;
+  /** The builder's own, so that no reviewer works in a folder where it has been. */
+  readonly builderWorkshop: Workshop;
   readonly cache: CachedAnswers;
   readonly quota: QuotaWatch;
   private readonly caller: Caller;
+  private readonly builderCaller: Caller;
   /** Models that have turned this process away, as "agent model". */
   private readonly refusing = new Set<string>();
   private readonly started = new Set<Agent>();
 
   constructor(private readonly run: Run) {
-    this.workshop = new Workshop(run);
-    this.cache = new CachedAnswers(run, this.workshop.templates);
+    const templates = new Templates(run.state.plan.promptOverrides);
+    this.workshop = new Workshop(run, run.workDirectory, templates);
+    this.builderWorkshop = new Workshop(run, join(run.workDirectory, 'builder'), templates);
+    this.cache = new CachedAnswers(run, templates);
     this.quota = new QuotaWatch(run);
     this.caller = new Caller(run, this.workshop, this.cache, this.quota);
+    this.builderCaller = new Caller(run, this.builderWorkshop, this.cache, this.quota);
   }
 
   async consult<Value>(question: Question<Value>): Promise<Consultation<Value>> {
@@ -88,7 +96,7 @@ export class Consultant {
     const lineup = await this.lineUp(agent, role);
     if (isFailure(lineup) || (lineup.choices[0]?.id !== below.id && lineup.room.level !== 'out')) return undefined;
     const { room } = lineup;
-    if (role !== 'review' || shortnessOf(room) === 0) return lower;
+    if (!isJudgingRole(role) || shortnessOf(room) === 0) return lower;
     return { ...lower, choice: lowered(below, room), note: describeDrop(agent, top, below, room) };
   }
 
@@ -100,7 +108,7 @@ export class Consultant {
     const willing = models.filter(({ id }) => !this.refusing.has(`${agent.name} ${id}`));
     const choices = willing.length > 0 ? willing : models;
     const [top, below, ...rest] = choices;
-    if (role !== 'review' || room.level !== 'tight' || top?.tier !== 0 || below?.tier === undefined)
+    if (!isJudgingRole(role) || room.level !== 'tight' || top?.tier !== 0 || below?.tier === undefined)
       return { choices, room };
     // The account may lack the lower model, and the drop must not cost the review.
     return { choices: [lowered(below, room), top, ...rest], room, dropped: top };
@@ -178,7 +186,8 @@ export class Consultant {
       this.run.note(
         `${agent.label} read this change in run ${question.look.run}, so it was pointed at what is new, with the whole at hand.`,
       );
-    const result = await this.caller.ask(agent, choice, question, session, complaint);
+    const caller = question.assignment.role === 'build' ? this.builderCaller : this.caller;
+    const result = await caller.ask(agent, choice, question, session, complaint);
     if (result.kind !== 'failure' || result.cause !== 'limit') return result;
     // The windows know the reset to the second, where a message may give only the minute.
     const room = await this.quota.roomOf(agent);

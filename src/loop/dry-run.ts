@@ -6,6 +6,7 @@ import { createWorkDirectory, removeWorkDirectory } from '../journal/work-direct
 import { JOURNAL_VERSION } from '../model/event.ts';
 import type { Forecast } from '../model/forecast.ts';
 import type { Plan } from '../model/plan.ts';
+import { forecastBuild } from './build/forecast.ts';
 import { Consultant } from './consult.ts';
 import { perform } from './engine.ts';
 import { initialState } from './fold.ts';
@@ -43,6 +44,10 @@ export async function dryRun(repository: Repository, typed: Plan, host: Host, pr
     const run = new Run(repository, journal, state, { signal: host.signal, observe: () => {} });
     run.emit({ type: 'work-opened', directory });
     const consultant = new Consultant(run);
+    if (plan.build) {
+      await perform(run, consultant, { kind: 'freeze', id: 'freeze' });
+      return await forecastBuild(run, consultant, typed);
+    }
     for (let [step] = next(run.state); step && isPreparing(step); [step] = next(run.state))
       if (!(await isFree(perform(run, consultant, step)))) break;
     return await forecast(run, consultant, typed);

@@ -10,9 +10,10 @@ import { createWorkDirectory, isOwnDirectory, removeWorkDirectory } from '../jou
 import { LappingError, toProblem } from '../model/error.ts';
 import { JOURNAL_VERSION } from '../model/event.ts';
 import type { Halt } from '../model/outcome.ts';
-import type { Plan } from '../model/plan.ts';
+import { isWritingPlan, type Plan } from '../model/plan.ts';
 import { hasReviewed, type RunState } from '../model/state.ts';
 import { maskWithin } from '../rules/mask.ts';
+import { finishSwitch } from './build/switch.ts';
 import { forWaitingCommit } from './commit-hook.ts';
 import { Consultant } from './consult.ts';
 import { initialState } from './fold.ts';
@@ -53,10 +54,10 @@ export interface RunResult {
 
 /** `prepared` is the journal of a run whose folder had to be filled before it could be planned. */
 export async function startRun(repository: Repository, plan: Plan, host: Host, prepared?: Journal): Promise<RunResult> {
-  const result = await (plan.preset === 'finish'
+  const result = await (isWritingPlan(plan)
     ? asOnlyWriter(repository, host, (repair) => begin(repository, plan, host, repair))
     : begin(repository, plan, host, undefined, prepared));
-  await pruneAfterRun(repository.gitDir, { mayLock: plan.preset === 'finish' });
+  await pruneAfterRun(repository.gitDir, { mayLock: isWritingPlan(plan) });
   return result;
 }
 
@@ -170,7 +171,13 @@ export async function perform(
     case 'finish-landing':
       return finishLandingStep(run);
     case 'check':
-      return checkStep(run, step.checks);
+      if (!run.state.plan.build?.setup) return checkStep(run, step.checks);
+      return (await import('./build/fresh-checks.ts')).checkFreshStep(run, step.checks);
+    case 'building':
+      return (await import('./build/perform.ts')).BUILD_STEPS[step.step](run, consultant, step.id);
+    case 'finish-switch':
+      await finishSwitch(run);
+      return;
     case 'write-message':
       return writeMessageStep(run, consultant, step.id);
     case 'approve':
@@ -193,7 +200,7 @@ async function stop(run: Run): Promise<void> {
   if (verdict === 'pass' && isWhole && stages.some(hasReviewed) && frozen && frozen.tree === frozen.snapshot.headTree) {
     remember(run.repository.gitDir, 'passedCommits', [...frozen.change.commits, ...commits.map(({ id }) => id)]);
   }
-  if (run.state.halt?.kind !== 'error') saveSettled(run);
+  if (run.state.halt?.kind !== 'error' && !plan.build) saveSettled(run);
   if (plan.preset === 'review' && !run.state.halt) markRecurrences(run);
   run.emit({ type: 'run-stopped', verdict, obstacles, runSeconds: run.seconds });
 }

@@ -12,7 +12,14 @@ export async function findRefusal(
   files: readonly FixedFile[],
   isWithheld: PathMatcher,
 ): Promise<Refusal | undefined> {
-  const { steeringFiles } = run.state.plan;
+  return refusalOf(await describeTouched(run, files, isWithheld), run.state.plan.steeringFiles);
+}
+
+export async function describeTouched(
+  run: Run,
+  files: readonly FixedFile[],
+  isWithheld: PathMatcher,
+): Promise<TouchedPath[]> {
   const filter = run.filter();
   const entries = await run.store.entries(run.frozen.tree);
   const touched = files.map(
@@ -28,15 +35,15 @@ export async function findRefusal(
     }),
   );
   // Git is asked only about paths that are known to lie inside the repository.
-  const refusal = refusalOf(touched, steeringFiles);
-  if (refusal && !refusal.mayBeKept) return refusal;
-  const paths = files.map(({ path }) => path);
+  const paths = touched.flatMap((each) => (refusalOf([each], [])?.mayBeKept === false ? [] : each.path));
+  if (paths.length === 0) return touched;
   const [ignored, filtered] = await Promise.all([
     findIgnored(run.repository, paths),
     readAttribute(run.repository, 'filter', paths),
   ]);
-  return refusalOf(
-    touched.map((each) => ({ ...each, isIgnored: ignored.has(each.path), hasFilter: filtered.has(each.path) })),
-    steeringFiles,
-  );
+  return touched.map((each) => ({
+    ...each,
+    isIgnored: each.isIgnored || ignored.has(each.path),
+    hasFilter: filtered.has(each.path),
+  }));
 }

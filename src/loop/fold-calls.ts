@@ -43,6 +43,13 @@ const ROLE_ENDED_BY: Partial<Record<RunEvent['type'], Role>> = {
   suggested: 'fix',
   'contract-settled': 'contract',
   'message-written': 'message',
+  'plan-drafted': 'plan',
+  briefed: 'criteria',
+  built: 'build',
+  probed: 'test',
+  graded: 'grade',
+  'grade-refused': 'grade',
+  'grade-failed': 'grade',
 };
 
 /** A reply is kept until the step that asked for it has recorded what it made of it. */

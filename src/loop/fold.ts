@@ -1,3 +1,5 @@
+import { type BuildEvent, isBuildEvent } from '../model/build-event.ts';
+import { NO_BUILD } from '../model/build-state.ts';
 import type { Snapshot } from '../model/change.ts';
 import { checkKey } from '../model/check.ts';
 import type { EventOf, RunEvent } from '../model/event.ts';
@@ -6,6 +8,7 @@ import { overAllowance } from '../model/plan.ts';
 import { isFromRuleSet } from '../model/rule.ts';
 import { isUsable, type RunState, SKIPPED_ON_RESUME, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
+import { buildChangesFrom, followInBuild } from './build/fold.ts';
 import { answerReused, callEnded, callStarted, repliesAfter } from './fold-calls.ts';
 import {
   checked,
@@ -35,6 +38,7 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
     chosen: [],
     findings: [],
     panel: { absorbed: [], needsMerging: false },
+    build: NO_BUILD,
     recurrences: {},
     helpers: [],
     calls: 0,
@@ -64,7 +68,9 @@ export function replay(events: readonly RunEvent[]): RunState | undefined {
 
 /** Applies what an event records. It decides nothing, so newer code reads an old run the same way. */
 export function fold(state: RunState, event: RunEvent): RunState {
-  const next = { ...state, ...changesFrom(state, event), replies: repliesAfter(state.replies, event) };
+  const changes = isBuildEvent(event) ? buildChangesFrom(state, event) : changesFrom(state, event);
+  const next = { ...state, ...changes, replies: repliesAfter(state.replies, event) };
+  if (state.plan.build && !isBuildEvent(event)) next.build = followInBuild(state, event);
   // Of several finders that stop the run at once, one that changed the copy is what the user must hear of.
   if ('halt' in event && event.halt && state.halt?.kind !== 'mutated') next.halt = event.halt;
   if (state.ruled && (event.type === 'landed' || (event.type === 'frozen' && event.isEdited)))
@@ -76,7 +82,7 @@ export function fold(state: RunState, event: RunEvent): RunState {
     : { ...next, findings: moved(next.findings, moves), fixes: withTakenBack(next.fixes, moves) };
 }
 
-function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
+function changesFrom(state: RunState, event: Exclude<RunEvent, BuildEvent>): Partial<RunState> {
   switch (event.type) {
     case 'run-resumed':
       return resumed(state, event);
@@ -170,14 +176,6 @@ function changesFrom(state: RunState, event: RunEvent): Partial<RunState> {
       };
     case 'nothing-to-commit':
       return { ...settled(state, event.snapshot), commitIntent: undefined };
-    case 'switch-intended':
-      return { switchIntent: event.move };
-    case 'switch-abandoned':
-      return { switchIntent: undefined };
-    case 'switched': {
-      const snapshot = state.frozen && { ...state.frozen.snapshot, branch: event.move.to, head: event.move.at };
-      return { switchIntent: undefined, frozen: snapshot && withFrozen(state, { snapshot }) };
-    }
     case 'noted':
       return { notes: unique([...state.notes, event.note]) };
     case 'run-stopped':

@@ -1,4 +1,4 @@
-import type { Parsed } from '../agents/answers.ts';
+import type { Parsed } from '../agents/answer-fields.ts';
 import type { Helper } from '../model/call.ts';
 import { type Finding, type Move, raiserOf } from '../model/finding.ts';
 import type { Halt } from '../model/outcome.ts';

@@ -8,6 +8,7 @@ import { MAX_CHANGED_FILES, MAX_DIFF_BYTES, megabytes } from '../git/limits.ts';
 import { diffFiles, type FileDiff } from '../git/reviewable.ts';
 import { openSourceTree } from '../git/source-tree.ts';
 import type { Breach } from '../model/breach.ts';
+import { openUnit, ownersWords } from '../model/build-state.ts';
 import { FILE_MODES, type TreeEntry } from '../model/change.ts';
 import type { Fix } from '../model/fix.ts';
 import { linesOf } from '../model/size.ts';
@@ -60,8 +61,10 @@ export async function measureFix(run: Run, from: string, to: string): Promise<Me
     earlierLines: linesByPath(earlierDiffs),
   };
   // The readers of six languages and their manifests are half the program, and a clean run needs none of them.
-  const { judgeFix } = await import('../gate/gate.ts');
-  const { breaches, unchecked } = await judgeFix(facts, bounds);
+  const unit = openUnit(state);
+  const { breaches, unchecked } = unit
+    ? await (await import('../gate/build-rules.ts')).judgeWork(facts, bounds.scope, ownersWords(unit))
+    : await (await import('../gate/gate.ts')).judgeFix(facts, bounds);
   if (unchecked.length > 0) {
     run.note(
       `The public-signature rule did not apply to ${listSome(unchecked)}: it reads only TypeScript, JavaScript, Python, Go, Rust and Java that parses.`,

@@ -19,6 +19,7 @@ import {
   suggestionFor,
   uncommittedFindings,
 } from '../model/state.ts';
+import { type BuildStepKind, dueInBuild, isBuildStep } from './build/next.ts';
 import {
   checksAfterLanding,
   checksAtEnd,
@@ -54,10 +55,12 @@ type PlainStep =
   | 'approve'
   | 'commit'
   | 'finish-commit'
+  | 'finish-switch'
   | 'stop';
 
 export type Step = { id: string } & (
   | { kind: PlainStep }
+  | { kind: 'building'; step: BuildStepKind }
   | { kind: 'review'; stage: string; round: number }
   | { kind: StepAboutFindings; findings: Finding[] }
   | { kind: 'check'; checks: PlannedCheck[] }
@@ -70,10 +73,12 @@ export function next(state: RunState): Step[] {
   // An effect that was begun is completed before the repository is looked at again.
   if (state.landing) return [plain('finish-landing', state)];
   if (state.commitIntent) return [plain('finish-commit', state)];
+  if (state.switchIntent) return [plain('finish-switch', state)];
   const { frozen } = state;
   if (!frozen || state.needsFreeze) return [plain('freeze', state)];
   if (state.plan.preset === 'review') return [reviewOnly(state, frozen)].flat();
   if (state.needsComparing) return [plain('compare', state)];
+  if (state.plan.build) return [building(state, frozen)];
   return [
     preparation(state, frozen) ??
       handEdits(state) ??
@@ -84,6 +89,16 @@ export function next(state: RunState): Step[] {
       reviewing(state) ??
       closing(state, frozen),
   ];
+}
+
+function building(state: RunState, frozen: Frozen): Step {
+  const due = dueInBuild(state, frozen);
+  if (Array.isArray(due)) return checkingNow(due, frozen);
+  if (!isBuildStep(due)) return plain(due, state);
+  const { units } = state.build;
+  const { rounds = [], clarification } = units.at(-1) ?? {};
+  const tries = (rounds.at(-1)?.refusals.length ?? 0) + Number(clarification !== undefined);
+  return { kind: 'building', step: due, id: `${due}:${units.length}.${rounds.length}.${tries}` };
 }
 
 /** No step that writes or runs a check can be reached from here. Nothing lands, so one comparison at the end is enough. */
@@ -258,6 +273,10 @@ function isCommitDue(state: RunState, { tree, snapshot }: Frozen): boolean {
   return state.plan.commit && (tree !== snapshot.headTree || uncommittedFindings(state).length > 0);
 }
 
-function checking(checks: PlannedCheck[], { tree }: Frozen): Step | undefined {
-  return checks.length > 0 ? { kind: 'check', checks, id: `check:${tree.slice(0, 12)}` } : undefined;
+function checking(checks: PlannedCheck[], frozen: Frozen): Step | undefined {
+  return checks.length > 0 ? checkingNow(checks, frozen) : undefined;
+}
+
+function checkingNow(checks: PlannedCheck[], { tree }: Frozen): Step {
+  return { kind: 'check', checks, id: `check:${tree.slice(0, 12)}` };
 }

@@ -1,6 +1,7 @@
 import { Journal, UndoJournal } from '../journal/journal.ts';
 import { listJournals } from '../journal/runs.ts';
 import { LappingError } from '../model/error.ts';
+import { isWritingPlan } from '../model/plan.ts';
 import { hasCommittedFixesOut, type RunState } from '../model/state.ts';
 import { listSome } from '../model/text.ts';
 import { isUnfinished, type UndoState } from '../model/undo.ts';
@@ -23,7 +24,7 @@ export function isRun(entry: PastEntry): entry is PastRun {
 }
 
 export function isWriting(entry: PastEntry): boolean {
-  return !isRun(entry) || entry.state.plan.preset === 'finish';
+  return !isRun(entry) || isWritingPlan(entry.state.plan);
 }
 
 /** A contract that was drafted ahead of a run is no run to report on. */
@@ -34,16 +35,16 @@ export function isShown(entry: PastEntry): boolean {
 /** False for a run that found no change, or failed before it had a contract. */
 export function hadWork(entry: PastEntry): boolean {
   if (!isRun(entry)) return entry.undo.stage !== 'undo-abandoned';
-  const { verdict, contract, commits, fixes } = entry.state;
-  if (commits.length > 0 || fixes.length > 0) return true;
+  const { verdict, contract, commits, fixes, build } = entry.state;
+  if (commits.length > 0 || fixes.length > 0 || build.draft) return true;
   return verdict !== 'empty' && !(verdict === 'error' && !contract);
 }
 
 /** It began something in the repository that it did not get to complete. */
 export function isHalfDone(entry: PastEntry): boolean {
   if (!isRun(entry)) return isUnfinished(entry.undo);
-  const { landing, commitIntent, checking } = entry.state;
-  return Boolean(landing ?? commitIntent ?? checking) || hasCommittedFixesOut(entry.state);
+  const { landing, commitIntent, switchIntent, checking } = entry.state;
+  return Boolean(landing ?? commitIntent ?? switchIntent ?? checking) || hasCommittedFixesOut(entry.state);
 }
 
 /** Undefined for a journal that holds nothing yet. One that is damaged, or newer than this version, is refused. */

@@ -1,11 +1,11 @@
 import type { Answer, Failure, FailureCause, ModelChoice } from '../agents/agent.ts';
-import type { Parsed } from '../agents/answers.ts';
+import type { Parsed } from '../agents/answer-fields.ts';
 import type { Assignment } from '../agents/prompts.ts';
 import type { CopyEdits } from '../git/copy.ts';
 import type { Claim } from '../model/finding.ts';
 import type { Halt } from '../model/outcome.ts';
 
-const FAILED: FailureCause[] = ['malformed', 'crashed', 'flooded', 'unsafe'];
+const FAILED: FailureCause[] = ['malformed', 'refused', 'crashed', 'flooded', 'unsafe'];
 
 export interface Question<Value> {
   step: string;

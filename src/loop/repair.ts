@@ -3,6 +3,7 @@ import { withLock } from '../journal/lock.ts';
 import { listJournals } from '../journal/runs.ts';
 import { LappingError, toProblem } from '../model/error.ts';
 import { hasCommittedFixesOut } from '../model/state.ts';
+import { finishSwitch } from './build/switch.ts';
 import { recordKilledChecks } from './check-traces.ts';
 import {
   isHalfDone,
@@ -59,6 +60,7 @@ async function repairLastWriter(repository: Repository, host: Host): Promise<Rep
 async function repairRun(repository: Repository, { journal, state }: PastRun, host: Host): Promise<Repair> {
   const run = new Run(repository, journal, state, host);
   await finishCommitStep(run);
+  await finishSwitch(run);
   await recoverLanding(run);
   await recordKilledChecks(run);
   await returnCommittedFixes(run);

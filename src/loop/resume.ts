@@ -20,6 +20,7 @@ import {
 import { listSome } from '../model/text.ts';
 import { maskWithin } from '../rules/mask.ts';
 import { answerTo, parseDecision } from '../triage/decisions.ts';
+import { refuseToResumeBuild, sortDecisions } from './build/resume.ts';
 import { drive, type RunResult } from './engine.ts';
 import { fold } from './fold.ts';
 import { next } from './next.ts';
@@ -66,12 +67,13 @@ export function refuseToResume(repository: Repository, state: RunState, request:
     );
   }
   // A decision can be changed after a pass: what is settled would otherwise be out of reach for good.
-  if (state.verdict === 'empty' || (state.verdict === 'pass' && request.decisions.length === 0)) {
+  if (state.verdict === 'empty' || (state.verdict === 'pass' && (request.decisions.length === 0 || state.plan.build))) {
     throw new LappingError(
       `Run ${state.run} ended as "${state.verdict}", so there is nothing to resume.`,
       'Start a new run with `lapping`.',
     );
   }
+  if (state.plan.build) refuseToResumeBuild(state, request.skip);
   refuseChangedSettings(repository.root, state.plan);
 }
 
@@ -84,6 +86,7 @@ async function resume(
   refuseToResume(repository, state, request);
   const run = new Run(repository, journal, state, host);
   if (state.frozen && request.decisions.length > 0) await guardSecrets(run);
+  if (state.plan.build) return resumeBuild(run, request);
   const questionId = state.handEdits?.question?.id;
   const answer = request.decisions.flatMap((argument) => answerTo(questionId, argument) ?? []).at(-1);
   const decisions = request.decisions.filter((argument) => !answerTo(questionId, argument));
@@ -92,6 +95,22 @@ async function resume(
   if (!state.landing) await returnCommittedFixes(run);
   run.emit({ ...resumed, isOver: (isOver(run.state, resumed) && (await isCommitIntact(run))) || undefined });
   if (answer) run.emit({ type: 'edits-answered', answer });
+  return drive(run);
+}
+
+async function resumeBuild(run: Run, request: ResumeRequest): Promise<RunResult> {
+  const { answer, rest } = sortDecisions(run.state, await maskWithin([...request.decisions]));
+  const planned = planResume(run.state, { ...request, decisions: rest, skip: [] });
+  // An answer is to the checks as they were shown, and only a ruling that is made afresh needs them run again.
+  const isRuled = !answer && run.state.build.question?.kind === 'verdict';
+  const resumed = {
+    ...planned,
+    retry: [],
+    recheck: isRuled ? planned.recheck : [],
+    skipsPublishing: request.skip.length > 0 || undefined,
+  };
+  if (answer) run.emit({ type: 'build-answered', answer });
+  run.emit({ ...resumed, isOver: (isOver(run.state, resumed) && (await isCommitIntact(run))) || undefined });
   return drive(run);
 }
 

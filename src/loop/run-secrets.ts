@@ -1,6 +1,7 @@
 import { commandInItem } from '../contract/done-when.ts';
 import { pathsInItem } from '../contract/terms.ts';
 import { holdsSeal, SealedSecrets } from '../journal/sealed.ts';
+import type { BuildPlan } from '../model/build-plan.ts';
 import type { Contract } from '../model/contract.ts';
 import { LappingError } from '../model/error.ts';
 import { isSourcePath } from '../model/path-kinds.ts';
@@ -19,7 +20,8 @@ type RunFolder = { directory: string };
 export async function sealPlan(plan: Plan, journal: RunFolder): Promise<Plan> {
   refuseCopiedSeal(plan);
   const sealed = new SealedSecrets(journal.directory);
-  const { agents, checks } = await sealWithin(sealed, {
+  const { agents, checks, setup } = await sealWithin(sealed, {
+    setup: plan.build?.setup,
     agents: Object.values(plan.agents).map(({ command }) => command),
     checks: plan.checks.map(({ run }) => run),
     // Only as one line does `--token` show that the next word is a secret.
@@ -32,15 +34,21 @@ export async function sealPlan(plan: Plan, journal: RunFolder): Promise<Plan> {
       Object.entries(plan.agents).map(([name, agent], index) => [name, { ...agent, command: agents[index] }]),
     ),
     checks: plan.checks.map((check, index) => ({ ...check, run: checks[index] ?? check.run })),
+    build: plan.build && { ...plan.build, ...(await maskWithin(proseOf(plan.build))), setup },
     given: plan.given && { ...plan.given, contract: await sealContract(plan.given.contract, journal) },
   };
 }
 
+function proseOf({ requirement, builderRole, reviewerRole, blockers }: BuildPlan): Partial<BuildPlan> {
+  return { requirement, builderRole, reviewerRole, blockers };
+}
+
 /** As when the output of `lapping contract` is given back. The number could stand for another secret in this run. */
-function refuseCopiedSeal({ agents, checks, given }: Plan): void {
+function refuseCopiedSeal({ agents, checks, given, build }: Plan): void {
   const command = [
     ...Object.values(agents).map((agent) => agent.command?.join(' ')),
     ...checks.map(({ run }) => run),
+    build?.setup,
     ...(given?.contract.doneWhen.map(commandInItem) ?? []),
   ].find((text) => text && holdsSeal(text));
   if (command === undefined) return;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { GradeAnswer } from '../agents/build-answers.ts';
 import type { Role } from '../model/call.ts';
 import { treeEntrySchema } from '../model/change.ts';
 import type { Question } from './question.ts';
@@ -6,7 +7,13 @@ import type { Run } from './run.ts';
 
 // The form in which the journal and the cache hold an answer.
 
-const LIST_KEYS: Partial<Record<Role, string>> = { review: 'findings', verify: 'verdicts', refine: 'fixes' };
+const LIST_KEYS: Partial<Record<Role, string>> = {
+  review: 'findings',
+  verify: 'verdicts',
+  refine: 'fixes',
+  test: 'findings',
+  plan: 'steps',
+};
 
 // Stands in paths into the copy, since the work directory has another name in the next run, or after a wipe.
 const WORK_DIRECTORY = '<lapping work directory>';
@@ -27,7 +34,9 @@ function inJson(text: string): string {
 /** Masked, and in the form that agents answer in, which later versions read too. */
 export function toStoredText(run: Run, role: Role, value: unknown): string {
   const listKey = LIST_KEYS[role];
-  return JSON.stringify(listKey ? { [listKey]: value } : value).replaceAll(inJson(run.workDirectory), WORK_DIRECTORY);
+  // A grade goes to the builder word for word.
+  const text = role === 'grade' ? (value as GradeAnswer).text : JSON.stringify(listKey ? { [listKey]: value } : value);
+  return text.replaceAll(inJson(run.workDirectory), WORK_DIRECTORY);
 }
 
 export function fromStoredText<Value>(

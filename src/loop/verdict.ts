@@ -1,7 +1,7 @@
 import { type ChangeSet, isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
 import { type Finding, isAtLeast, outcomeOf } from '../model/finding.ts';
-import type { Halt, Verdict } from '../model/outcome.ts';
+import type { Halt, Obstacle, Verdict } from '../model/outcome.ts';
 import type { Plan } from '../model/plan.ts';
 import type { CheckReport } from '../model/report.ts';
 import { describeGap, isGapInTheWay, isSecret } from '../model/rule.ts';
@@ -16,10 +16,7 @@ import {
 } from '../model/state.ts';
 import { count, listSome } from '../model/text.ts';
 import { WAIVER_COMMENT } from '../rules/secrets.ts';
-
-export interface Obstacle extends Problem {
-  verdict: 'findings' | 'incomplete';
-}
+import { buildObstacles, isEmptyBuild } from './build/obstacles.ts';
 
 const HALT_VERDICTS: Record<Halt['kind'], Verdict> = {
   error: 'error',
@@ -31,11 +28,13 @@ const HALT_VERDICTS: Record<Halt['kind'], Verdict> = {
   changed: 'paused',
   interrupted: 'paused',
   'commit-refused': 'incomplete',
+  'no-answer': 'incomplete',
+  unpublished: 'incomplete',
 };
 
 export function decideVerdict(state: RunState): { verdict: Verdict; obstacles: Problem[] } {
   if (state.halt) return { verdict: HALT_VERDICTS[state.halt.kind], obstacles: [] };
-  if (state.frozen?.change.isEmpty) return { verdict: 'empty', obstacles: [] };
+  if (state.plan.build ? isEmptyBuild(state) : state.frozen?.change.isEmpty) return { verdict: 'empty', obstacles: [] };
   const found = findObstacles(state);
   const isIncomplete = found.some(({ verdict }) => verdict === 'incomplete');
   return {
@@ -59,14 +58,14 @@ function openFindings(state: RunState): Finding[] {
 /** Everything that stands between a run and `pass`. `pass` is the absence of these, and has no other route. */
 export function findObstacles(state: RunState): Obstacle[] {
   const change = state.frozen?.change;
-  if (hasOpenSecret(state))
+  if (hasOpenSecret(state) && state.build.units.at(-1)?.outcome !== 'abandoned')
     return [
       secretObstacle(openFindings(state).filter(isSecret), change?.mode === 'patch' ? 'patch' : state.plan.preset),
     ];
-  if (!change || !isReviewable(change)) return [nothingReviewable(change, state.plan.preset === 'review')];
+  if (state.plan.build) return buildObstacles(state);
+  if (!change || !isReviewable(change)) return findUnread(state);
   return [
-    ...cutSource(change),
-    ...unappliedRules(state),
+    ...findUnread(state),
     ...missingReviews(state),
     ...unresolvedFindings(state),
     ...tooManyFindings(state),
@@ -74,10 +73,18 @@ export function findObstacles(state: RunState): Obstacle[] {
   ];
 }
 
+/** What no reviewer or rule has read, however well they did. */
+export function findUnread(state: RunState): Obstacle[] {
+  const change = state.frozen?.change;
+  if (!change || !isReviewable(change)) return [nothingReviewable(change, state.plan.preset === 'review')];
+  return [...cutSource(change), ...unappliedRules(state)];
+}
+
 function secretObstacle(secrets: Finding[], preset: Plan['preset'] | 'patch'): Obstacle {
   const waiver = `\`lapping resume --decide "${secrets[0]?.id}=dismiss:REASON"\` waives it for this run.`;
   const waysOn = {
     finish: `Then run \`lapping resume\`. ${waiver}`,
+    build: `Then run \`lapping resume\`. ${waiver}`,
     review: `Then review it again. ${waiver}`,
     contract: 'Then try again.',
     patch: 'Then review it again.',

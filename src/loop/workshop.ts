@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { readDependencySources } from '../agents/dependency-sources.ts';
 import { type Briefing, Materials } from '../agents/materials.ts';
 import type { NumberedPart, ReviewAssignment } from '../agents/prompts.ts';
-import { Templates } from '../agents/templates.ts';
+import type { Templates } from '../agents/templates.ts';
 import { renderContract } from '../contract/render.ts';
 import { splitIntoParts } from '../diff/parts.ts';
 import { bytesOf } from '../diff/size.ts';
@@ -24,18 +24,20 @@ const MAX_LOGGED_COMMITS = 500;
 /** Everything that agents are given: the copy, the materials beside it and the prompt templates. */
 export class Workshop {
   readonly copy: Copy;
-  readonly templates: Templates;
   private readonly materials: Materials;
-  /** Undefined until the materials that hold for the whole run are written, and again once they are tampered with. */
+  /** Undefined until the materials that hold for the whole change are written, and again once they are tampered with. */
   private lasting?: Pick<Briefing, 'rules' | 'otherRuleFiles'>;
   private laidOutFor?: Frozen;
   private withheld?: Set<string>;
   private readonly writtenBases = new Set<string>();
 
-  constructor(private readonly run: Run) {
-    this.copy = new Copy(join(run.workDirectory, 'copy'), run.store);
-    this.materials = new Materials(join(run.workDirectory, 'materials'));
-    this.templates = new Templates(run.state.plan.promptOverrides);
+  constructor(
+    private readonly run: Run,
+    directory: string,
+    readonly templates: Templates,
+  ) {
+    this.copy = new Copy(join(directory, 'copy'), run.store);
+    this.materials = new Materials(join(directory, 'materials'));
   }
 
   /** Brings the copy and the materials to the current tree. This is the snapshot before a call, or before several at once. */
@@ -43,8 +45,10 @@ export class Workshop {
     const { run } = this;
     const filter = run.reviewFilter();
     const reviewable = await run.reviewable();
-    const isWithheld = await this.findWithheld();
     const { frozen } = run;
+    // In a build the change grows with each round, and the next step has another base.
+    if (this.laidOutFor?.change !== frozen.change) [this.lasting, this.withheld] = [undefined, undefined];
+    const isWithheld = await this.findWithheld();
     const isReady = this.laidOutFor === frozen && this.copy.wasJustIntact;
     await allEnded([
       isReady || this.copy.give(frozen.tree, (path) => filter.isPrivate(path) || isWithheld(path)),

@@ -1,10 +1,6 @@
 import { z } from 'zod';
 
 export const DEFAULT_AXES = ['requirement-fit', 'test-completeness', 'code-quality', 'perf-security'];
-export const DEFAULT_ROUNDS = 3;
-export const DEFAULT_THRESHOLD = 8;
-export const MAX_ROUNDS = 20;
-export const TOP_SCORE = 10;
 export const DEFAULT_REVIEWS_FOLDER = 'docs/reviews';
 
 /** The topics that lapping can recognise by itself. They are also the default policy for branches. */
@@ -32,6 +28,8 @@ export const buildPlanSchema = z.object({
   requirement: z.string().optional(),
   /** Relative to the root. */
   planFile: z.string().optional(),
+  /** The plan file is not there yet. */
+  draftsPlan: z.boolean(),
   builder: z.string(),
   reviewer: z.string(),
   /** The agents that may review when the reviewer refuses, best first. */

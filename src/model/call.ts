@@ -1,8 +1,25 @@
 import { z } from 'zod';
 import { haltSchema } from './outcome.ts';
 
-export const roleSchema = z.enum(['review', 'verify', 'refine', 'fix', 'contract', 'message']);
+const BUILD_ROLES = ['plan', 'criteria', 'build', 'test', 'grade'] as const;
+export type BuildRole = (typeof BUILD_ROLES)[number];
+
+export const roleSchema = z.enum(['review', 'verify', 'refine', 'fix', 'contract', 'message', ...BUILD_ROLES]);
 export type Role = z.infer<typeof roleSchema>;
+
+export function isBuildRole(role: Role): role is BuildRole {
+  return BUILD_ROLES.some((each) => each === role);
+}
+
+/** Every other role only reads. */
+export function isEditingRole(role: Role): boolean {
+  return role === 'fix' || role === 'build';
+}
+
+/** These get a vendor's top tier, as far as its quota allows. */
+export function isJudgingRole(role: Role): boolean {
+  return role === 'review' || role === 'grade';
+}
 
 /** Drafts take little thought. */
 export function isDraftRole(role: Role): boolean {
@@ -11,7 +28,7 @@ export function isDraftRole(role: Role): boolean {
 
 /** A run can go on without these, so a bad answer is not asked for again. */
 export function isOptionalRole(role: Role): boolean {
-  return isDraftRole(role) || role === 'refine';
+  return isDraftRole(role) || role === 'refine' || role === 'criteria' || role === 'test';
 }
 
 const roundStatusSchema = z.enum(['clean', 'findings', 'blocked', 'failed', 'unavailable', 'mutated']);

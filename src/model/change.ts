@@ -79,6 +79,8 @@ export const setAsideSchema = z.object({
   private: z.array(z.string()),
   /** Untracked files that the user declined, or that lapping or a check wrote. */
   leftOut: z.array(z.string()),
+  /** In a build: the owner's uncommitted work, which is no part of it. */
+  ownWork: z.array(z.string()).optional(),
   /** A tree of `.gitattributes` files, which stands in where the working tree has those of the reviewed commits. */
   attributes: z.string().optional(),
 });

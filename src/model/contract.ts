@@ -17,6 +17,8 @@ export const contractSourceSchema = z.enum([
   'pull-request',
   'draft',
   'asked',
+  'requirement',
+  'plan',
 ]);
 export type ContractSource = z.infer<typeof contractSourceSchema>;
 

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { branchSwitchSchema } from './branch-switch.ts';
+import { buildEventSchemas } from './build-event.ts';
 import { helperSchema, keptReplySchema, roleSchema, roundSchema, usageSchema } from './call.ts';
 import { changeSetSchema, fileWriteSchema, setAsideSchema, snapshotSchema } from './change.ts';
 import { checkResultSchema, checkStandingsSchema, rewriteSchema } from './check.ts';
 import { commitIntentSchema, unreviewedSchema } from './commit.ts';
 import { contractSchema, contractSourceSchema } from './contract.ts';
+import { event } from './event-shape.ts';
 import {
   creditSchema,
   findingSchema,
@@ -21,13 +22,6 @@ import { ruleGapSchema } from './rule.ts';
 import { NO_SIZE, sizeSchema } from './size.ts';
 
 export const JOURNAL_VERSION = 1;
-
-function event<Type extends string, Shape extends z.ZodRawShape>(
-  type: Type,
-  shape: Shape,
-): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
-  return z.object({ type: z.literal(type), ...shape });
-}
 
 const moves = z.array(moveSchema);
 
@@ -56,6 +50,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     isOver: z.boolean().optional(),
     onStretch: planSchema.shape.onStretch.optional(),
     skip: z.array(z.string()),
+    /** A build goes on without pushing or merging. */
+    skipsPublishing: z.boolean().optional(),
     /** A quick run whose reviewers were all away may choose any of them again. */
     choosesAgain: z.boolean().optional(),
     /** Stages whose last round is asked for again. */
@@ -185,9 +181,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     /** What the hooks did to those files on disk, for `undo`. */
     hookWrites: z.array(fileWriteSchema).optional(),
   }),
-  event('switch-intended', { move: branchSwitchSchema }),
-  event('switch-abandoned', {}),
-  event('switched', { move: branchSwitchSchema }),
+  ...buildEventSchemas,
   event('noted', { note: z.string() }),
   event('halted', { halt: haltSchema }),
   event('run-stopped', { verdict: verdictSchema, obstacles: z.array(problemSchema), runSeconds }),

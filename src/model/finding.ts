@@ -54,7 +54,7 @@ export const recurrenceSchema = z.object({ runs: z.number(), since: z.string() }
 export type Recurrence = z.infer<typeof recurrenceSchema>;
 
 /** A fix that was held back. */
-const parkedFixSchema = z.object({
+export const parkedFixSchema = z.object({
   /** The trees before and after it. Only the run that made it has them. */
   from: z.string().optional(),
   to: z.string().optional(),

@@ -28,6 +28,8 @@ export const landingSchema = z.object({
   fix: fixSchema.optional(),
   /** The last `count` fixes are rolled back, to see whether these checks are red without them. */
   rollback: z.object({ count: z.number(), red: z.array(checkResultSchema) }).optional(),
+  /** In a build: the drafted plan, or the file with a step's review. */
+  document: z.object({ kind: z.enum(['plan', 'record']), path: z.string() }).optional(),
   moves: z.array(moveSchema),
 });
 export type Landing = z.infer<typeof landingSchema>;

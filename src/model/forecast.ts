@@ -44,5 +44,7 @@ export interface Forecast {
   /** How many earlier runs the tokens are worked out from. */
   runsMeasured: number;
   budget: Allowance;
+  /** Only for a build: the plan's steps that are left. */
+  steps?: { number: number; title: string }[];
   notes: string[];
 }

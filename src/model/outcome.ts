@@ -15,6 +15,8 @@ export const haltSchema = problemSchema.extend({
     'changed',
     'mutated',
     'commit-refused',
+    'no-answer',
+    'unpublished',
     'interrupted',
     'error',
   ]),
@@ -28,3 +30,6 @@ export type Halt = z.infer<typeof haltSchema>;
 
 /** How much of a diff a halt shows. */
 export const MAX_SHOWN_CHARACTERS = 8000;
+
+/** One thing that stands between a run and `pass`. */
+export type Obstacle = z.infer<typeof problemSchema> & { verdict: 'findings' | 'incomplete' };

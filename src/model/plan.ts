@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { buildPlanSchema } from './build-plan.ts';
 import { selectionSchema } from './change.ts';
 import { contractSchema } from './contract.ts';
 import { lensSchema, severitySchema } from './finding.ts';
@@ -86,7 +87,8 @@ export function overAllowance(stored: Allowance, given: Allowance): Allowance {
 /** Everything that flags and settings decide. It is stored, so `resume` reads no settings again. */
 export const planSchema = z.object({
   /** `review` stops short of fixing, and writes nothing. `contract` stops once the contract is settled. */
-  preset: z.enum(['finish', 'review', 'contract']),
+  preset: z.enum(['finish', 'review', 'contract', 'build']),
+  build: buildPlanSchema.optional(),
   /** For a review: the lowest severity at which an open finding stands in the way of `pass`. */
   failOn: severitySchema.optional(),
   /** For a review: more open findings than this stand in the way too, however slight. */
@@ -137,3 +139,8 @@ export const planSchema = z.object({
   keepWork: z.boolean(),
 });
 export type Plan = z.infer<typeof planSchema>;
+
+/** It changes the repository, so it takes the lock and can be undone. */
+export function isWritingPlan({ preset }: Plan): boolean {
+  return preset === 'finish' || preset === 'build';
+}

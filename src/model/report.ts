@@ -1,4 +1,6 @@
 import type { Breach, GateRule } from './breach.ts';
+import type { BuildChoice, BuildQuestion } from './build.ts';
+import type { BuildReport } from './build-report.ts';
 import type { Helper, RoundStatus } from './call.ts';
 import type { Mode, SkippedFile } from './change.ts';
 import type { CheckResult } from './check.ts';
@@ -105,8 +107,11 @@ export interface QuestionReport {
   /** `verifier` when no fix has been tried, so that there is no patch either. */
   rules: (GateRule | 'verifier')[];
   patch?: string;
-  recommended: StretchChoice;
+  recommended: StretchChoice | BuildChoice;
   why: string;
+  /** A build's question is about no finding, and has these instead of `rules`. */
+  kind?: BuildQuestion['kind'];
+  summary?: string[];
 }
 
 export interface FollowUp extends Pick<Claim, 'file' | 'line' | 'severity' | 'claim' | 'fix'> {
@@ -137,6 +142,7 @@ export interface Report {
   /** Only a review has it. */
   failOn?: Severity;
   panel?: PanelReport;
+  build?: BuildReport;
   mode: Mode | null;
   base: string | null;
   coverage?: string;

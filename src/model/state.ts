@@ -1,4 +1,5 @@
 import type { BranchSwitch } from './branch-switch.ts';
+import type { BuildState } from './build-state.ts';
 import type { CallRecord, Helper, KeptReply, Round } from './call.ts';
 import type { ChangeSet, FileWrite, SetAside, Snapshot } from './change.ts';
 import { type CheckResult, type CheckStandings, checkKey, type Rewrite } from './check.ts';
@@ -82,6 +83,7 @@ export interface RunState {
   chosen: string[];
   findings: Finding[];
   panel: PanelState;
+  build: BuildState;
   recurrences: Record<string, Recurrence>;
   helpers: Helper[];
   /** Those that were paid for. */
@@ -188,9 +190,9 @@ export function hasCommittedFixesOut({ trial, returning }: RunState): boolean {
   return [...(trial?.fixes ?? []), ...returning].some(({ isCommitted }) => isCommitted);
 }
 
-/** The results for the tree as it is now. */
-export function currentChecks(state: RunState): (CheckResult & { wasRedBefore: boolean })[] {
-  return (state.checks[state.frozen?.tree ?? ''] ?? []).map((result) => ({
+/** The results for a tree; by default, the tree as it is now. */
+export function currentChecks(state: RunState, tree = state.frozen?.tree): (CheckResult & { wasRedBefore: boolean })[] {
+  return (state.checks[tree ?? ''] ?? []).map((result) => ({
     ...result,
     wasRedBefore: state.checkStandings[checkKey(result)] === 'red-before',
   }));

@@ -9,6 +9,7 @@ import { describeGap, isGapInTheWay } from '../model/rule.ts';
 import { addSizes } from '../model/size.ts';
 import { currentChecks, isUsable, openQuestions, type RunState } from '../model/state.ts';
 import { listSome, unique } from '../model/text.ts';
+import { withBuild } from './build/report.ts';
 import { bySeverityAndPlace, reportFindings } from './findings.ts';
 import { listFollowUps } from './follow-ups.ts';
 import { reportPanel } from './panel.ts';
@@ -57,7 +58,7 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     findings.filter((finding) => finding.severity === severity && finding.outcome !== 'rejected').length;
   const hasModelReviewed = state.stages.some(({ rounds }) => rounds.some(isUsable));
   const isRead = hasModelReviewed || (state.stages.length === 0 && state.isScanned);
-  return {
+  const report: Report = {
     formatVersion: REPORT_VERSION,
     run: state.run,
     verdict: state.verdict ?? 'paused',
@@ -97,6 +98,7 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     workDirectory,
     error: halt?.kind === 'error' ? { message: halt.message, suggestion: halt.suggestion } : undefined,
   };
+  return withBuild(report, state);
 }
 
 function withWayOn<Kind extends Problem>({ plan, run }: RunState, problem: Kind): Kind {
@@ -109,7 +111,9 @@ function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
   const waived = [...(state.waivedSecrets ?? []), ...(ruled?.waived ?? [])];
   const hasLooseFixes = frozen.tree !== frozen.unfixedTree && frozen.tree !== frozen.snapshot.headTree;
   return [
-    ...(hasModelReviewed ? [] : ['No model reviewed this change.']),
+    ...(hasModelReviewed || (plan.build && frozen.tree === frozen.unfixedTree)
+      ? []
+      : ['No model reviewed this change.']),
     ...describeOwnSettings(state),
     ...(panel.fixCheckFailure
       ? [`The proposed fixes were not checked against the source: ${panel.fixCheckFailure}.`]

@@ -1,6 +1,7 @@
 import { isSerious, type Outcome } from '../model/finding.ts';
 import type { FindingReport, FollowUp, Report, StageReport } from '../model/report.ts';
 import { listSome, shorten } from '../model/text.ts';
+import { describeSteps } from './build/words.ts';
 import { describePatch, factsOf, marksOf, placeOf, pointToPatch } from './finding-words.ts';
 import { type Entry, fitSections, type Section } from './fit-comment.ts';
 import { applicablePatch, block, code, folded, paragraph, prose } from './markdown-text.ts';
@@ -102,10 +103,22 @@ function sectionsOf(report: Report): Section[] {
       ]),
     },
     {
+      title: 'Build',
+      entries: (report.build ? describeSteps(report.build) : []).map(({ heading, lines }) => ({
+        lines: [`- ${paragraph(heading)}`, ...lines.map((line) => `  - ${prose(line)}`)],
+        brief: `- ${brieflyQuoted(heading)}`,
+      })),
+    },
+    {
       title: 'Questions',
       staysOpen: true,
-      entries: questions.map(({ id, text, recommended, patch }) => ({
-        lines: [`- ${prose(id)}: ${prose(text)}`, `  - Recommended: **${recommended}**`, ...patchBlock(patch)],
+      entries: questions.map(({ id, text, summary = [], recommended, patch }) => ({
+        lines: [
+          `- ${prose(id)}: ${prose(text)}`,
+          ...summary.map((line) => `  - ${paragraph(line)}`),
+          `  - Recommended: **${recommended}**`,
+          ...patchBlock(patch),
+        ],
         brief: `- ${prose(id)}: ${brieflyQuoted(text)}`,
         isUrgent: true,
       })),

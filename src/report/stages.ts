@@ -24,7 +24,7 @@ export function reportStage(state: RunState, stage: StageState): StageReport {
   const served = stage.rounds.findLast(({ model }) => model !== undefined);
   return {
     name: stage.name,
-    agent: last?.agent ?? stage.finder?.agents[0],
+    agent: stage.finder && (last?.agent ?? stage.finder.agents[0]),
     model: served?.model ?? null,
     modelSource: (served ?? last)?.modelSource ?? null,
     status: stage.skipped || !last ? 'skipped' : last.status,
@@ -45,6 +45,7 @@ function describeEnding(state: RunState, stage: StageState): string {
   const last = lastRound(stage);
   if (!last) return NOT_REACHED;
   if (!isUsable(last)) return last.reason ?? last.status;
+  if (state.plan.build) return 'it scored each round';
   if (stage.isStale) return 'it has not seen your latest edit';
   if (last.status === 'clean') return 'its last round found nothing';
   if (stage.finder) {

@@ -1,6 +1,7 @@
 import type { Verdict } from '../model/outcome.ts';
 import type { QuestionReport, Report, StageReport } from '../model/report.ts';
 import { count, listSome, plainLine, shorten } from '../model/text.ts';
+import { describeSteps } from './build/words.ts';
 import { type Colour, type Paint, paintPatch } from './paint.ts';
 import { describePanel } from './panel.ts';
 import { describeSizes } from './sizes.ts';
@@ -25,11 +26,13 @@ export function renderText(report: Report, paint: Paint): string {
   const section = (title: string, lines: string[]): string[] =>
     lines.length === 0 ? [] : [[paint('bold', title), ...lines.map((line) => `  ${line}`)].join('\n')];
   const hasBegun = report.verdict !== 'empty' && report.stages.some(({ rounds }) => rounds.length > 0);
+  const steps = report.build && describeSteps(report.build);
   const sections = [
-    ...section('Change', hasBegun ? describeChange(report) : []),
+    ...section('Build', steps?.length ? [...describeBuild(steps), ...describeSpending(report)] : []),
+    ...section('Change', hasBegun && !steps ? describeChange(report) : []),
     ...section(
       'Reviewers',
-      hasBegun
+      hasBegun && !steps
         ? [...describeStages(report.stages, paint), ...describeHelpers(report), ...describeSpending(report)]
         : [],
     ),
@@ -63,6 +66,10 @@ export function renderText(report: Report, paint: Paint): string {
   return `${sections.join('\n\n')}\n`;
 }
 
+function describeBuild(steps: ReturnType<typeof describeSteps>): string[] {
+  return steps.flatMap(({ heading, lines }) => [plainLine(heading), ...lines.map((line) => `  ${plainLine(line)}`)]);
+}
+
 function describeChange(report: Report): string[] {
   const { mode, coverage, contract } = report;
   return [
@@ -89,9 +96,10 @@ function describeStages(stages: readonly StageReport[], paint: Paint): string[] 
   });
 }
 
-function describeQuestion({ id, text, patch, recommended, why }: QuestionReport, paint: Paint): string[] {
+function describeQuestion({ id, text, summary = [], patch, recommended, why }: QuestionReport, paint: Paint): string[] {
   return [
     `${paint('bold', id)} ${plainLine(text)}`,
+    ...summary.map((line) => `    ${plainLine(line)}`),
     ...quotePatch(patch, paint),
     `    Recommended: ${paint('bold', recommended)} (${why})`,
   ];

@@ -1,14 +1,29 @@
+import { openUnit } from '../model/build-state.ts';
 import type { Credit } from '../model/finding.ts';
-import { type RunState, uncommittedFindings } from '../model/state.ts';
+import { findingsWithIds, type RunState, uncommittedFindings } from '../model/state.ts';
 import { plainLine, unique } from '../model/text.ts';
 
 /** For the reviewers whose findings changed code that is not committed yet, in stage order. */
 export function pendingTrailers(state: RunState): string[] {
   const { trailer: style, stages } = state.plan;
   if (style === 'none') return [];
+  if (state.plan.build) return unique(buildCredits(state).map((credit) => plainLine(formatTrailer(credit, style))));
   const credits = uncommittedFindings(state).flatMap((finding) => finding.credits);
   const ordered = stages.flatMap(({ name }) => credits.filter(({ stage }) => stage === name));
   return unique(ordered.map((credit) => plainLine(formatTrailer(credit, style))));
+}
+
+/** The builder, and whoever raised a finding that its uncommitted work answers. */
+function buildCredits(state: RunState): Credit[] {
+  const unit = openUnit(state);
+  if (!unit || unit.outcome === 'abandoned') return [];
+  return state.fixes.flatMap(({ round: number, isCommitted }) => {
+    const round = unit.rounds[number - 1];
+    if (!round || isCommitted) return [];
+    const ids = round.answers.flatMap(({ id, stance }) => (stance === 'declined' ? [] : id));
+    const raisers = findingsWithIds(state, ids).flatMap(({ rule, credits }) => (rule ? [] : credits));
+    return [round.builder, ...raisers];
+  });
 }
 
 function formatTrailer({ label, model }: Credit, style: string | undefined): string {

@@ -3,6 +3,7 @@ import type { Problem } from '../model/error.ts';
 import type { Outcome } from '../model/finding.ts';
 import type { Report } from '../model/report.ts';
 import { count, plainLine } from '../model/text.ts';
+import { summarizeBuild } from './build/words.ts';
 
 export const OUTCOME_TITLES: [Outcome, string][] = [
   ['open', 'Open'],
@@ -24,6 +25,7 @@ export function problemsOf({ stopped, error, obstacles }: Report): Problem[] {
 
 export function summarize(report: Report): string {
   const { run, verdict, failOn, findings, helpers, commits, coverage, mode, followUps } = report;
+  if (report.build) return plainLine(summarizeBuild(report, report.build));
   const isReview = failOn !== undefined;
   if (verdict === 'empty') return plainLine(`there is no change to review (${coverage}).`);
   if (verdict === 'error' && findings.length === 0) return '';

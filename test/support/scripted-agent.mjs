@@ -40,6 +40,14 @@ const DEFAULTS = {
   refine: () => ({
     fixes: input.findings.map(({ id, claim }) => ({ id, status: 'unchanged', ...script.fixChecks?.[claim] })),
   }),
+  criteria: () => ({ criteria: ['It does what was asked', 'It is tested'], ...script.brief }),
+  build: () => ({ summary: 'Scripted work', fixed: input.findings.map(({ id }) => id), ...turn.report }),
+  test: () => ({ findings: [] }),
+  grade: () => ({
+    scores: Object.fromEntries(input.axes.map((axis, index) => [axis, turn.scores?.[index] ?? turn.score ?? 9])),
+    findings: turn.raises ?? [],
+    ...turn.extra,
+  }),
   fix() {
     const answer = { fixed: [], declined: [], operations: [] };
     for (const { id, claim, approach, failedCheck } of input.findings) {
@@ -55,7 +63,10 @@ const DEFAULTS = {
 
 // The nth call of a role plays the nth turn; past the last turn it gives the role's default answer.
 // A finder's turns are under its lens. With `byRound`, a call that is made again plays the same turn again.
-const turn = script[input.lens ?? input.role]?.[script.byRound ? input.round - 1 : earlier.length] ?? {};
+// Under `steps`, each step of a plan has turns of its own, by its title and then by round.
+const own = script.steps?.[input.contract?.goal.split('\n')[0]];
+const turn =
+  (own ?? script)[input.lens ?? input.role]?.[own || script.byRound ? input.round - 1 : earlier.length] ?? {};
 act(turn);
 if (turn.usage ?? script.usage) writeFileSync(process.env.LAPPING_USAGE, JSON.stringify(turn.usage ?? script.usage));
 if (turn.stderr) console.error(turn.stderr);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { isDraftRole } from '../../model/call.ts';
+import { isDraftRole, isEditingRole } from '../../model/call.ts';
 import { writePrivateFile } from '../../process/files.ts';
 import {
   type Agent,
@@ -61,7 +61,7 @@ async function call(setup: AgentSetup, request: AgentRequest): Promise<Reply> {
     ...['claude', '-p', '--safe-mode', '--restricted', '--strict-mcp-config', '--permission-mode', 'dontAsk'],
     ...['--output-format', 'stream-json', '--verbose', '--add-dir', request.materials],
     // One leading slash means the working directory, so the materials stay read-only.
-    ...(request.role === 'fix'
+    ...(isEditingRole(request.role)
       ? ['--tools', 'Read,Grep,Glob,Edit,Write', '--allowedTools', 'Edit(/**)']
       : ['--tools', 'Read,Grep,Glob']),
     ...(request.model.id ? ['--model', request.model.id] : []),
@@ -73,7 +73,7 @@ async function call(setup: AgentSetup, request: AgentRequest): Promise<Reply> {
       '--append-system-prompt-file',
       roleFile,
       '--json-schema',
-      JSON.stringify(answerSchema(request.role, { isStrict: false })),
+      JSON.stringify(answerSchema(request, { isStrict: false })),
     ],
   ];
   const env = {

@@ -10,6 +10,7 @@ import { orLimitOnStderr } from '../stderr-limit.ts';
 import { isRefusal, rateLimitSchema, windowsIn } from './quota.ts';
 
 const SIGN_IN = 'Run `claude auth login`, or set ANTHROPIC_API_KEY.';
+const REFUSAL = 'the model refused the task';
 const READ_TOOLS = ['Read', 'Grep', 'Glob'];
 
 const resultSchema = z.object({
@@ -79,6 +80,7 @@ function readReply(
   const result = lines.findLast((line) => line.type === 'result');
   if (!result)
     return providerFailure(`Claude Code gave no result and ${describeExit(program)}`, undefined, env, SIGN_IN);
+  if (result.stop_reason === 'refusal' && request.role === 'grade') return failure('refused', REFUSAL);
   if (result.is_error || program.exitCode !== 0) return readError(result, lines, program, env);
   if (result.structured_output == null) return failure('malformed', 'the model ended without a structured answer');
 
@@ -117,7 +119,7 @@ function readError(result: Result, lines: Line[], program: ProgramResult, env: E
     return { ...failure('limit', message), resetsAt: fromUnixSeconds(quota?.resetsAt) };
   if (result.api_error === 'no_credential') return failure('signed-out', message, SIGN_IN);
   if (message.includes('No conversation found')) return failure('lost-session', message);
-  if (result.stop_reason === 'refusal') return failure('malformed', 'the model refused the task');
+  if (result.stop_reason === 'refusal') return failure('malformed', REFUSAL);
   if (result.subtype?.startsWith('error_max_'))
     return failure('malformed', `the model gave no valid answer (${result.subtype})`);
   if (result.api_error === 'max_output_tokens' || result.stop_reason === 'max_tokens')

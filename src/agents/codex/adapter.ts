@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { isDraftRole } from '../../model/call.ts';
+import { isDraftRole, isEditingRole } from '../../model/call.ts';
 import { parseJson } from '../../model/json.ts';
 import { makePrivateFolder, writePrivateFile } from '../../process/files.ts';
 import {
@@ -97,14 +97,16 @@ async function lookUpModels(setup: AgentSetup, { env }: CodexConnection): Promis
 
 async function call(setup: AgentSetup, connection: CodexConnection, request: AgentRequest): Promise<Reply> {
   const schemaFile = join(request.scratch, 'schema.json');
-  writePrivateFile(schemaFile, JSON.stringify(answerSchema(request.role, { isStrict: true })));
-  const isFixer = request.role === 'fix';
+  writePrivateFile(schemaFile, JSON.stringify(answerSchema(request, { isStrict: true })));
+  const isFixer = isEditingRole(request.role);
   const temporary = isFixer ? makePrivateFolder(join(request.scratch, 'tmp')) : undefined;
   const effort = isDraftRole(request.role) ? 'low' : 'high';
   const command = [
     ...['codex', 'exec', '--json', '--output-schema', schemaFile, '-C', request.copy, '--skip-git-repo-check'],
     ...(temporary ? ['--sandbox', 'workspace-write', '--add-dir', temporary] : ['--sandbox', 'read-only']),
     ...(request.model.id ? ['-m', request.model.id] : []),
+    // A saved session holds the builder's reasoning, and a reviewer's sandbox may read any file.
+    ...(request.role === 'build' ? ['--ephemeral'] : []),
     ...['--ignore-user-config', '--ignore-rules', ...connection.args],
     ...[...SETTINGS, `model_reasoning_effort=${effort}`, ...(isFixer ? FIXER_SETTINGS : [])].flatMap((setting) => [
       '-c',

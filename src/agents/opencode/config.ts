@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { isEditingRole } from '../../model/call.ts';
 import { allowListedEnvironment, type Environment } from '../../process/environment.ts';
 import { makePrivateFolder, readTextIfPresent } from '../../process/files.ts';
 import type { AgentRequest, AgentSetup } from '../agent.ts';
@@ -29,7 +30,8 @@ export function profileFor(request: AgentRequest, runDirectory: string): AgentPr
     read: { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny', '*.env.example': 'allow' },
     external_directory: { '*': 'deny', [`${request.copy}/*`]: 'allow', [`${request.materials}/*`]: 'allow' },
   };
-  if (request.role !== 'fix') return { name: 'lapping-review', tools: ['glob', 'grep', 'read'], permission: reading };
+  if (!isEditingRole(request.role))
+    return { name: 'lapping-review', tools: ['glob', 'grep', 'read'], permission: reading };
   // Edit patterns match only relative to the folder that OpenCode starts in.
   const copy = relative(runDirectory, request.copy);
   const edit = { '*': 'deny', [`${copy}/*`]: 'allow', [`${copy}/.git`]: 'deny', [`${copy}/.git/*`]: 'deny' };

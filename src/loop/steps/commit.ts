@@ -12,6 +12,7 @@ import { keepObjects, objectsAddedBy, objectsOf } from '../../git/keep-objects.t
 import { currentBranch, headCommit, refuseDuringOperation } from '../../git/repository.ts';
 import { takeSnapshot } from '../../git/snapshot.ts';
 import { editUserIndex, readIndex, refuseLockedIndex } from '../../git/user-index.ts';
+import { isFromPlan, openUnit } from '../../model/build-state.ts';
 import type { IndexEntry } from '../../model/change.ts';
 import type { CommitIntent } from '../../model/commit.ts';
 import { findingsWithIds, uncommittedFindings } from '../../model/state.ts';
@@ -19,6 +20,7 @@ import { listSome, unique } from '../../model/text.ts';
 import { composeFixMessage, composeWithdrawalMessage } from '../../report/commit-message.ts';
 import { pendingTrailers, withTrailers } from '../../report/trailers.ts';
 import { dropSavedFiles, findHookEdits, restoreAfterHooks, saveBeforeHooks } from '../around-hooks.ts';
+import { buildMessage } from '../build/message.ts';
 import { listFixParts } from '../fix-parts.ts';
 import type { Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
@@ -40,10 +42,11 @@ async function batchMessage(run: Run, paths: string[]): Promise<string> {
 export async function commitStep(run: Run): Promise<void> {
   const { repository, store } = run;
   const { tree, snapshot, change } = run.frozen;
-  const isBatch = change.mode === 'post-commit';
+  const { build } = run.state.plan;
+  const isBatch = change.mode === 'post-commit' && !build;
   if (isBatch) run.asker?.showFixes(await listFixParts(run));
   const paths = await store.changedPaths(snapshot.headTree, tree);
-  const message = isBatch ? await batchMessage(run, paths) : finalMessage(run);
+  const message = build ? await buildMessage(run, paths) : isBatch ? await batchMessage(run, paths) : finalMessage(run);
   const { listing } = run.lastComparison.take() ?? (await requireUnchanged(run));
   refuseDuringOperation(repository);
   refuseLockedIndex(repository);
@@ -135,7 +138,10 @@ async function recordCommit(run: Run, intent: CommitIntent, commit: string): Pro
   await restoreAfterHooks(run, intent, isRestorable ? [tree, run.frozen.snapshot.headTree] : [], rewritten);
   // After a crash the user may have moved on, and the index must agree with HEAD as it is now.
   await settleIndex(run, intent, tree, await store.treeOf(head));
-  if (rewritten) run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);
+  // A plan's step is reviewed as it was committed, with whatever the hooks did to it.
+  const unit = openUnit(run.state);
+  if (isFromPlan(run.state) && unit && !unit.outcome) hookEdits.unreviewed = undefined;
+  else if (rewritten) run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);
   const { snapshot } = await takeSnapshot(store, run.filter());
   const since = head === commit ? await store.changedPaths(tree, snapshot.tree) : [];
   if (head !== commit) run.note(`HEAD has moved on from ${commit.slice(0, 7)}, and no reviewer has seen where to.`);

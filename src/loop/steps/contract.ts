@@ -101,7 +101,7 @@ export async function draftContractStep(run: Run, consultant: Consultant, step: 
   );
 }
 
-async function settle(run: Run, { contract: written, source }: Sourced): Promise<void> {
+export async function settle(run: Run, { contract: written, source }: Sourced): Promise<void> {
   const contract = await sealContract(written, run.journal);
   run.emit({ type: 'contract-settled', contract, source, hash: sha256(renderContract(contract)) });
   run.writeContract();
@@ -109,19 +109,20 @@ async function settle(run: Run, { contract: written, source }: Sourced): Promise
 
 /** Only ever on the user's word, and on the record: the paths join In scope, and the rest is put there in words. */
 export function widenContract(run: Run, findings: readonly Finding[], breaches: readonly Breach[]): void {
-  const { contract } = run.state;
   const [finding] = findings;
-  if (!contract || !finding) return;
+  if (!finding) return;
+  const subject = plainLine(`the fix for ${finding.id} at ${finding.file}:${finding.line}`);
+  widenFor(run, subject, breaches, { isRetry: finding.standing.failedCheck !== undefined });
+}
+
+export function widenFor(run: Run, subject: string, breaches: readonly Breach[], { isRetry = false } = {}): void {
+  const { contract } = run.state;
+  if (!contract) return;
   const paths = unique(breaches.filter(isAboutPath).map(({ path }) => path));
   const others = breaches.filter((breach) => !isAboutPath(breach));
-  const subject = plainLine(`the fix for ${finding.id} at ${finding.file}:${finding.line}`);
   const isRecorded = paths.length > 0 || contract.allowances.some((allowance) => allowance.startsWith(subject));
   const allowances =
-    others.length > 0
-      ? [plainLine(describeBreaches(others, subject))]
-      : isRecorded || finding.standing.failedCheck
-        ? []
-        : [subject];
+    others.length > 0 ? [plainLine(describeBreaches(others, subject))] : isRecorded || isRetry ? [] : [subject];
   const terms = widen(contract.terms, paths, allowances);
   if (terms.inScope.length === contract.terms.inScope.length && paths.length === 0) return;
   run.emit({ type: 'contract-widened', contract: terms, hash: sha256(renderContract(terms)), paths, allowances });

@@ -17,6 +17,7 @@ import { measureFix } from '../measure-fix.ts';
 import { park, revive } from '../park.ts';
 import type { Answered } from '../question.ts';
 import type { Run } from '../run.ts';
+import type { Workshop } from '../workshop.ts';
 import { widenContract } from './contract.ts';
 
 type Ruling = Pick<EventOf<'fix-measured'>, 'helper' | 'accepted' | 'moves'>;
@@ -47,18 +48,12 @@ async function judgeAnswer(
   run: Run,
   consultant: Consultant,
   batch: Finding[],
-  { value: answer, edits, contents }: Answered<FixAnswer>,
+  reply: Answered<FixAnswer>,
 ): Promise<Ruling> {
+  const { value: answer, edits } = reply;
   if (!edits.isMeasured) return { moves: strand(batch, 'fix', `the fixer ${edits.oddities.join(', ')}`) };
   const { tree } = run.frozen;
-  const { copy } = consultant.workshop;
-  const entries = await run.store.entries(tree);
-  const toPath = (written: string): string => normalizePath(written, [copy.directory], (path) => entries.has(path));
-  const operations = answer.operations.map(({ action, path, to }) => ({
-    action,
-    path: toPath(path),
-    to: to && toPath(to),
-  }));
+  const { files, toPath } = await readEdits(run, consultant.workshop, reply);
   const filesById = Object.fromEntries(answer.edits.map(({ id, files }) => [id, files.map(toPath)]));
 
   const isClaimed = ({ id }: Finding): boolean =>
@@ -67,7 +62,6 @@ async function judgeAnswer(
   const declined = batch.filter((finding) => !isClaimed(finding)).map((finding) => decline(finding, answer));
   if (claimed.length === 0) return { moves: declined };
 
-  const files = await readFix(run.store, contents, { tree, absent: run.absentPaths }, edits.changes, operations);
   const refusal = await findRefusal(run, files, await consultant.workshop.findWithheld());
   const to = refusal ? tree : await storeFix(run.store, tree, files);
   const untouched = refusal
@@ -97,6 +91,26 @@ async function judgeAnswer(
   }
   const ruling = await ruleOn(run, batch, fixed, to, { filesById });
   return { accepted: ruling.accepted, moves: [...moves, ...ruling.moves] };
+}
+
+/** What an agent did in its copy, with the operations that it asked for carried out. `toPath` reads a file's name as it writes them. */
+export async function readEdits(
+  run: Run,
+  { copy }: Workshop,
+  { value, edits, contents }: Answered<Pick<FixAnswer, 'operations'>>,
+): Promise<{ files: FixedFile[]; toPath(written: string): string }> {
+  const { tree } = run.frozen;
+  const entries = await run.store.entries(tree);
+  const toPath = (written: string): string => normalizePath(written, [copy.directory], (path) => entries.has(path));
+  const operations = value.operations.map(({ action, path, to }) => ({
+    action,
+    path: toPath(path),
+    to: to && toPath(to),
+  }));
+  return {
+    files: await readFix(run.store, contents, { tree, absent: run.absentPaths }, edits.changes, operations),
+    toPath,
+  };
 }
 
 function decline(finding: Finding, answer: FixAnswer): Move {

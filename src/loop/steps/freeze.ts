@@ -10,11 +10,13 @@ import { takeSnapshot } from '../../git/snapshot.ts';
 import { readStatus } from '../../git/worktree.ts';
 import { readMemory, remember } from '../../journal/memory.ts';
 import { allEnded } from '../../model/all-ended.ts';
+import { openUnit } from '../../model/build-state.ts';
 import { type Mode, NOTHING_SET_ASIDE, type SetAside, type Snapshot } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import type { Size } from '../../model/size.ts';
 import { fixedPaths, type RunState } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
+import { withOwnWorkAside } from '../build/own-work.ts';
 import { findHandEdits, judgeAgain, pinnedBase, withEdits, withUserEdits } from '../carry-over.ts';
 import { chooseBase } from '../choose-base.ts';
 import { describeChange } from '../describe-change.ts';
@@ -24,7 +26,7 @@ import { Halted, type Run } from '../run.ts';
 
 /** Records the change set: at the start of a run, and again on every resume. */
 export async function freezeStep(run: Run): Promise<void> {
-  const { preset, selection, notes = [] } = run.state.plan;
+  const { preset, selection, build, notes = [] } = run.state.plan;
   for (const note of notes) run.note(note);
   if (preset !== 'review') refuseDuringOperation(run.repository);
   // A review commits nothing, so its range may end anywhere.
@@ -37,7 +39,7 @@ export async function freezeStep(run: Run): Promise<void> {
           earlier: run.state.frozen?.snapshot,
         });
   const earlier = run.state.frozen;
-  let setAside = await settleUntracked(run, earlier?.setAside ?? NOTHING_SET_ASIDE);
+  let setAside = await settleUntracked(run, await withOwnWorkAside(run, earlier?.setAside ?? NOTHING_SET_ASIDE));
   // A first look lists nothing that is ignored, so it need not wait for that list.
   let [status, { snapshot, frozen }] = await allEnded([readStatus(run.repository), look(setAside)]);
   if (!earlier) setAside = { ...setAside, ignored: status.ignored };
@@ -66,10 +68,10 @@ export async function freezeStep(run: Run): Promise<void> {
     snapshot,
     frozen,
     setAside,
-    dirtySubmodules: range === undefined ? status.dirtySubmodules : [],
+    dirtySubmodules: range === undefined && !build ? status.dirtySubmodules : [],
   });
 
-  if (isEdited && change.isEmpty) {
+  if (isEdited && change.isEmpty && !build) {
     throw new Halted({
       kind: 'changed',
       message: 'The change that this run is about is no longer in the repository. It may be stashed.',
@@ -79,11 +81,12 @@ export async function freezeStep(run: Run): Promise<void> {
 
   // The fixes are no part of the user's change, and must not widen what the gate allows.
   const fixedOnly = new Set(fixedPaths(run.state).filter((path) => !earlier?.change.paths.includes(path)));
-  change.paths = earlier && handEdits ? earlier.change.paths : change.paths.filter((path) => !fixedOnly.has(path));
+  if (!build)
+    change.paths = earlier && handEdits ? earlier.change.paths : change.paths.filter((path) => !fixedOnly.has(path));
   const measure = async (version: string): Promise<Size> =>
     sizeOf((await run.reviewable(base.commit, version, setAside)).files);
   const sizes = { after: await measure(tree), before: await measure(unfixedTree) };
-  const judged = isEdited ? await judgeAgain(run, tree) : [];
+  const judged = isEdited && !build ? await judgeAgain(run, tree) : [];
   const added = await Promise.all(
     unique([tree, unfixedTree, snapshot.tree]).map((version) => objectsAddedBy(run.store, snapshot.headTree, version)),
   );
@@ -122,6 +125,7 @@ function chooseMode(
   { headTree }: Snapshot,
   hasOwnEdits: boolean,
 ): Mode {
+  if (plan.build) return plan.build.planFile === undefined ? 'pre-commit' : 'post-commit';
   // Once the change is committed, a fix that the user asks for afterwards is a commit of its own.
   if (commits.length > 0 && tree === headTree) return 'post-commit';
   // A batch whose commit was refused is still a batch. After any other move, what is uncommitted is the user's.
@@ -132,15 +136,16 @@ function chooseMode(
 /** Asks about untracked files that the user has not been asked about, and applies their earlier answers. */
 async function settleUntracked(run: Run, setAside: SetAside): Promise<SetAside> {
   const { gitDir } = run.repository;
-  const { selection, argumentFiles, preset } = run.state.plan;
+  const { selection, argumentFiles, preset, build } = run.state.plan;
   const memory = readMemory(gitDir);
+  const named = [...selection.paths, ...(build?.planFile ? [build.planFile] : [])];
   // Naming a file after `--` overrides an earlier no.
   const leftOut = unique([...setAside.leftOut, ...memory.untrackedDeclined, ...argumentFiles]).filter(
-    (path) => !selection.paths.includes(path),
+    (path) => !named.includes(path),
   );
   if (!run.asker || preset === 'contract') return { ...setAside, leftOut };
 
-  const known = new Set([...memory.untrackedTaken, ...selection.paths, ...fixedPaths(run.state)]);
+  const known = new Set([...memory.untrackedTaken, ...named, ...fixedPaths(run.state), openUnit(run.state)?.record]);
   const untracked = await listUntracked(
     run.store,
     await headCommit(run.repository),

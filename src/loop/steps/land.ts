@@ -56,7 +56,7 @@ export async function planFix(run: Run, accepted: Fix, index: readonly PathChang
 }
 
 /** Committing a fix resets its paths in the index, which must not cost the user something that only the index holds. */
-async function stagedOutsideChange(
+export async function stagedOutsideChange(
   run: Run,
   staged: readonly PathChange[],
   paths: readonly string[],

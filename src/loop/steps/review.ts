@@ -146,7 +146,11 @@ function hasOtherReviewer({ state }: Run, stage: StageState): boolean {
   return quickCandidates(state).length > 0 || others.some((other) => hasReviewed(other) || !lastRound(other));
 }
 
-async function withPaths(run: Run, consultant: Consultant, claims: readonly Claim[]): Promise<Claim[]> {
+export async function withPaths<Each extends Claim>(
+  run: Run,
+  consultant: Consultant,
+  claims: readonly Each[],
+): Promise<Each[]> {
   if (claims.length === 0) return [];
   const { tree, change } = run.frozen;
   const entries = await run.store.entries(tree);

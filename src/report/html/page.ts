@@ -5,6 +5,7 @@ import { SEVERITIES } from '../../model/finding.ts';
 import type { Verdict } from '../../model/outcome.ts';
 import type { FindingReport, Report } from '../../model/report.ts';
 import { count, listSome } from '../../model/text.ts';
+import { describeSteps } from '../build/words.ts';
 import { describeSizes } from '../sizes.ts';
 import { describeStanding, openFindings } from '../standing.ts';
 import { problemsOf } from '../verdict-words.ts';
@@ -90,6 +91,10 @@ function rows(items: readonly Content[], noun: string): Html {
   return html`<div class="box">${items.length > LONGEST_UNFOLDED ? folded(count(items.length, noun), list) : list}</div>`;
 }
 
+function headed(heading: string, lines: readonly string[]): Html {
+  return html`<strong>${prose(heading)}</strong>${lines.map((line) => html`<br>${prose(line)}`)}`;
+}
+
 function findingSections({ findings, questions, followUps, size }: Report, excerpts: Excerpts): Section[] {
   const ownFollowUp = ({ id, claim }: FindingReport): Report['followUps'][number] | undefined =>
     followUps.find((followUp) => followUp.id === id && followUp.claim === claim);
@@ -150,8 +155,12 @@ ${status === 'red' && wasRedBefore && html`<span class="aside">as it was before 
     ({ commit, paths, patch }) =>
       html`<code>${commit.slice(0, 7)}</code>: a hook changed ${listSome(paths)}${patchBlock(patch)}`,
   );
+  const steps = (report.build ? describeSteps(report.build) : []).map(({ heading, lines }) => headed(heading, lines));
+  const asked = report.questions.flatMap(({ id, text, summary }) => (summary ? headed(`${id}: ${text}`, summary) : []));
   return [
-    { title: 'Rounds', content: stages.length > 0 && timeline(report) },
+    { title: 'Questions', amount: asked.length, content: rows(asked, 'question') },
+    { title: 'Build', amount: steps.length, content: rows(steps, 'step') },
+    { title: 'Rounds', content: stages.length > 0 && !report.build && timeline(report) },
     { title: 'Panel', content: panel && panelSteps(panel) },
     ...findingSections(report, excerpts),
     { title: 'Skipped files', amount: skipped.length, content: rows(skipped, 'file') },

@@ -1,0 +1,28 @@
+import { isFromPlan } from '../../model/build-state.ts';
+import { listSome } from '../../model/text.ts';
+import { park } from '../park.ts';
+import { Halted, type Run } from '../run.ts';
+import { requireUnchanged } from '../steps/compare.ts';
+import { planWrites } from './documents.ts';
+
+/** The work is kept as a patch before any of it leaves the tree. */
+export async function abandonStep(run: Run): Promise<void> {
+  const { tree, unfixedTree, snapshot } = run.frozen;
+  if (isFromPlan(run.state) && tree !== snapshot.headTree) {
+    throw new Halted({
+      kind: 'changed',
+      message: `Abandoning the step takes a commit, which would hold your edits to ${listSome(await run.store.changedPaths(snapshot.headTree, tree))}.`,
+      suggestion: 'Commit or stash them, then run `lapping resume`.',
+    });
+  }
+  const parked = tree === unfixedTree ? undefined : await park(run, unfixedTree, tree);
+  run.emit({ type: 'unit-ended', outcome: 'abandoned', parked, moves: [] });
+}
+
+/** What the owner edited during the build stays. */
+export async function takeWorkOutStep(run: Run): Promise<void> {
+  await requireUnchanged(run);
+  const tree = run.frozen.unfixedTree;
+  const writes = await planWrites(run, tree, 'The tree as it was before the build');
+  run.emit({ type: 'landing-intended', landing: { tree, writes, moves: [] } });
+}

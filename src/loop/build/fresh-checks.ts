@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { runCheck } from '../../checks/run-check.ts';
+import { checkOutFresh, lendDependencies } from '../../git/fresh-checkout.ts';
+import { buildPlanOf } from '../../model/build-state.ts';
+import type { CheckResult, PlannedCheck } from '../../model/check.ts';
+import { makePrivateFolder } from '../../process/files.ts';
+import { maskSecrets } from '../../rules/mask.ts';
+import type { Run } from '../run.ts';
+import { unseal } from '../run-secrets.ts';
+
+/** Runs checks on exactly `tree`, away from the owner's files. Where the setup command fails, its result stands for all. */
+export async function runInFreshCopy(
+  run: Run,
+  checks: readonly PlannedCheck[],
+  at: { head: string | null; tree: string },
+): Promise<{ results: CheckResult[]; isSetUp: boolean }> {
+  const { setup } = buildPlanOf(run.state);
+  const root = join(run.workDirectory, 'fresh');
+  const logs = makePrivateFolder(join(run.workDirectory, 'checks', `fresh-${at.tree}`));
+  const runOne = async (check: PlannedCheck, name: string): Promise<CheckResult> => {
+    const typed = { ...check, run: unseal(check.run, run.journal) };
+    const result = await runCheck(typed, { root, signal: run.host.signal, logPrefix: join(logs, name) });
+    return { ...result, run: check.run, output: await maskSecrets(result.output) };
+  };
+  run.emit({ type: 'checks-started', commands: [...(setup ? [setup] : []), ...checks.map((check) => check.run)] });
+  await checkOutFresh(run.store, root, at);
+  if (!setup) await lendDependencies(run.repository, root);
+  const prepared = setup ? await runOne({ run: setup, isDoneWhen: false }, 'setup') : undefined;
+  if (prepared && prepared.status !== 'green') {
+    const output = `It did not run, since the setup command \`${setup}\` ${prepared.status === 'red' ? 'failed' : 'timed out'}:\n${prepared.output}`;
+    const results = checks.map(({ run, cwd, isDoneWhen }) => ({
+      run,
+      cwd,
+      isDoneWhen,
+      status: prepared.status,
+      output,
+    }));
+    return { results, isSetUp: false };
+  }
+  const results: CheckResult[] = [];
+  for (const [index, check] of checks.entries()) results.push(await runOne(check, String(index)));
+  return { results, isSetUp: true };
+}
+
+export async function checkFreshStep(run: Run, checks: readonly PlannedCheck[]): Promise<void> {
+  const { tree, snapshot } = run.frozen;
+  const { results } = await runInFreshCopy(run, checks, { head: snapshot.head, tree });
+  run.emit({ type: 'checked', tree, results, standings: {}, leftOut: [], rewritten: [], snapshot });
+}

@@ -1,0 +1,75 @@
+import type { BuilderAnswer } from '../../agents/build-answers.ts';
+import { refusalOf, type TouchedPath } from '../../gate/refusal.ts';
+import { type FixedFile, storeFix } from '../../git/fix-tree.ts';
+import { DiffTooLarge } from '../../git/limits.ts';
+import type { Objection, Work } from '../../model/build.ts';
+import { buildPlanOf } from '../../model/build-state.ts';
+import { isWithin } from '../../model/paths.ts';
+import { listSome } from '../../model/text.ts';
+import { describeTouched } from '../find-refusal.ts';
+import { measureFix } from '../measure-fix.ts';
+import type { Answered } from '../question.ts';
+import type { Run } from '../run.ts';
+import { readEdits } from '../steps/fix.ts';
+import type { Workshop } from '../workshop.ts';
+
+const MAX_NAMED_REFUSALS = 20;
+
+interface Measured {
+  work?: Work;
+  heldBack: Objection[];
+}
+
+export function heldBack(subject: string, text: string): Objection {
+  return { kind: 'held-back', subject: `the edit to ${subject}`, text };
+}
+
+function allHeldBack(why: string): Measured {
+  return { heldBack: [heldBack('the copy', `None of the round's edits landed: ${why}.`)] };
+}
+
+/** A round is dear, so a path that may not be written costs only that path. What a file may not hold costs the round. */
+export async function measureWork(run: Run, workshop: Workshop, answer: Answered<BuilderAnswer>): Promise<Measured> {
+  if (!answer.edits.isMeasured) return allHeldBack(`the builder ${answer.edits.oddities.join(', ')}`);
+  const { files } = await readEdits(run, workshop, answer);
+  const { kept, refused } = sortOutPaths(run, files, await describeTouched(run, files, await workshop.findWithheld()));
+  const from = run.frozen.tree;
+  const to = await storeFix(run.store, from, kept);
+  if (to === from) return { heldBack: refused };
+  try {
+    const { breaches, refusal } = await measureFix(run, from, to);
+    return refusal ? allHeldBack(refusal) : { work: { from, to, breaches }, heldBack: refused };
+  } catch (error) {
+    if (!(error instanceof DiffTooLarge)) throw error;
+    return allHeldBack('their diff is past the size limit');
+  }
+}
+
+function sortOutPaths(
+  run: Run,
+  files: readonly FixedFile[],
+  touched: readonly TouchedPath[],
+): { kept: FixedFile[]; refused: Objection[] } {
+  const { planFile, reviewsFolder } = buildPlanOf(run.state);
+  const isRecord = (path: string): boolean => planFile !== undefined && isWithin(path, reviewsFolder);
+  // Build output and an early tick are no part of the work, and no fault in it.
+  const dropped = new Set(
+    touched.flatMap(({ path, isIgnored, modeBefore }) => (path === planFile || (isIgnored && !modeBefore) ? path : [])),
+  );
+  if (dropped.size > 0)
+    run.note(`The builder's edits to ${listSome([...dropped])} were dropped: git ignores that, or lapping keeps it.`);
+  const refused = new Map(
+    touched.flatMap((each) => {
+      const reason = isRecord(each.path)
+        ? `it touches ${each.path}, where lapping keeps the reviews`
+        : refusalOf([each], run.state.plan.steeringFiles)?.reason;
+      return reason && !dropped.has(each.path) ? [[each.path, reason]] : [];
+    }),
+  );
+  return {
+    kept: files.filter(({ path }) => !dropped.has(path) && !refused.has(path)),
+    refused: [...refused]
+      .slice(0, MAX_NAMED_REFUSALS)
+      .map(([path, reason]) => heldBack(path, `An edit was refused, and the work must do without it: ${reason}.`)),
+  };
+}
