@@ -1,4 +1,4 @@
-import { confirm, isCancel, log, multiselect, select, text } from '@clack/prompts';
+import { confirm, log, multiselect, select, text } from '@clack/prompts';
 import type { Asker, ShownFix, StretchAnswer } from '../loop/asker.ts';
 import { BUILD_CHOICES, type BuildAnswer, type BuildChoice, type BuildQuestion } from '../model/build.ts';
 import type { Problem } from '../model/error.ts';
@@ -8,6 +8,7 @@ import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import { describeChoices, describeStretch, recommend } from '../model/recommendation.ts';
 import { count, listSome, plainLine, plainText, shorten } from '../model/text.ts';
 import { paintPatch } from '../report/paint.ts';
+import { awaitAnswer } from './await-answer.ts';
 import { paintFor } from './output.ts';
 
 const MAX_PATCH_LINES = 200;
@@ -36,14 +37,8 @@ export class TerminalAsker implements Asker {
     this.common = { output: process.stderr, signal: controller.signal };
   }
 
-  private async answer<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
-    // After Ctrl-D the prompt never answers, and leaves the process with nothing to wait for.
-    const interrupt = (): void => this.controller.abort();
-    process.once('beforeExit', interrupt);
-    const value = await prompt.finally(() => process.off('beforeExit', interrupt));
-    if (isCancel(value)) this.controller.abort();
-    this.controller.signal.throwIfAborted();
-    return value as Exclude<Value, symbol>;
+  private answer<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
+    return awaitAnswer(prompt, this.controller);
   }
 
   trust(powers: string[]): Promise<boolean> {

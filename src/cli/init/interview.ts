@@ -1,9 +1,10 @@
-import { isCancel, log, multiselect, select, text } from '@clack/prompts';
+import { log, multiselect, select, text } from '@clack/prompts';
 import { RISKY_TOPICS } from '../../model/build-plan.ts';
 import { type InitAnswers, MERGERS, PULL_REQUEST_LEVELS, type Seat } from '../../model/init-answers.ts';
 import { withForwardSlashes } from '../../model/paths.ts';
 import { VENDORS } from '../../model/plan.ts';
 import { plainLine, unique } from '../../model/text.ts';
+import { awaitAnswer } from '../await-answer.ts';
 import { paintFor } from '../output.ts';
 import { type CurrentSettings, canSetModel } from './current-settings.ts';
 import { describeQuestions, describeSurvey } from './describe.ts';
@@ -147,13 +148,7 @@ export class Interview {
     return (await this.answer(prompt)) as Value;
   }
 
-  private async answer<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
-    // After Ctrl-D the prompt never answers, and leaves the process with nothing to wait for.
-    const interrupt = (): void => this.controller.abort();
-    process.once('beforeExit', interrupt);
-    const value = await prompt.finally(() => process.off('beforeExit', interrupt));
-    if (isCancel(value)) this.controller.abort();
-    this.controller.signal.throwIfAborted();
-    return value as Exclude<Value, symbol>;
+  private answer<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
+    return awaitAnswer(prompt, this.controller);
   }
 }
