@@ -67,7 +67,7 @@ function outcomeOf(box, report) {
 }
 
 /** The same repository at another path, to take a second way on from one kill. */
-async function twinOf(box) {
+export async function twinOf(box) {
   await vi.waitFor(() => expect(processesMentioning(box.path('.git'))).toEqual([]), 30_000);
   execFileSync('cp', ['-a', box.root, `${box.root}-twin`]);
   return Object.assign(Object.create(box), { root: `${box.root}-twin` });

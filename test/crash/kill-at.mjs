@@ -53,8 +53,10 @@ for (const [method, position] of [
 childProcess.spawn = (program, args, options) => {
   const child = real.spawn(program, args, options);
   if (basename(program) === 'git' && args.includes('commit')) pass(nameOf('start git commit'));
-  for (const command of ['commit', 'update-ref']) {
-    if (basename(program) === 'git' && args.includes(command))
+  for (const command of ['commit', 'update-ref', 'symbolic-ref']) {
+    // With `--quiet`, symbolic-ref only reads.
+    const isRead = command === 'symbolic-ref' && args.includes('--quiet');
+    if (basename(program) === 'git' && args.includes(command) && !isRead)
       child.once('exit', () => pass(nameOf(`end git ${command}`)));
   }
   return child;
