@@ -110,8 +110,10 @@ export function nulTerminated(items: Iterable<string>): string {
 }
 
 export function gitFailure(command: string | undefined, stderr: string): LappingError {
+  // Git names a stale lock first, and then gives several lines of advice.
+  const lock = /^.*Unable to create '.*\.lock'.*$/m.exec(stderr)?.[0];
   return new LappingError(
-    `git ${command} failed: ${tailOf(stderr) || 'it gave no reason'}`,
+    `git ${command} failed: ${tailOf(lock ?? stderr) || 'it gave no reason'}`,
     systemSuggestion(stderr) ?? 'Mend what git reports (`git status` and `git fsck` help to find it), then try again.',
   );
 }

@@ -44,7 +44,7 @@ test('a new branch is made and checked out with no file or index entry touched, 
 test('a switch that stopped between the branch and HEAD is completed, and stays done under later commits', async () => {
   const { box, repository, merge } = await onStep();
   box.write({ '.git/HEAD.lock': '' });
-  await expect(switchBranch(repository, merge)).rejects.toThrow('git symbolic-ref failed');
+  await expect(switchBranch(repository, merge)).rejects.toThrow(/git symbolic-ref failed.*HEAD\.lock/);
   expect(box.git('rev-parse', 'main')).toBe(merge.at);
   box.write({ '.git/HEAD.lock': null });
   expect(await switchBranch(repository, merge)).toBeUndefined();
