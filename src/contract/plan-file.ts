@@ -77,7 +77,8 @@ function descendants(entry: Entry): Entry[] {
 
 /** An open box outranks other marks, since doing a step twice is noticed and skipping one is not. */
 function isDone(step: Entry): boolean {
-  if (step.box) return step.box.isTicked || step.isStruck;
+  // `[-]` is how task lists mark what was cancelled.
+  if (step.box) return step.box.isTicked || step.isStruck || step.box.inside === '-';
   const boxes = descendants(step).filter((entry) => entry.box);
   const isMarked = (entry: Entry): boolean =>
     // A mark on the plan's title speaks of the document.

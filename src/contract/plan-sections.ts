@@ -4,6 +4,7 @@ const NEVER_WORK = [
   'context|background|overview|summary|tl ?dr|introduction|intro|description|motivation|purpose|why|vision',
   'goals?|objectives?|problem( statement)?|concept|rationale|prerequisites?',
   'non ?goals?|(in |out of |not in )?scope|not doing|what (we re|we are) not doing|won t do|deferred|later|someday',
+  'backlog|maybe|icebox|parking lot|cancell?ed|dropped',
   'future( work| ideas| improvements| enhancements| considerations)?|ideas|nice to haves?|follow ups?',
   'notes?|risks?|mitigations?|assumptions?|constraints?|considerations?|caveats?|limitations?|trade ?offs?',
   'questions?|open issues|unknowns|decisions?( log| made| needed)?|alternatives?( considered)?|principles|conventions',

@@ -93,6 +93,18 @@ function unmarkedSteps(entries: readonly Entry[]): Entry[] {
   );
 }
 
+/** Boxes that only follow a plain list of steps are a checklist about those. */
+function listBeforeBoxes(entries: readonly Entry[]): Entry[] {
+  const [firstBox] = boxedItems(entries);
+  const lists = outermost(entries, isStepList).filter((list) => !/check ?list/i.test(list.title));
+  const steps = firstFound(
+    () => lists.flatMap((list) => unmarkedSteps(list.children)),
+    () => work(entries).filter(isNumberedItem),
+  );
+  const isAhead: Test = (step) => isItem(step) && !holdsBox(step) && step.line < (firstBox?.line ?? 0);
+  return steps.length > 1 && steps.every(isAhead) ? steps : [];
+}
+
 /** The first heading names the whole plan when all others are under it. */
 function withoutTitle(roots: readonly Entry[]): readonly Entry[] {
   const [title, ...others] = roots.filter(isHeading);
@@ -109,6 +121,7 @@ export function chooseSteps(entries: readonly Entry[]): Entry[] {
   return firstFound(
     () => namedSteps(body),
     () => numberedHeadings(body),
+    () => listBeforeBoxes(body),
     () => boxedItems(body),
     () => unmarkedSteps(body),
   );

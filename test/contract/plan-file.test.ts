@@ -34,6 +34,13 @@ const PLANS = [
   ['a section of steps', '## Storage today\n1. no\n## Implementation steps\n- One\n- Two\n## Cost', 'One Two'],
   ['asides', '## Non-goals (v1)\n- [ ] no\n## Work\n1. One\n## Acceptance Criteria\n- [ ] no', 'One'],
   ['aside labels', '**Files:**\n- a\n\n- [ ] One\n\nOut of scope:\n- [ ] no\n\nThen:\n- [ ] Two', 'One Two'],
+  [
+    'steps before a checklist',
+    '# P\n## Steps\n1. One\n2. Two\n## Checklist\n- [ ] no\n## Manual QA\n- [ ] no',
+    'One Two',
+  ],
+  ['numbers before a stray box', '1. One\n2. Two\n\n- [ ] Reviewed by Sam', 'One Two'],
+  ['what is cancelled or parked', '- [ ] One\n- [-] Two\n## Backlog\n- [ ] no\n## Later / maybe\n- [ ] no', 'One Two!'],
   ['a status line', '## Step 1: One\n**Status:** Complete\n## Step 2: Two\nStatus: not done', 'One! Two'],
   [
     'code, comments and front matter',
