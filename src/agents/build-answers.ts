@@ -95,7 +95,12 @@ const score = z
   .pipe(z.number().min(1).max(TOP_SCORE));
 const gradeSchema = z.object({
   scores: z.record(z.string(), z.unknown()).nullish(),
-  findings: atMost(MAX_FINDINGS, claimFields.extend({ repeats: optionalText }).transform(withDefaults)).nullish(),
+  findings: atMost(
+    MAX_FINDINGS,
+    claimFields
+      .extend({ file: optionalText.transform((file) => file ?? ''), repeats: optionalText })
+      .transform(withDefaults),
+  ).nullish(),
   stop: reason,
   refused: reason,
 });

@@ -15,7 +15,7 @@ export function describeBuildEvent(event: BuildEvent, state: RunState): string[]
       return event.brief.restatement ? [`Restated: ${event.brief.restatement}`] : [];
     case 'grade-refused': {
       const { agent, model, reason } = event.refusal;
-      return [`REFUSED by ${model ?? agent} (${reason}); this review switches to another model`];
+      return [`REFUSED by ${model ?? agent} (${reason})`];
     }
     case 'ruled':
       return unit && round ? [statusLine(state, unit, round, event.ruling)] : [];

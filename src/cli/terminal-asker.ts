@@ -1,6 +1,6 @@
 import { confirm, log, multiselect, select, text } from '@clack/prompts';
 import type { Asker, ShownFix, StretchAnswer } from '../loop/asker.ts';
-import { BUILD_CHOICES, type BuildAnswer, type BuildChoice, type BuildQuestion } from '../model/build.ts';
+import { type BuildAnswer, type BuildChoice, type BuildQuestion, choicesOf } from '../model/build.ts';
 import type { Problem } from '../model/error.ts';
 import { type Finding, STRETCH_CHOICES, type StretchChoice } from '../model/finding.ts';
 import type { Approval } from '../model/fix.ts';
@@ -126,10 +126,11 @@ export class TerminalAsker implements Asker {
     return { dismiss: await this.answer(text({ ...this.common, message: `Why dismiss ${finding.id}?`, validate })) };
   }
 
-  async buildQuestion({ kind, text: question, summary, recommended }: BuildQuestion): Promise<BuildAnswer | undefined> {
+  async buildQuestion(asked: BuildQuestion): Promise<BuildAnswer | undefined> {
+    const { text: question, summary, recommended } = asked;
     log.warn([question, ...summary].map(plainLine).join('\n'), this.common);
     const options = [
-      ...BUILD_CHOICES[kind].map((value) => ({ value, label: capitalised(value), hint: BUILD_HINTS[value] })),
+      ...choicesOf(asked).map((value) => ({ value, label: capitalised(value), hint: BUILD_HINTS[value] })),
       { value: 'later' as const, label: 'Decide later', hint: 'pause; you can edit meanwhile' },
     ];
     const choice = await this.answer(

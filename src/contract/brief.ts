@@ -17,7 +17,9 @@ export function contractFor({ request, clarification }: Unit, brief: Brief): Con
     ...(clarification ? [describeClarification(clarification)] : []),
     ...(doubt ? [`Assumed: ${doubt.assumption}`] : []),
   ];
-  const contract = withoutPowers({ goal: goal.join('\n\n'), inScope: [], nonGoals, doneWhen: criteria });
+  // Without its `$`, a model's command is only words.
+  const doneWhen = criteria.map((item) => item.replace(/(^|`)\$\s+/g, '$1'));
+  const contract = withoutPowers({ goal: goal.join('\n\n'), inScope: [], nonGoals, doneWhen });
   const isThin = contract.doneWhen.length < PLAIN_CRITERIA.length;
   return isThin ? { ...contract, doneWhen: [...contract.doneWhen, ...PLAIN_CRITERIA] } : contract;
 }

@@ -23,6 +23,7 @@ export class CommitRefused extends LappingError {
     message: string,
     suggestion: string,
     readonly output?: string,
+    readonly isByPreCommit = false,
   ) {
     super(message, suggestion);
   }
@@ -79,6 +80,7 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
     'git refused the commit. The change and its fixes are in the working tree.',
     'Mend what git or the hook reports, then run `lapping resume`.',
     tailOf(`${hookOutput}${result.stdout.toString('utf8')}\n${result.stderr}`, 30, 4000),
+    readTextIfPresent(guardFiles(hooks).rejected) !== undefined,
   );
 }
 

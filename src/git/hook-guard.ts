@@ -14,9 +14,10 @@ export interface Guard {
   quotedPaths: string;
 }
 
-/** Where the wrappers put the hooks' output, and the mark that stays when a hook is killed. */
-export function guardFiles(directory: string): { output: string; running: string } {
-  return { output: join(directory, 'output.log'), running: join(directory, 'running.mark') };
+/** Where the wrappers put the hooks' output, the mark that stays when a hook is killed, and that of a pre-commit hook which said no. */
+export function guardFiles(directory: string): Record<'output' | 'running' | 'rejected', string> {
+  const file = (name: string): string => join(directory, name);
+  return { output: file('output.log'), running: file('running.mark'), rejected: file('rejected.mark') };
 }
 
 function shellQuote(text: string): string {
@@ -28,7 +29,7 @@ function shellQuote(text: string): string {
  * if HEAD has moved, or if a path or an unstaged hunk that nobody reviewed has joined the index.
  */
 export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, string>, guard: Guard): void {
-  const { output, running } = guardFiles(directory);
+  const { output, running, rejected } = guardFiles(directory);
   writePrivateFile(output, '');
   for (const name of new Set([...hooks.keys(), ...GUARDED_HOOKS])) {
     const hook = hooks.get(name);
@@ -44,18 +45,20 @@ export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, 
       ...(GUARDED_HOOKS.includes(name)
         ? [isRun ? `unstaged_before=$(${LIST_UNSTAGED}) || exit 1` : 'unstaged_before=']
         : []),
-      ...(isRun ? hookLines(hook, running) : []),
+      ...(isRun ? hookLines(hook, running, name === 'pre-commit' ? rejected : undefined) : []),
       ...(GUARDED_HOOKS.includes(name) ? guardLines(guard) : []),
     ];
     writePrivateFile(join(directory, name), `${script.join('\n')}\n`, 0o700);
   }
 }
 
-function hookLines(hook: string, running: string): string[] {
+function hookLines(hook: string, running: string, rejected?: string): string[] {
   return [
     `(umask 077; : > ${shellQuote(running)})`,
     `${shellQuote(hook)} "$@" 9>&-; status=$?`,
     `[ "$status" -gt 128 ] || rm -f ${shellQuote(running)}`,
+    // From 126 on, it could not be started or was killed, which says nothing about the commit.
+    ...(rejected ? [`[ "$status" -eq 0 ] || [ "$status" -ge 126 ] || (umask 077; : > ${shellQuote(rejected)})`] : []),
     '[ "$status" -eq 0 ] || exit "$status"',
   ];
 }

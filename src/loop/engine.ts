@@ -13,6 +13,7 @@ import type { Halt } from '../model/outcome.ts';
 import { isWritingPlan, type Plan } from '../model/plan.ts';
 import { hasReviewed, type RunState } from '../model/state.ts';
 import { maskWithin } from '../rules/mask.ts';
+import { needsFreshCopy } from './build/own-work.ts';
 import { finishSwitch } from './build/switch.ts';
 import { forWaitingCommit } from './commit-hook.ts';
 import { Consultant } from './consult.ts';
@@ -171,7 +172,7 @@ export async function perform(
     case 'finish-landing':
       return finishLandingStep(run);
     case 'check':
-      if (!run.state.plan.build?.setup) return checkStep(run, step.checks);
+      if (!(await needsFreshCopy(run))) return checkStep(run, step.checks);
       return (await import('./build/fresh-checks.ts')).checkFreshStep(run, step.checks);
     case 'building':
       return (await import('./build/perform.ts')).BUILD_STEPS[step.step](run, consultant, step.id);

@@ -8,7 +8,7 @@ import { overAllowance } from '../model/plan.ts';
 import { isFromRuleSet } from '../model/rule.ts';
 import { isUsable, type RunState, SKIPPED_ON_RESUME, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
-import { buildChangesFrom, followInBuild } from './build/fold.ts';
+import { afterCommitInBuild, buildChangesFrom, followInBuild } from './build/fold.ts';
 import { answerReused, callEnded, callStarted, repliesAfter } from './fold-calls.ts';
 import {
   checked,
@@ -71,6 +71,7 @@ export function fold(state: RunState, event: RunEvent): RunState {
   const changes = isBuildEvent(event) ? buildChangesFrom(state, event) : changesFrom(state, event);
   const next = { ...state, ...changes, replies: repliesAfter(state.replies, event) };
   if (state.plan.build && !isBuildEvent(event)) next.build = followInBuild(state, event);
+  if (state.plan.build && event.type === 'committed') Object.assign(next, afterCommitInBuild(next, event));
   // Of several finders that stop the run at once, one that changed the copy is what the user must hear of.
   if ('halt' in event && event.halt && state.halt?.kind !== 'mutated') next.halt = event.halt;
   if (state.ruled && (event.type === 'landed' || (event.type === 'frozen' && event.isEdited)))

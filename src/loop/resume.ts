@@ -20,7 +20,7 @@ import {
 import { listSome } from '../model/text.ts';
 import { maskWithin } from '../rules/mask.ts';
 import { answerTo, parseDecision } from '../triage/decisions.ts';
-import { refuseToResumeBuild, sortDecisions } from './build/resume.ts';
+import { mayRecheck, refuseToResumeBuild, sortDecisions } from './build/resume.ts';
 import { drive, type RunResult } from './engine.ts';
 import { fold } from './fold.ts';
 import { next } from './next.ts';
@@ -101,12 +101,10 @@ async function resume(
 async function resumeBuild(run: Run, request: ResumeRequest): Promise<RunResult> {
   const { answer, rest } = sortDecisions(run.state, await maskWithin([...request.decisions]));
   const planned = planResume(run.state, { ...request, decisions: rest, skip: [] });
-  // An answer is to the checks as they were shown, and only a ruling that is made afresh needs them run again.
-  const isRuled = !answer && run.state.build.question?.kind === 'verdict';
   const resumed = {
     ...planned,
     retry: [],
-    recheck: isRuled ? planned.recheck : [],
+    recheck: mayRecheck(run.state, answer) ? planned.recheck : [],
     skipsPublishing: request.skip.length > 0 || undefined,
   };
   if (answer) run.emit({ type: 'build-answered', answer });

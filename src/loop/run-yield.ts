@@ -23,7 +23,9 @@ export function yieldOf([first, ...events]: readonly RunEvent[], isUndone: boole
       event.type === 'reviewed'
         ? raisingOf(event, hasPanel(state) ? seatedAt : at)
         : { agent: RULES_STAGE, model: null, at };
-    if (state.findings !== before.findings) trails.follow(state.findings, raising, at);
+    // No verifier judges what a build's reviewer raises, so that cannot be set beside the other yields.
+    const followed = state.plan.build ? state.findings.filter(({ rule }) => rule) : state.findings;
+    if (state.findings !== before.findings) trails.follow(followed, raising, at);
     if (event.type !== 'reviewed') continue;
     for (const { id } of event.repeats) trails.repeat(id, raising);
     if (isUsable(event.round) || event.round.status === 'blocked') rounds.push(raising);

@@ -58,7 +58,8 @@ function openFindings(state: RunState): Finding[] {
 /** Everything that stands between a run and `pass`. `pass` is the absence of these, and has no other route. */
 export function findObstacles(state: RunState): Obstacle[] {
   const change = state.frozen?.change;
-  if (hasOpenSecret(state) && state.build.units.at(-1)?.outcome !== 'abandoned')
+  const unit = state.build.units.at(-1);
+  if (hasOpenSecret(state) && !(unit?.outcome === 'abandoned' && unit.isClosed))
     return [
       secretObstacle(openFindings(state).filter(isSecret), change?.mode === 'patch' ? 'patch' : state.plan.preset),
     ];

@@ -35,6 +35,9 @@ export const buildEventSchemas = [
     request: z.string(),
     base: z.string().nullable(),
     baseTree: z.string(),
+    isPlanIgnored: z.boolean().optional(),
+    /** The one that an earlier run made for it. */
+    branch: z.object({ name: z.string(), base: z.string() }).optional(),
   }),
   event('briefed', { brief: briefSchema, question: question.optional() }),
   event('build-asked', { question }),
@@ -42,6 +45,7 @@ export const buildEventSchemas = [
   event('built', { turn: builderTurnSchema, work: workSchema.optional(), heldBack }),
   /** What is left of work that had to wait. Without `work`, nothing of it lands. */
   event('work-settled', { work: workSchema.optional(), heldBack }),
+  event('work-rejected', { tree: z.string(), output: z.string() }),
   event('old-code-tried', { trial: oldCodeTrialSchema }),
   event('probed', { probe: probeSchema }),
   event('grade-refused', { refusal: refusalSchema }),
@@ -54,7 +58,14 @@ export const buildEventSchemas = [
     moves: z.array(moveSchema),
   }),
   event('ruled', { ruling: rulingSchema, question: question.optional() }),
-  event('unit-ended', { outcome: unitOutcomeSchema, parked: parkedFixSchema.optional(), moves: z.array(moveSchema) }),
+  event('unit-ended', {
+    outcome: unitOutcomeSchema,
+    parked: parkedFixSchema.optional(),
+    leftOver: z.array(z.string()).optional(),
+    moves: z.array(moveSchema),
+  }),
+  /** The owner has removed the review's file before it was committed. */
+  event('record-lost', {}),
   event('switch-intended', { move: branchSwitchSchema }),
   event('switch-abandoned', {}),
   event('switched', { move: branchSwitchSchema }),

@@ -27,6 +27,8 @@ export interface BuildRound extends BuilderTurn {
   /** The edits that did not land. */
   heldBack: Objection[];
   stretchChoice?: BuildChoice;
+  /** The pre-commit hook would not have this tree. */
+  rejection?: { tree: string; output: string };
   trial?: OldCodeTrial;
   probe?: Probe;
   refusals: Refusal[];
@@ -34,8 +36,18 @@ export interface BuildRound extends BuilderTurn {
   passedOver: Refusal[];
   grade?: Grade;
   ruling?: Ruling;
+  /** It stays true while a ruling is being made afresh. */
+  wasRuled?: boolean;
   /** What follows its ruling: by itself after a FIX, else on the owner's word. */
   sequel?: BuildChoice;
+}
+
+export interface StepBranch {
+  name: string;
+  base: string;
+  isLeft: boolean;
+  /** How many of the step's commits were made on the base, before it turned out to need a branch. */
+  commitsBefore: number;
 }
 
 /** A requirement, or one step of a plan. */
@@ -46,6 +58,8 @@ export interface Unit {
   request: string;
   base: string | null;
   baseTree: string;
+  /** Git ignores the plan, so its words go into no commit. */
+  isPlanIgnored?: boolean;
   brief?: Brief;
   clarification?: { question: string; answer: string };
   contract?: Contract;
@@ -56,8 +70,12 @@ export interface Unit {
   spentRounds: number;
   findingIds: string[];
   commits: string[];
-  branch?: { name: string; base: string; isLeft: boolean };
+  branch?: StepBranch;
   outcome?: UnitOutcome;
+  /** HEAD when it got its outcome. */
+  endedAt?: string | null;
+  /** What differs from its base even after it was abandoned. */
+  leftOver: string[];
   parked?: ParkedFix;
   /** Its review's file, once that is in the tree. */
   record?: string;
@@ -113,10 +131,8 @@ export function requireRound(state: RunState): BuildRound {
   return round;
 }
 
-/** No step is being worked on, so whatever is uncommitted now is the owner's own. */
-export function isBetweenUnits(state: RunState): boolean {
-  const unit = openUnit(state);
-  return !unit || unit.record !== undefined;
+export function isSameStep(first: PlanStep, second: PlanStep | undefined): boolean {
+  return first.title === second?.title && first.twins === second.twins;
 }
 
 /** The last round that the unit gets before the owner is asked. */

@@ -15,7 +15,7 @@ export const briefSchema = z.object({
 });
 export type Brief = z.infer<typeof briefSchema>;
 
-export const BUILD_CHOICES = {
+const BUILD_CHOICES = {
   clarify: ['assume', 'answer'],
   plan: ['approve'],
   stretch: ['widen', 'defer'],
@@ -30,21 +30,31 @@ export const buildQuestionSchema = z.object({
   text: z.string(),
   /** What the owner needs to know to answer, a line each. */
   summary: z.array(z.string()),
+  /** Where not all of its kind's choices apply. */
+  choices: z.array(choiceSchema).optional(),
   recommended: choiceSchema,
   why: z.string(),
 });
 export type BuildQuestion = z.infer<typeof buildQuestionSchema> & { id: string };
+
+export function choicesOf({ kind, choices }: BuildQuestion): BuildChoice[] {
+  return choices ?? [...BUILD_CHOICES[kind]];
+}
 
 export const buildAnswerSchema = z.object({ choice: choiceSchema, text: z.string().optional() });
 export type BuildAnswer = z.infer<typeof buildAnswerSchema>;
 
 /** What lapping itself has against a round. No score outweighs it. */
 export const objectionSchema = z.object({
-  kind: z.enum(['check', 'old-code', 'held-back', 'unread']),
+  kind: z.enum(['check', 'hook', 'old-code', 'held-back', 'unread']),
   /** What it is about. The same subject in a later round is the same problem. */
   subject: z.string(),
   text: z.string(),
   output: z.string().optional(),
+  /** For an edit that was held back, unless the whole round was. */
+  path: z.string().optional(),
+  /** The `checkKey` of a check that is red. */
+  check: z.string().optional(),
 });
 export type Objection = z.infer<typeof objectionSchema>;
 
@@ -126,3 +136,6 @@ export type Publication = z.infer<typeof publicationSchema>;
 
 /** The name by which `resume --skip` leaves a branch unpushed and unmerged. */
 export const PUBLISH_STAGE = 'publish';
+
+/** Why a blocking finding is deferred, for as long as the owner's `accept` stands. */
+export const ACCEPTED = 'you accepted the work with it';

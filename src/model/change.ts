@@ -81,6 +81,8 @@ export const setAsideSchema = z.object({
   leftOut: z.array(z.string()),
   /** In a build: the owner's uncommitted work, which is no part of it. */
   ownWork: z.array(z.string()).optional(),
+  /** What was among that and has gone since. It is theirs again if it comes back. */
+  stashedWork: z.array(z.string()).optional(),
   /** A tree of `.gitattributes` files, which stands in where the working tree has those of the reviewed commits. */
   attributes: z.string().optional(),
 });

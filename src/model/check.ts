@@ -7,6 +7,8 @@ export const checkResultSchema = z.object({
   isDoneWhen: z.boolean(),
   status: z.enum(['green', 'red', 'timed-out']),
   output: z.string(),
+  /** It ran in a fresh checkout, not in the working tree. */
+  isFresh: z.boolean().optional(),
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
 

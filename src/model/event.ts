@@ -70,6 +70,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     /** The user changed the content since the last freeze, so it needs reviewing again. */
     isEdited: z.boolean(),
     handEdits: handEditsSchema.optional(),
+    /** In a resumed build: what the owner edited, and whether the last round's ruling no longer stands. */
+    inBuild: z.object({ edited: z.array(z.string()), rulesAgain: z.boolean() }).optional(),
     /** Of the change without the fixes, and with them. */
     sizes: z.object({ before: sizeSchema, after: sizeSchema }).default({ before: NO_SIZE, after: NO_SIZE }),
     moves,
@@ -180,6 +182,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     unreviewed: unreviewedSchema.optional(),
     /** What the hooks did to those files on disk, for `undo`. */
     hookWrites: z.array(fileWriteSchema).optional(),
+    /** In a build: other files that changed meanwhile, which are the owner's from now on. */
+    ownWork: z.array(z.string()).optional(),
   }),
   ...buildEventSchemas,
   event('noted', { note: z.string() }),

@@ -34,7 +34,7 @@ export function renderWorkflow(workflow: Workflow): string[] {
     '# How steps are built and reviewed',
     '',
     `\`lapping build\` works through ${plan}, one step at a time, each with its own contract.`,
-    'If that file does not exist, `lapping build` or `lapping build "the goal" --plan FILE` first drafts it, and waits for the owner to approve.',
+    `If that file does not exist, \`lapping build\` first drafts it, and waits for the owner to approve. To say what for, add \`--plan\`, ${plan} and the goal.`,
     `The settings are in ${code(SETTINGS_FILE)}.`,
     ...section('Each round', describeRound(workflow)),
     ...section('Verdicts', describeVerdicts(workflow)),
@@ -65,8 +65,8 @@ function describeVerdicts({ reviewsFolder, rounds }: Workflow): string[] {
   return [
     `- **PASS** commits ${code(`${reviewsFolder.replace(/\/+$/, '')}/<date>-<step>.md`)}, ticks the step and goes on.`,
     '- **FIX** sends the numbered blocking findings back to the builder.',
-    `- **STOP** pauses for the owner. It also follows when a problem returns twice, when the two disagree twice, or after ${count(rounds, 'round')}.`,
-    '  Answer with `lapping resume --decide Q1=continue`, `Q1=accept` or `Q1=abandon`.',
+    `- **STOP** pauses for the owner. It also follows when a problem returns twice or the two disagree twice. After ${count(rounds, 'round')} the owner is asked too.`,
+    '  Answer with `lapping resume --decide continue`, `accept` or `abandon`.',
     "- **REFUSED** switches the reviewer's model for that one review.",
   ];
 }

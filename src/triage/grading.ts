@@ -1,5 +1,6 @@
 import type { BuildRound } from '../model/build-state.ts';
 import { type Credit, type Finding, isSameRaiser, isSerious, type Move, outcomeOf } from '../model/finding.ts';
+import { isReopened } from './decisions.ts';
 import type { LocatedClaim } from './locate.ts';
 import { findingId, likenessNeeded, linesApart } from './merge.ts';
 import { likeness } from './same-issue.ts';
@@ -28,19 +29,27 @@ export function sortClaims(
   const unmatched = new Set(known);
   const findings: Finding[] = [];
   let numbered = count;
-  for (const { credit, repeats, ...claim } of claims) {
-    const earlier = findEarlier(claim, repeats, [...unmatched]);
-    if (earlier) unmatched.delete(earlier);
+  const take = (earlier: Finding | undefined): Finding | undefined =>
+    earlier && unmatched.delete(earlier) ? earlier : undefined;
+  const byWords = claims.map((claim) => take(findEarlier(claim, [...unmatched])));
+  for (const [index, { credit, repeats: _, ...claim }] of claims.entries()) {
+    const earlier = byWords[index] ?? take([...unmatched].find((finding) => isStillDisputed(finding, claim, round)));
     if (earlier?.standing.isUsersChoice) continue;
     const isStyle = passesStyle && STYLE.test(claim.category);
-    const blocks = isSerious(claim.severity) && !isStyle;
+    const isWanted = earlier !== undefined && isReopened(earlier);
+    const blocks = isWanted || (isSerious(claim.severity) && !isStyle);
     findings.push({
       ...claim,
       id: earlier?.id ?? findingId(numbered++),
       credits: [...(earlier?.credits ?? []).filter((other) => !isSameRaiser(other, credit)), credit],
-      standing: blocks
-        ? { status: 'open', reason: `it blocks, and was raised ${earlier ? 'again ' : ''}in round ${round.number}` }
-        : { status: 'deferred', reason: `raised in round ${round.number}; ${isStyle ? 'style' : 'it'} does not block` },
+      standing: isWanted
+        ? { ...earlier.standing, status: 'open' }
+        : blocks
+          ? { status: 'open', reason: `it blocks, and was raised ${earlier ? 'again ' : ''}in round ${round.number}` }
+          : {
+              status: 'deferred',
+              reason: `raised in round ${round.number}; ${isStyle ? 'style' : 'it'} does not block`,
+            },
     });
   }
   return {
@@ -50,9 +59,16 @@ export function sortClaims(
   };
 }
 
-function findEarlier(claim: LocatedClaim, repeats: string | undefined, known: readonly Finding[]): Finding | undefined {
+/** The builder left a finding as it was, and the same line blocks again. Most likely only the words are new. */
+function isStillDisputed(finding: Finding, claim: LocatedClaim, { answers, hasEdits }: BuildRound): boolean {
+  const isLeft = !hasEdits || answers.some(({ id, stance }) => id === finding.id && stance === 'declined');
+  const isThere = finding.file === claim.file && finding.anchor !== '' && finding.anchor === claim.anchor;
+  return isLeft && isThere && outcomeOf(finding) === 'open' && isSerious(claim.severity);
+}
+
+function findEarlier(claim: RaisedClaim, known: readonly Finding[]): Finding | undefined {
   // A wrong match with a dismissed finding would hide a new one, so there the words have to agree as well.
-  const named = known.find(({ id, standing }) => id === repeats?.toUpperCase() && !standing.isUsersChoice);
+  const named = known.find(({ id, standing }) => id === claim.repeats?.toUpperCase() && !standing.isUsersChoice);
   if (named) return named;
   return known
     .filter(({ file }) => file === claim.file)

@@ -49,6 +49,9 @@ function reasonToStop({
   stopsByItself,
 }: RoundFacts): string | undefined {
   if (isEmpty && objections.length === 0) return 'the builder changed nothing';
+  const lastHeld = earlier.at(-1)?.heldBack.map(({ path }) => path) ?? [];
+  const insisted = objections.find(({ path }) => path !== undefined && lastHeld.includes(path));
+  if (insisted) return `the builder has twice needed an edit to ${insisted.path} that only you can allow`;
   if (!stopsByItself) return undefined;
   const disputed = disputedIn(round).filter((id) => blocking.includes(id));
   const disagreements = earlier.filter((each) => disputedIn(each).length > 0).length + 1;

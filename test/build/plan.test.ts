@@ -328,11 +328,9 @@ describe('STOP', () => {
     const box = planning(undefined, { grade: [{}, { score: 2 }] });
     await box.lapping([...PLAN, '--rounds', '1']);
     box.write({ 'mine.js': '// mine\n' });
-    expect(await decide(box, 'Q1=abandon')).toMatchObject({ stopped: { message: expect.stringContaining('mine.js') } });
-    box.git('stash', '--include-untracked');
-    expect((await box.lapping(['resume'])).verdict).toBe('findings');
+    expect((await decide(box, 'Q1=abandon')).verdict).toBe('findings');
     expect(subjects(box).slice(-2)).toEqual(['Add a greeting', 'Revert step 2, which was abandoned']);
-    expect([box.has('greet.js'), box.read('half.js'), box.status()]).toEqual([false, FIXED, '']);
+    expect([box.has('greet.js'), box.read('half.js'), box.status()]).toEqual([false, FIXED, '?? mine.js']);
     expect(box.read('PLAN.md')).toContain('- [x] Halve numbers\n- [ ] Add a greeting');
   });
 });

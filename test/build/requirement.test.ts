@@ -33,8 +33,8 @@ test('a requirement is built, sent back once, approved and committed', async () 
   const lines = report.stderr.split('\n');
   expect(report.stderr).toMatch(/Builder: maker \(maker-1\)\nReviewer: judge \(judge-1\)\nUp to 3 rounds; threshold 8/);
   expect(lines.filter((line) => line.startsWith('Round'))).toEqual([
-    'Round 1/3: FIX; 6/10 (requirement-fit 6, test-completeness 6, code-quality 6, perf-security 6); 1 blocking (F1); no checks',
-    'Round 2/3: PASS; 9/10 (requirement-fit 9, test-completeness 9, code-quality 9, perf-security 9); no blocking finding; no checks',
+    'Round 1/3: FIX; 6/10 (requirement-fit 6, test-completeness 6, code-quality 6, perf-security 6); 1 blocking (F1); no check ran',
+    'Round 2/3: PASS; 9/10 (requirement-fit 9, test-completeness 9, code-quality 9, perf-security 9); no blocking finding; no check ran',
   ]);
   expect(report.notes).toEqual([expect.stringContaining('No check is set')]);
 });
@@ -229,7 +229,7 @@ describe('the criteria', () => {
 
   test("a model's criteria are at most five, and run no command", async () => {
     const box = building(undefined, { brief: { criteria: ['`$ touch ran`', ...'abcdefg'] } });
-    expect((await box.lapping(HALVE)).contract.doneWhen).toEqual([...'abcd']);
+    expect((await box.lapping(HALVE)).contract.doneWhen).toEqual(['`touch ran`', ...'abcd']);
     expect(box.has('ran')).toBe(false);
   });
 
@@ -407,6 +407,14 @@ describe('the gate', () => {
     expect(['.lapping.jsonc', '.env', 'dist'].filter((path) => box.has(path))).toEqual([]);
   });
 
+  test('the owner can make the refused edit by hand', async () => {
+    const box = building({ build: [{ write: { ...GOOD.write, '.gitignore': 'out/\n' } }] });
+    expect((await box.lapping([...HALVE, '--rounds', '1'])).verdict).toBe('paused');
+    box.write({ '.gitignore': 'out/\n' });
+    expect((await box.lapping(['resume'])).verdict).toBe('pass');
+    expect(box.committedPaths()).toEqual(['.gitignore', 'half.js']);
+  });
+
   test('a secret lands nothing, and no reviewer is paid for that round', async () => {
     const box = building({ build: [{ write: { 'half.js': `const token = '${FAKE_TOKEN}';\n` } }, GOOD] });
     expect(verdicts(await box.lapping(HALVE))).toEqual(['FIX', 'PASS']);
@@ -464,6 +472,12 @@ describe('what it shares with a finishing pass', () => {
     expect(box.message()).toMatch(/^My words\n\nAssisted-by/);
   });
 
+  test("stats do not credit the rules with the reviewer's findings", async () => {
+    const box = building({ build: [BAD, GOOD] }, { grade: [BLOCKED] });
+    await box.lapping(HALVE);
+    expect((await box.lapping(['stats'])).total).toMatchObject({ raised: 0, calls: 5 });
+  });
+
   test('a usage limit pauses', async () => {
     const box = building({ build: [{ exit: 75 }, GOOD] });
     expect(await box.lapping(HALVE)).toMatchObject({ verdict: 'paused', stopped: { kind: 'limit', agent: 'maker' } });
@@ -503,6 +517,7 @@ describe('what it shares with a finishing pass', () => {
 
   test.each([
     [['build'], 'There is nothing to build'],
+    [['build', 'PLAN.md'], 'names a file'],
     [['build', ' '], 'The requirement is empty'],
     [[...HALVE, '--rounds', '0'], 'from 1 to 20'],
     [[...HALVE, '--threshold', '11'], 'from 1 to 10'],

@@ -56,7 +56,7 @@ test('the undisturbed build branches, revises, merges and switches its reviewer'
     'end git update-ref #2',
     'end git symbolic-ref #2',
     'grade-refused #1',
-    'link PLAN.md #1',
+    'rename PLAN.md #1',
   ];
   expect(chosen).toEqual(expect.arrayContaining(wanted));
 });

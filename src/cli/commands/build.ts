@@ -29,6 +29,11 @@ function readRequirement(words: readonly string[]): string | undefined {
       'The requirement is empty.',
       'Say what to build, as in `lapping build "Retry failed uploads"`.',
     );
+  if (/^\S+\.(md|markdown|txt)$/i.test(requirement))
+    throw new LappingError(
+      `"${requirement}" names a file, and says nothing to build.`,
+      `To work through it as a plan, run \`lapping build --plan ${requirement}\`.`,
+    );
   if (requirement.length <= LONGEST_REQUIREMENT) return requirement;
   throw new LappingError(
     `The requirement is longer than the limit of ${thousands(LONGEST_REQUIREMENT)} characters.`,

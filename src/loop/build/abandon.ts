@@ -1,4 +1,4 @@
-import { isFromPlan } from '../../model/build-state.ts';
+import { buildPlanOf, requireUnit } from '../../model/build-state.ts';
 import { listSome } from '../../model/text.ts';
 import { park } from '../park.ts';
 import { Halted, type Run } from '../run.ts';
@@ -7,16 +7,23 @@ import { planWrites } from './documents.ts';
 
 /** The work is kept as a patch before any of it leaves the tree. */
 export async function abandonStep(run: Run): Promise<void> {
+  const { store } = run;
   const { tree, unfixedTree, snapshot } = run.frozen;
-  if (isFromPlan(run.state) && tree !== snapshot.headTree) {
+  const { planFile } = buildPlanOf(run.state);
+  const leftOver = (await store.changedPaths(requireUnit(run.state).baseTree, unfixedTree)).filter(
+    (path) => path !== planFile,
+  );
+  const uncommitted = await store.changedPaths(snapshot.headTree, tree);
+  const edits = planFile === undefined ? [] : leftOver.filter((path) => uncommitted.includes(path));
+  if (edits.length > 0) {
     throw new Halted({
       kind: 'changed',
-      message: `Abandoning the step takes a commit, which would hold your edits to ${listSome(await run.store.changedPaths(snapshot.headTree, tree))}.`,
+      message: `Abandoning the step takes a commit, which would hold your edits to ${listSome(edits)}.`,
       suggestion: 'Commit or stash them, then run `lapping resume`.',
     });
   }
   const parked = tree === unfixedTree ? undefined : await park(run, unfixedTree, tree);
-  run.emit({ type: 'unit-ended', outcome: 'abandoned', parked, moves: [] });
+  run.emit({ type: 'unit-ended', outcome: 'abandoned', parked, leftOver, moves: [] });
 }
 
 /** What the owner edited during the build stays. */

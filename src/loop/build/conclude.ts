@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { tickStep } from '../../contract/plan-file.ts';
 import { asOnDisk } from '../../git/writes.ts';
+import { ACCEPTED } from '../../model/build.ts';
 import {
   blockingFindings,
   buildPlanOf,
@@ -15,7 +16,7 @@ import { lstatIfPresent } from '../../process/files.ts';
 import { renderRecord, slugOf } from '../../report/build/record.ts';
 import type { Run } from '../run.ts';
 import { requireUnchanged } from '../steps/compare.ts';
-import { planWrites, withDocument } from './documents.ts';
+import { addDocument, withDocument } from './documents.ts';
 import { buildMessage } from './message.ts';
 
 /** A ruling with no question left is a PASS, or one that the owner has overruled. */
@@ -24,7 +25,7 @@ export async function acceptStep(run: Run): Promise<void> {
   const isApproved = ruling?.verdict === 'PASS';
   if (ruling?.tree !== run.frozen.tree || !(isApproved || sequel === 'accept'))
     throw new Error('A unit was about to end on code that was neither approved nor accepted.');
-  const standing = { status: 'deferred', reason: 'you accepted the work with it', isUsersChoice: true } as const;
+  const standing = { status: 'deferred', reason: ACCEPTED, isUsersChoice: true } as const;
   const moves = blockingFindings(run.state).map(({ id }): Move => ({ id, standing }));
   run.emit({ type: 'unit-ended', outcome: isApproved ? 'approved' : 'accepted', moves });
 }
@@ -48,8 +49,9 @@ export async function recordStep(run: Run): Promise<void> {
   await requireUnchanged(run);
   const date = today();
   const path = await freePath(run, `${buildPlanOf(run.state).reviewsFolder}/${date}-${slugOf(unit)}`);
-  let tree = await withDocument(run, run.frozen.tree, path, Buffer.from(renderRecord(run.state, unit, date)));
-  const writes = await planWrites(run, tree, "The step's review");
+  const added = await addDocument(run, path, renderRecord(run.state, unit, date), "The step's review");
+  const { writes } = added;
+  let { tree } = added;
   const tick = planTick(run, unit, planFile);
   if (!tick) run.note(`${nameOf(unit)} is no longer in ${planFile} under its title, so it was not ticked.`);
   if (tick?.after && (await run.store.entries(tree)).has(planFile))

@@ -1,13 +1,12 @@
 import { parsePlanDraft } from '../../agents/build-answers.ts';
 import { renderPlan } from '../../contract/plan-file.ts';
-import { findIgnored } from '../../git/worktree.ts';
 import { buildPlanOf } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';
 import { count } from '../../model/text.ts';
 import type { Consultant } from '../consult.ts';
 import { Halted, type Run } from '../run.ts';
 import { requireUnchanged } from '../steps/compare.ts';
-import { planWrites, withDocument } from './documents.ts';
+import { addDocument } from './documents.ts';
 import { noAnswer } from './no-answer.ts';
 
 export async function draftPlanStep(run: Run, consultant: Consultant, step: string): Promise<void> {
@@ -40,9 +39,6 @@ export async function draftPlanStep(run: Run, consultant: Consultant, step: stri
 export async function landPlanStep(run: Run): Promise<void> {
   const { planFile: path = '' } = buildPlanOf(run.state);
   await requireUnchanged(run);
-  const drafted = await withDocument(run, run.frozen.tree, path, Buffer.from(run.state.build.draft?.text ?? ''));
-  const writes = await planWrites(run, drafted, 'The drafted plan');
-  // A plan that git ignores is written, and never committed.
-  const tree = (await findIgnored(run.repository, [path])).has(path) ? run.frozen.tree : drafted;
+  const { tree, writes } = await addDocument(run, path, run.state.build.draft?.text ?? '', 'The drafted plan');
   run.emit({ type: 'landing-intended', landing: { tree, writes, document: { kind: 'plan', path }, moves: [] } });
 }

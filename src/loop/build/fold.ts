@@ -66,6 +66,11 @@ export function buildChangesFrom(state: RunState, event: BuildEvent): Partial<Ru
       return {
         build: withRound(build, ({ heldBack }) => ({ work: event.work, heldBack: [...heldBack, ...event.heldBack] })),
       };
+    case 'work-rejected': {
+      const rejection = { tree: event.tree, output: event.output };
+      // A hook that fails may have rewritten files.
+      return { build: withRound(build, () => ({ rejection })), needsComparing: true };
+    }
     case 'old-code-tried':
       return { build: withRound(build, () => ({ trial: event.trial })) };
     case 'probed':
@@ -86,13 +91,17 @@ export function buildChangesFrom(state: RunState, event: BuildEvent): Partial<Ru
       const sequel = ruling.verdict === 'FIX' && !question ? 'continue' : undefined;
       return {
         build: asking(
-          withRound(build, () => ({ ruling, sequel })),
+          withRound(build, () => ({ ruling, sequel, wasRuled: true })),
           question,
         ),
       };
     }
-    case 'unit-ended':
-      return { build: withUnit(build, () => ({ outcome: event.outcome, parked: event.parked })) };
+    case 'unit-ended': {
+      const { outcome, parked, leftOver = [] } = event;
+      return { build: withUnit(build, () => ({ outcome, parked, leftOver, endedAt: state.frozen?.snapshot.head })) };
+    }
+    case 'record-lost':
+      return { build: withUnit(build, () => ({ record: undefined })) };
     case 'switch-intended':
       return { switchIntent: event.move };
     case 'switch-abandoned':
@@ -108,10 +117,11 @@ export function buildChangesFrom(state: RunState, event: BuildEvent): Partial<Ru
 
 /** Each unit has its own base, contract and rule findings. */
 function unitStarted({ build, frozen, findings }: RunState, event: EventOf<'unit-started'>): Partial<RunState> {
-  const { step, title, request, base, baseTree } = event;
+  const { step, title, request, base, baseTree, isPlanIgnored, branch } = event;
   const unit: Unit = {
-    ...{ step, title, request, base, baseTree, spentRounds: 0, isClosed: false },
-    ...{ guidance: [], rounds: [], findingIds: [], commits: [] },
+    ...{ step, title, request, base, baseTree, isPlanIgnored, spentRounds: 0, isClosed: false },
+    branch: branch && { ...branch, isLeft: false, commitsBefore: 0 },
+    ...{ guidance: [], rounds: [], findingIds: [], commits: [], leftOver: [] },
   };
   return {
     build: { ...build, units: [...build.units, unit], needsDescribing: true },
@@ -161,8 +171,10 @@ function switched(state: RunState, { move }: EventOf<'switched'>): Partial<RunSt
   return {
     switchIntent: undefined,
     frozen: snapshot && withFrozen(state, { snapshot }),
-    build: withUnit(state.build, ({ branch }) => ({
-      branch: branch ? { ...branch, isLeft: true } : { name: move.to, base: move.from, isLeft: false },
+    build: withUnit(state.build, ({ branch, commits }) => ({
+      branch: branch
+        ? { ...branch, isLeft: true }
+        : { name: move.to, base: move.from, isLeft: false, commitsBefore: commits.length },
     })),
   };
 }
@@ -173,12 +185,10 @@ export function followInBuild(state: RunState, event: Exclude<RunEvent, BuildEve
   switch (event.type) {
     case 'run-resumed': {
       const skipsPublishing = build.skipsPublishing || event.skipsPublishing === true;
-      const asked = withRound(build, () => (halt?.kind === 'no-answer' ? { passedOver: [] } : {}));
-      // A finding may have been dismissed since, or a check mended, so an unanswered ruling is made afresh.
-      return { ...(build.question?.kind === 'verdict' ? withoutRuling(asked) : asked), skipsPublishing };
+      return { ...withRound(build, () => (halt?.kind === 'no-answer' ? { passedOver: [] } : {})), skipsPublishing };
     }
     case 'frozen':
-      return { ...(event.isEdited ? afterOwnersEdit(build) : build), needsDescribing: false };
+      return { ...(event.inBuild ? afterResume(build, event.inBuild) : build), needsDescribing: false };
     case 'contract-settled':
     case 'contract-widened':
       return withUnit(build, () => ({ contract: event.contract }));
@@ -194,20 +204,26 @@ export function followInBuild(state: RunState, event: Exclude<RunEvent, BuildEve
   }
 }
 
-function withoutRuling(build: BuildState): BuildState {
-  return { ...withRound(build, () => ({ ruling: undefined, sequel: undefined })), question: undefined };
+/** What a hook added is scanned and ruled on like the rest, before the reviewer sees it. */
+export function afterCommitInBuild(state: RunState, { ownWork = [] }: EventOf<'committed'>): Partial<RunState> {
+  const { frozen, ruled, build } = state;
+  const setAside = frozen && { ...frozen.setAside, ownWork: [...(frozen.setAside.ownWork ?? []), ...ownWork] };
+  return {
+    frozen: setAside && withFrozen(state, { setAside }),
+    ...(build.needsDescribing && { isScanned: false, ruled: ruled && { ...ruled, isStale: true } }),
+  };
 }
 
-/** Neither a PASS nor an `accept` covers an edit that came after it. */
-function afterOwnersEdit(build: BuildState): BuildState {
-  const unit = build.units.at(-1);
-  const { ruling, sequel } = unit?.rounds.at(-1) ?? {};
-  if (!ruling || unit?.record || sequel === 'continue' || sequel === 'abandon') return build;
-  // What the builder could not land, the owner may now have done.
-  return withUnit(
-    withRound(withoutRuling(build), () => ({ heldBack: [] })),
-    () => ({ outcome: undefined }),
-  );
+function afterResume(build: BuildState, { edited, rulesAgain }: NonNullable<EventOf<'frozen'>['inBuild']>): BuildState {
+  const mended = withRound(build, ({ heldBack, sequel, rejection }) => ({
+    // What the builder could not land, the owner may now have done.
+    heldBack: heldBack.filter(({ path }) => (path === undefined ? edited.length === 0 : !edited.includes(path))),
+    rejection: sequel === 'continue' ? rejection : undefined,
+  }));
+  if (!rulesAgain) return mended;
+  const unruled = withRound(mended, () => ({ ruling: undefined, sequel: undefined }));
+  const question = build.question?.kind === 'verdict' ? undefined : build.question;
+  return { ...withUnit(unruled, () => ({ outcome: undefined })), question };
 }
 
 function afterLanding(build: BuildState, { fix, document }: Landing): BuildState {

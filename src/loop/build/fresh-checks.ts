@@ -3,10 +3,12 @@ import { runCheck } from '../../checks/run-check.ts';
 import { checkOutFresh, lendDependencies } from '../../git/fresh-checkout.ts';
 import { buildPlanOf } from '../../model/build-state.ts';
 import type { CheckResult, PlannedCheck } from '../../model/check.ts';
+import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';
 import { maskSecrets } from '../../rules/mask.ts';
 import type { Run } from '../run.ts';
 import { unseal } from '../run-secrets.ts';
+import { findOwnCode } from './own-work.ts';
 
 /** Runs checks on exactly `tree`, away from the owner's files. Where the setup command fails, its result stands for all. */
 export async function runInFreshCopy(
@@ -20,7 +22,7 @@ export async function runInFreshCopy(
   const runOne = async (check: PlannedCheck, name: string): Promise<CheckResult> => {
     const typed = { ...check, run: unseal(check.run, run.journal) };
     const result = await runCheck(typed, { root, signal: run.host.signal, logPrefix: join(logs, name) });
-    return { ...result, run: check.run, output: await maskSecrets(result.output) };
+    return { ...result, run: check.run, isFresh: true, output: await maskSecrets(result.output) };
   };
   run.emit({ type: 'checks-started', commands: [...(setup ? [setup] : []), ...checks.map((check) => check.run)] });
   await checkOutFresh(run.store, root, at);
@@ -33,6 +35,7 @@ export async function runInFreshCopy(
       cwd,
       isDoneWhen,
       status: prepared.status,
+      isFresh: true,
       output,
     }));
     return { results, isSetUp: false };
@@ -44,6 +47,10 @@ export async function runInFreshCopy(
 
 export async function checkFreshStep(run: Run, checks: readonly PlannedCheck[]): Promise<void> {
   const { tree, snapshot } = run.frozen;
+  if (!buildPlanOf(run.state).setup)
+    run.note(
+      `The checks ran in a fresh copy, away from your uncommitted ${listSome(await findOwnCode(run))}. If they need more there than your installed packages, stash that or set a "setup" command.`,
+    );
   const { results } = await runInFreshCopy(run, checks, { head: snapshot.head, tree });
   run.emit({ type: 'checked', tree, results, standings: {}, leftOut: [], rewritten: [], snapshot });
 }

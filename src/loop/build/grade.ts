@@ -122,8 +122,10 @@ async function record(
   const { tree, change } = run.frozen;
   const reviewer = creditOf(run, agent, model);
   const { tester, claims: probed = [] } = (round.probe?.tree === tree && round.probe) || {};
+  // "There are no tests" is about no one file.
+  const placed = value.findings.map((claim) => ({ ...claim, file: claim.file || (change.files[0] ?? '') }));
   const named = [
-    ...(await withPaths(run, consultant, value.findings)).map((claim) => ({ ...claim, credit: reviewer })),
+    ...(await withPaths(run, consultant, placed)).map((claim) => ({ ...claim, credit: reviewer })),
     ...(tester ? probed.map((claim) => ({ ...claim, credit: tester })) : []),
   ];
   const files = await readLines(run, named);

@@ -40,7 +40,7 @@ export async function gateWorkStep(run: Run): Promise<void> {
     type: 'work-settled',
     work: to === work.from ? undefined : { ...work, to, breaches: [] },
     heldBack: breaches.map(({ path, reason }) =>
-      heldBack(path, `The edits to ${path} did not land, since the contract does not allow this: the work ${reason}.`),
+      heldBack(`The edits to ${path} did not land, since the contract does not allow this: the work ${reason}.`, path),
     ),
   });
 }
@@ -67,7 +67,7 @@ export async function landWorkStep(run: Run): Promise<void> {
       `The work of round ${number} clashes with your edits to ${listSome(conflicts)}. It is kept in ${patchFile}.`,
     );
     const text = `None of the round's edits landed: the owner edited ${listSome(conflicts)} meanwhile. Build on what is there now.`;
-    return run.emit({ type: 'work-settled', heldBack: [heldBack(listSome(conflicts), text)] });
+    return run.emit({ type: 'work-settled', heldBack: [heldBack(text)] });
   }
   const paths = await run.store.changedPaths(from, tree);
   if (paths.length === 0) return run.emit({ type: 'work-settled', heldBack: [] });

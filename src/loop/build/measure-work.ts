@@ -20,12 +20,13 @@ interface Measured {
   heldBack: Objection[];
 }
 
-export function heldBack(subject: string, text: string): Objection {
-  return { kind: 'held-back', subject: `the edit to ${subject}`, text };
+/** Without `path`, it is about the whole round. */
+export function heldBack(text: string, path?: string): Objection {
+  return { kind: 'held-back', subject: path === undefined ? "the round's edits" : `the edit to ${path}`, text, path };
 }
 
 function allHeldBack(why: string): Measured {
-  return { heldBack: [heldBack('the copy', `None of the round's edits landed: ${why}.`)] };
+  return { heldBack: [heldBack(`None of the round's edits landed: ${why}.`)] };
 }
 
 /** A round is dear, so a path that may not be written costs only that path. What a file may not hold costs the round. */
@@ -70,6 +71,6 @@ function sortOutPaths(
     kept: files.filter(({ path }) => !dropped.has(path) && !refused.has(path)),
     refused: [...refused]
       .slice(0, MAX_NAMED_REFUSALS)
-      .map(([path, reason]) => heldBack(path, `An edit was refused, and the work must do without it: ${reason}.`)),
+      .map(([path, reason]) => heldBack(`No agent may make this edit, so it did not land: ${reason}.`, path)),
   };
 }

@@ -28,6 +28,7 @@ export type BuildStepKind =
   | 'record'
   | 'take-work-out'
   | 'close-unit'
+  | 'close-abandoned'
   | 'approve-build';
 
 /** The steps that a build has in common with a finishing pass. */
@@ -53,7 +54,7 @@ export function dueInBuild(state: RunState, frozen: Frozen): Due {
   if (build.draft && !build.draft.isLanded) return 'land-plan';
   if (build.question) return 'ask-owner';
   if (!unit) return betweenUnits(state);
-  if (unit.outcome) return isFromPlan(state) ? recording(frozen, unit) : committing(state, frozen);
+  if (unit.outcome) return !isFromPlan(state) ? committing(state, frozen) : unit.record ? 'close-unit' : 'record';
   if (!state.contract) return unit.brief || state.plan.given ? 'settle-unit' : 'brief';
   if (state.plan.mayOfferCheck && plannedChecks(state).length === 0) return 'offer-check';
   if (!round || round.sequel === 'continue') return 'build';
@@ -70,7 +71,7 @@ function betweenUnits(state: RunState): Due {
 /** In a plan the work is committed first, so that all of this is about the very commit that stays. */
 function judging(state: RunState, { tree, snapshot, change }: Frozen, unit: Unit, round: BuildRound): Due {
   if (state.plan.rules && (!state.ruled || state.ruled.isStale)) return 'apply-rules';
-  if (isFromPlan(state) && tree !== snapshot.headTree) return 'commit-work';
+  if (isFromPlan(state) && tree !== snapshot.headTree) return round.rejection?.tree === tree ? 'rule' : 'commit-work';
   const checks = change.paths.length > 0 ? checksAtEnd(state) : [];
   if (checks.length > 0) return checks;
   const isAsBefore = round.heldBack.length > 0 && unit.rounds.some(({ grade }) => grade?.tree === tree);
@@ -83,11 +84,6 @@ function judging(state: RunState, { tree, snapshot, change }: Frozen, unit: Unit
   return isRisky && round.probe?.tree !== tree ? 'probe' : 'grade';
 }
 
-function recording({ tree, snapshot }: Frozen, unit: Unit): Due {
-  if (!unit.record) return 'record';
-  return tree === snapshot.headTree ? 'close-unit' : 'commit';
-}
-
 function committing(state: RunState, { tree, snapshot }: Frozen): Due {
   if (!state.plan.commit || tree === snapshot.headTree || findObstacles(state).length > 0) return 'stop';
   if (state.approval === undefined) return 'approve-build';
@@ -97,5 +93,6 @@ function committing(state: RunState, { tree, snapshot }: Frozen): Due {
 function abandoning(state: RunState, { tree, unfixedTree, snapshot }: Frozen, unit: Unit): Due {
   if (!unit.outcome) return 'abandon';
   if (tree !== unfixedTree) return 'take-work-out';
-  return isFromPlan(state) && tree !== snapshot.headTree ? 'commit' : 'close-unit';
+  if (!isFromPlan(state) || tree === snapshot.headTree) return 'close-abandoned';
+  return !state.isScanned ? 'scan-secrets' : hasOpenSecret(state) ? 'stop' : 'commit';
 }

@@ -1,6 +1,8 @@
 import { isFromPlan, lastRuling, nameOf, type Unit } from '../../model/build-state.ts';
+import { checkKey } from '../../model/check.ts';
 import type { Obstacle } from '../../model/outcome.ts';
 import type { RunState } from '../../model/state.ts';
+import { listSome } from '../../model/text.ts';
 
 /** A build passes when each of its units has ended well. The owner may overrule a review, but not a red check or unread code. */
 export function buildObstacles(state: RunState): Obstacle[] {
@@ -14,22 +16,37 @@ export function buildObstacles(state: RunState): Obstacle[] {
   const suggestion = isFromPlan(state)
     ? 'See to it by hand, or in a further step.'
     : 'The work is in your tree. Mend it and run `lapping resume`, or commit it yourself.';
-  // A later step has run the checks again.
-  const checked = units.findLast((unit) => unit.commits.length > 1) ?? last;
-  return units.flatMap((unit) =>
-    (lastRuling(unit)?.objections ?? []).flatMap(({ kind, text }): Obstacle[] => {
+  return units.flatMap((unit, index) =>
+    (lastRuling(unit)?.objections ?? []).flatMap(({ kind, text, check }): Obstacle[] => {
       const message = `${nameOf(unit)} was accepted, but that does not change this: ${text}`;
       if (kind === 'unread') return [{ verdict: 'incomplete', message, suggestion }];
-      return kind === 'check' && unit === checked ? [{ verdict: 'findings', message, suggestion }] : [];
+      const isRunSince = units.slice(index + 1).some((later) => hasRun(state, later, check));
+      return kind === 'check' && !isRunSince ? [{ verdict: 'findings', message, suggestion }] : [];
     }),
   );
 }
 
+function hasRun(state: RunState, unit: Unit, check: string | undefined): boolean {
+  const ruling = lastRuling(unit);
+  const isRed = ruling?.objections.some((objection) => objection.check === check);
+  return (
+    isRed ||
+    (state.checks[ruling?.tree ?? ''] ?? []).some((result) => result.status === 'green' && checkKey(result) === check)
+  );
+}
+
 function abandoned(state: RunState, unit: Unit): Obstacle {
-  const how = unit.commits.length > 0 ? 'a new commit takes its work back' : 'the tree is as it was';
+  const { commits, leftOver, branch } = unit;
+  const how = commits.length > 0 ? 'a new commit takes its work back' : 'its work is out of the tree';
+  const remarks = [
+    ...(leftOver.length > 0 ? [`What you or an earlier run changed stays whole: ${listSome(leftOver)}.`] : []),
+    ...(branch?.commitsBefore
+      ? [`That commit is on ${branch.name}. ${branch.base} still has the first rounds, until you merge it.`]
+      : []),
+  ];
   return {
     verdict: 'findings',
-    message: `${nameOf(unit)} was abandoned, and ${how}.`,
+    message: [`${nameOf(unit)} was abandoned, and ${how}.`, ...remarks].join(' '),
     suggestion: unit.parked
       ? `\`lapping diff ${state.run} | git apply\` brings the work back. It is kept in ${unit.parked.patchFile}.`
       : 'Start anew with `lapping build`.',

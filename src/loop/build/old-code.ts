@@ -38,7 +38,10 @@ async function tryOldCode(run: Run): Promise<Found> {
     return untried('Rust tests in the same file as the code cannot be taken apart from it');
 
   // Without a setup command the copy may lack something, and would then fail with any code.
-  const control = setup ? undefined : await runInFreshCopy(run, checks, { head: snapshot.head, tree });
+  const control =
+    setup || currentChecks(state).every(({ isFresh }) => isFresh)
+      ? undefined
+      : await runInFreshCopy(run, checks, { head: snapshot.head, tree });
   const broken = control?.results.find(({ status }) => status !== 'green');
   if (broken)
     return untried(`\`${broken.run}\` fails in a fresh copy even with the fix, so the settings need a "setup" command`);

@@ -3,9 +3,10 @@ import type { Run } from '../run.ts';
 import { abandonStep, takeWorkOutStep } from './abandon.ts';
 import { announceStep } from './announce.ts';
 import { askOwnerStep } from './ask-owner.ts';
-import { closeUnitStep, commitWorkStep } from './branches.ts';
 import { briefStep, settleUnitStep } from './brief.ts';
 import { buildStep } from './builder.ts';
+import { closeAbandonedStep, closeUnitStep } from './close-unit.ts';
+import { commitWorkStep } from './commit-work.ts';
 import { acceptStep, approveBuildStep, recordStep } from './conclude.ts';
 import { draftPlanStep, landPlanStep } from './draft-plan.ts';
 import { gradeStep } from './grade.ts';
@@ -40,5 +41,6 @@ export const BUILD_STEPS: Record<BuildStepKind, Performer> = {
   abandon: abandonStep,
   'take-work-out': takeWorkOutStep,
   'close-unit': closeUnitStep,
+  'close-abandoned': closeAbandonedStep,
   'approve-build': approveBuildStep,
 };

@@ -1,16 +1,17 @@
 import { join } from 'node:path';
 import { mergePullRequest, openPullRequest, pushBranch } from '../../git/publish.ts';
 import { PUBLISH_STAGE, type Publication } from '../../model/build.ts';
-import { buildPlanOf, type Unit } from '../../model/build-state.ts';
+import { buildPlanOf, type StepBranch, type Unit } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';
 import { writePrivateFile } from '../../process/files.ts';
 import { renderPullRequest, slugOf } from '../../report/build/record.ts';
 import { Halted, type Run } from '../run.ts';
 
-type Branch = NonNullable<Unit['branch']>;
-
-/** Takes a step's branch as far as the owner has turned on, and says whether it is to be merged here. Each part is done once. */
-export async function publish(run: Run, unit: Unit, branch: Branch): Promise<boolean> {
+/**
+ * Takes a step's branch as far as the owner has turned on, and says whether it is to be merged here. Each part is done once.
+ * `commit` is null when none holds the step's record and nothing but what was reviewed.
+ */
+export async function publish(run: Run, unit: Unit, branch: StepBranch, commit: string | null): Promise<boolean> {
   const plan = buildPlanOf(run.state);
   const { repository } = run;
   const { signal } = run.host;
@@ -19,8 +20,7 @@ export async function publish(run: Run, unit: Unit, branch: Branch): Promise<boo
     return publication;
   };
   let done = unit.publication ?? note(writeText(run, unit));
-  const commit = unit.commits.at(-1);
-  if (run.state.build.skipsPublishing || commit === undefined) return false;
+  if (run.state.build.skipsPublishing || commit === null) return false;
   // What the owner only accepted has had no PASS.
   const merges = plan.merge && unit.outcome === 'approved';
   const { name, base } = branch;

@@ -1,4 +1,4 @@
-import { BUILD_CHOICES, type BuildAnswer, PUBLISH_STAGE } from '../../model/build.ts';
+import { type BuildAnswer, choicesOf, PUBLISH_STAGE } from '../../model/build.ts';
 import { openUnit } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';
 import type { RunState } from '../../model/state.ts';
@@ -29,7 +29,7 @@ function readAnswer({ build: { question } }: RunState, id: string, written: stri
       question ? `It is waiting for ${question.id}; \`lapping show\` prints it.` : 'Resume it without that decision.',
     );
   }
-  const choices = BUILD_CHOICES[question.kind];
+  const choices = choicesOf(question);
   const choice = choices.find((each) => each === written);
   if (!choice)
     throw new LappingError(`"${written}" is not a choice for ${id}.`, `Its choices are ${choices.join(', ')}.`);
@@ -65,4 +65,12 @@ export function refuseToResumeBuild({ build, run, verdict }: RunState, skip: rea
     `Run ${run} was abandoned, so there is nothing to resume.`,
     `Start anew with \`lapping build\`${unit.parked ? `, or bring its work back with \`lapping diff ${run} | git apply\`` : ''}.`,
   );
+}
+
+/** A red check may have been mended outside the tree. But work that is being accepted is recorded with the results that were shown. */
+export function mayRecheck(state: RunState, answer: BuildAnswer | undefined): boolean {
+  const unit = openUnit(state);
+  const sequel = answer?.choice ?? unit?.rounds.at(-1)?.sequel;
+  if (unit?.outcome) return unit.outcome === 'accepted' && !unit.step;
+  return unit !== undefined && sequel !== 'accept' && sequel !== 'abandon';
 }

@@ -10,30 +10,41 @@ import {
   requireRound,
   requireUnit,
 } from '../../model/build-state.ts';
+import { checkKey } from '../../model/check.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import { count, listSome, thousands } from '../../model/text.ts';
+import { outputForAgents } from '../../report/build/check-output.ts';
 import { summaryForOwner } from '../../report/build/rounds.ts';
 import { rule } from '../../triage/ruling.ts';
 import type { Run } from '../run.ts';
 import { findUnread } from '../verdict.ts';
+import { findOwnCode } from './own-work.ts';
 
 export async function ruleStep(run: Run): Promise<void> {
   const { state } = run;
   const [unit, round] = [requireUnit(state), requireRound(state)];
-  const { tree, change, setAside } = run.frozen;
+  const { tree, change } = run.frozen;
   const isEmpty = change.paths.length === 0;
   const ruling = rule({
     ...{ tree, round, isEmpty, earlier: unit.rounds.slice(unit.spentRounds, -1) },
     blocking: blockingFindings(state).map(({ id }) => id),
-    objections: [...round.heldBack, ...(isEmpty ? [] : await objectionsTo(run, round))],
+    objections: [...round.heldBack, ...rejectionOf(state, round), ...(isEmpty ? [] : await objectionsTo(run, round))],
     ...{ threshold: buildPlanOf(state).threshold, stopsByItself: isFromPlan(state) },
   });
-  const beside = (setAside.ownWork ?? []).filter((path) => !state.plan.steeringFiles.includes(path));
-  if (beside.length > 0 && currentChecks(state).length > 0 && !buildPlanOf(state).setup)
+  const beside = currentChecks(state).some(({ isFresh }) => !isFresh) ? await findOwnCode(run) : [];
+  if (beside.length > 0)
     run.note(
       `The checks ran beside your uncommitted ${listSome(beside)}. With a "setup" command they run on the work alone.`,
     );
   run.emit({ type: 'ruled', ruling, question: questionAfter(state, ruling) });
+}
+
+function rejectionOf(state: RunState, { rejection }: BuildRound): Objection[] {
+  if (!rejection || rejection.tree !== state.frozen?.tree) return [];
+  const output = outputForAgents(state, rejection.output);
+  return [
+    { kind: 'hook', subject: 'the pre-commit hook refuses it', text: 'The pre-commit hook refuses the work.', output },
+  ];
 }
 
 async function objectionsTo(run: Run, { trial }: BuildRound): Promise<Objection[]> {
@@ -51,8 +62,9 @@ async function objectionsTo(run: Run, { trial }: BuildRound): Promise<Objection[
   ];
   return [
     ...red.map(
-      ({ run: command, status, output }): Objection => ({
-        ...{ kind: 'check', subject: `the check \`${command}\``, output },
+      ({ run: command, cwd, status, output }): Objection => ({
+        ...{ kind: 'check', subject: `the check \`${command}\``, check: checkKey({ run: command, cwd }) },
+        output: outputForAgents(state, output),
         text: `The check \`${command}\` ${status === 'red' ? 'fails' : 'timed out'}.`,
       }),
     ),
@@ -73,5 +85,10 @@ function questionAfter(state: RunState, ruling: Ruling): Omit<BuildQuestion, 'id
   const why = reason
     ? 'with a word from you on what to do'
     : `it gives ${count(buildPlanOf(state).rounds, 'more round')}`;
-  return { kind: 'verdict', text, summary: summaryForOwner(state, unit, ruling), recommended: 'continue', why };
+  const summary = summaryForOwner(state, unit, ruling);
+  // Work that the hook refuses is in no commit, and nobody has reviewed it.
+  const choices = ruling.objections.some(({ kind }) => kind === 'hook')
+    ? (['continue', 'abandon'] as const)
+    : undefined;
+  return { kind: 'verdict', text, summary, choices: choices && [...choices], recommended: 'continue', why };
 }

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { readUserFile } from '../../config/user-files.ts';
-import { parsePlan } from '../../contract/plan-file.ts';
+import { type ListedStep, parsePlan } from '../../contract/plan-file.ts';
 import { keepObjects, objectsAddedBy } from '../../git/keep-objects.ts';
 import type { PlanStep } from '../../model/build-plan.ts';
-import { buildPlanOf } from '../../model/build-state.ts';
+import { buildPlanOf, isSameStep } from '../../model/build-state.ts';
 import { shorten } from '../../model/text.ts';
 import { maskWithin } from '../../rules/mask.ts';
 import { describeChange } from '../describe-change.ts';
@@ -11,21 +11,23 @@ import type { Run } from '../run.ts';
 import { guardSecrets } from '../run-secrets.ts';
 import { commitStep } from '../steps/commit.ts';
 import { requireUnchanged } from '../steps/compare.ts';
-import { refusePassedElsewhere } from './branches.ts';
+import { findUnfinishedStep, refuseOverUnfinishedWork, refusePassedElsewhere } from './earlier-builds.ts';
+
+function readPlan(run: Run, planFile: string): Promise<ListedStep[]> {
+  return maskWithin(parsePlan(readUserFile(join(run.repository.root, planFile), 'plan'), planFile));
+}
 
 /** The plan is read anew for each step, so the owner can edit the ones that are still to come. */
 export async function stepsLeft(run: Run, planFile: string): Promise<PlanStep[]> {
-  const steps = parsePlan(readUserFile(join(run.repository.root, planFile), 'plan'), planFile);
-  const open = await maskWithin(steps.flatMap(({ isDone, ...step }) => (isDone ? [] : step)));
-  const isBuilt = ({ title, twins }: PlanStep): boolean =>
-    run.state.build.units.some(({ step }) => step?.title === title && step.twins === twins);
-  return open.filter((step) => !isBuilt(step));
+  const open = (await readPlan(run, planFile)).flatMap(({ isDone, ...step }) => (isDone ? [] : step));
+  return open.filter((step) => !run.state.build.units.some((unit) => isSameStep(step, unit.step)));
 }
 
 export async function startUnitStep(run: Run): Promise<void> {
   const { planFile, requirement = '' } = buildPlanOf(run.state);
   const { tree, snapshot } = run.frozen;
   const start = { type: 'unit-started', base: snapshot.head, baseTree: snapshot.headTree } as const;
+  refuseOverUnfinishedWork(run);
   if (planFile === undefined)
     return run.emit({ ...start, title: shorten(requirement.split('\n')[0] ?? '', 200), request: requirement });
   const [step] = await stepsLeft(run, planFile);
@@ -33,7 +35,17 @@ export async function startUnitStep(run: Run): Promise<void> {
   await refusePassedElsewhere(run, step);
   // Only the plan itself can be uncommitted here, and it is no part of any step.
   if (tree !== snapshot.headTree) return commitStep(run);
-  run.emit({ ...start, step, title: step.title, request: `${step.title}\n\n${step.details}`.trim() });
+  const earlier = await findUnfinishedStep(run, await readPlan(run, planFile));
+  if (earlier)
+    run.note(
+      `Run ${earlier.run} left commits for "${earlier.unit.title}" that have had no PASS, so step ${step.number} is reviewed from where those began.`,
+    );
+  const { base = start.base, baseTree = start.baseTree, branch } = earlier?.unit ?? {};
+  run.emit({
+    ...{ ...start, step, title: step.title, request: `${step.title}\n\n${step.details}`.trim(), base, baseTree },
+    isPlanIgnored: !(await run.store.entries(tree)).has(planFile) || undefined,
+    branch: branch?.name === snapshot.branch ? { name: branch.name, base: branch.base } : undefined,
+  });
 }
 
 /** Brings the change set up to the tree. Unlike a freeze it takes in no edit: one that was made meanwhile pauses the run. */

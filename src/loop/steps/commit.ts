@@ -150,7 +150,10 @@ async function recordCommit(run: Run, intent: CommitIntent, commit: string): Pro
   // Whatever else happened during the commit must still show as a difference afterwards.
   const expected = { ...snapshot, branch: run.frozen.snapshot.branch, head: commit, headTree: tree, tree };
   const subject = intent.message.split('\n')[0] ?? '';
-  run.emit({ type: 'committed', commit, subject, snapshot: expected, ...hookEdits });
+  // A build goes on, and a file that a hook or a check stamps each time must not pause it each time.
+  const built = new Set([...run.frozen.change.paths, unit?.record, run.state.plan.build?.planFile]);
+  const ownWork = run.state.plan.build && since.filter((path) => !built.has(path));
+  run.emit({ type: 'committed', commit, subject, snapshot: expected, ownWork, ...hookEdits });
   tidy(run, intent);
 }
 

@@ -17,6 +17,7 @@ import type { Size } from '../../model/size.ts';
 import { fixedPaths, type RunState } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import { withOwnWorkAside } from '../build/own-work.ts';
+import { reckonWithOwner } from '../build/owners-edits.ts';
 import { findHandEdits, judgeAgain, pinnedBase, withEdits, withUserEdits } from '../carry-over.ts';
 import { chooseBase } from '../choose-base.ts';
 import { describeChange } from '../describe-change.ts';
@@ -87,6 +88,7 @@ export async function freezeStep(run: Run): Promise<void> {
     sizeOf((await run.reviewable(base.commit, version, setAside)).files);
   const sizes = { after: await measure(tree), before: await measure(unfixedTree) };
   const judged = isEdited && !build ? await judgeAgain(run, tree) : [];
+  const inBuild = build && (await reckonWithOwner(run, tree));
   const added = await Promise.all(
     unique([tree, unfixedTree, snapshot.tree]).map((version) => objectsAddedBy(run.store, snapshot.headTree, version)),
   );
@@ -102,6 +104,7 @@ export async function freezeStep(run: Run): Promise<void> {
     handEdits,
     sizes,
     moves: judged.filter(({ id, isTakenBack }) => isTakenBack || !handEdits?.ids.includes(id)),
+    ...inBuild,
   });
   const unchosen = frozen.unchosen.filter((path) => !Object.hasOwn(snapshot.looseFixes, path));
   if (unchosen.length > 0) run.note(`Not covered, and left uncommitted: changes to ${listSome(unchosen)}.`);

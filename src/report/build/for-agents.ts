@@ -2,6 +2,7 @@ import type { Objection } from '../../model/build.ts';
 import { type BuildRound, lastRuling, type Unit } from '../../model/build-state.ts';
 import type { Claim, Finding } from '../../model/finding.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
+import { outputForAgents } from './check-output.ts';
 import { describeScores } from './rounds.ts';
 
 function describeClaim({ severity, file, line, claim, evidence, fix }: Claim): string {
@@ -50,7 +51,7 @@ export function builderReportOf(round: BuildRound): string {
 export function evidenceOf(state: RunState, { heldBack, trial, probe }: BuildRound): string {
   const tree = state.frozen?.tree;
   const checks = currentChecks(state).map(({ run, status, output }) =>
-    `The check \`${run}\` is ${status}.\n${output}`.trim(),
+    `The check \`${run}\` is ${status}.\n${outputForAgents(state, output)}`.trim(),
   );
   return [
     ...(checks.length > 0 ? checks : ['No check ran, so no test is known to pass.']),

@@ -22,6 +22,12 @@ export function slugOf({ step, title }: Pick<Unit, 'step' | 'title'>): string {
   return `${step?.number ?? 1}-${slug || 'step'}`;
 }
 
+export const BRANCH_PREFIX = 'lapping/';
+
+export function branchFor(unit: Pick<Unit, 'step' | 'title'>): string {
+  return `${BRANCH_PREFIX}${slugOf(unit)}`;
+}
+
 function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : [`## ${title}`, lines.join('\n')];
 }
@@ -66,9 +72,8 @@ function sectionsOf(state: RunState, unit: Unit): string[] {
     (finding) => unit.findingIds.includes(finding.id) || (isFromRuleSet(finding) && !finding.isGone),
   );
   const checks = currentChecks(state, lastRuling(unit)?.tree);
-  const place = buildPlanOf(state).setup ? 'in a fresh copy' : 'in the working tree';
   return [
-    ...section('Goal', block(unit.contract?.goal ?? unit.request, 'text')),
+    ...section('Goal', unit.isPlanIgnored ? [] : block(unit.contract?.goal ?? unit.request, 'text')),
     ...section('Done when', unit.contract?.doneWhen.map((item) => `- ${prose(item)}`) ?? []),
     ...section(
       'From the owner',
@@ -78,7 +83,10 @@ function sectionsOf(state: RunState, unit: Unit): string[] {
       'Checks',
       checks.length === 0
         ? ['No check ran.']
-        : checks.map(({ run, status }) => `- ${code(run)}: ${status}, run by lapping ${place}`),
+        : checks.map(
+            ({ run, status, isFresh }) =>
+              `- ${code(run)}: ${status}, run by lapping in ${isFresh ? 'a fresh copy' : 'the working tree'}`,
+          ),
     ),
     ...section(
       'Findings',

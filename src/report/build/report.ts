@@ -1,4 +1,4 @@
-import { BUILD_CHOICES } from '../../model/build.ts';
+import { choicesOf } from '../../model/build.ts';
 import type { BuildReport, BuildRoundReport, BuildStepReport } from '../../model/build-report.ts';
 import { type BuildRound, isFromPlan, lastRuling, type Unit } from '../../model/build-state.ts';
 import type { Report } from '../../model/report.ts';
@@ -36,7 +36,7 @@ export function withBuild(report: Report, state: RunState): Report {
     checks: last?.outcome ? currentChecks(state, lastRuling(last)?.tree) : report.checks,
     // A finding counts as fixed only once a review has left it out.
     findings: report.findings.map((finding) => ({ ...finding, reReviewed: finding.outcome === 'fixed' })),
-    questions: question ? [{ ...question, choices: [...BUILD_CHOICES[question.kind]], rules: [] }] : [],
+    questions: question ? [{ ...question, choices: choicesOf(question), rules: [] }] : [],
   };
 }
 

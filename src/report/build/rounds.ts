@@ -33,7 +33,7 @@ export function describeRuling(state: RunState, { grade }: BuildRound, ruling: R
     verdict,
     mean === undefined || !grade ? 'not scored' : `${describeMean(mean)}/10 (${describeScores(grade.scores)})`,
     blocking.length > 0 ? `${blocking.length} blocking (${listSome(blocking)})` : 'no blocking finding',
-    isRed ? 'checks red' : checks.length > 0 ? 'checks green' : 'no checks',
+    isRed ? 'checks red' : checks.length > 0 ? 'checks green' : 'no check ran',
     ...(others.length > 0 ? [listSome(others, 3)] : []),
   ].join('; ');
 }
@@ -52,15 +52,20 @@ export function summaryForOwner(state: RunState, { rounds }: Unit, ruling: Rulin
   const blockers = [
     ...findings.map(({ id, severity, file, line, claim }) => {
       const answer = round?.answers.find((each) => each.id === id && each.stance === 'declined');
-      return `${id} ${severity} ${file}:${line}: ${shorten(claim, 300)}${answer ? ` The builder declined: ${shorten(answer.reason ?? '', 300)}` : ''}`;
+      return `${id} ${severity} ${file}:${line}: ${shorten(claim, 300)}${answer ? ` (The builder declined: ${shorten(answer.reason ?? '', 300)})` : ''}`;
     }),
-    ...ruling.objections.map(({ text }) => text),
+    ...ruling.objections.map(({ kind, text, output }) =>
+      kind === 'hook' ? `${text} ${shorten(output ?? '', 500)}` : text,
+    ),
   ];
   const rest = blockers.length - MAX_SUMMARISED;
   return [
     ...(means.length > 0 ? [`Mean score by round: ${means.join(', ')}; the threshold is ${threshold}.`] : []),
     ...blockers.slice(0, MAX_SUMMARISED),
     ...(rest > 0 ? [`And ${count(rest, 'more problem')}.`] : []),
+    ...(ruling.objections.some(({ path }) => path)
+      ? ['If an edit that was held back is wanted, make it yourself and run `lapping resume`.']
+      : []),
     ...(round?.summary ? [`The builder's last report: ${shorten(round.summary, 500)}`] : []),
   ];
 }
