@@ -1,6 +1,6 @@
 import type { Brief } from '../model/build.ts';
-import type { Unit } from '../model/build-state.ts';
 import type { Contract } from '../model/contract.ts';
+import type { Unit } from '../model/unit.ts';
 import { withoutPowers } from './terms.ts';
 
 /** For when no model gave criteria. */

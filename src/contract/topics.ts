@@ -1,8 +1,8 @@
 import { type BuildPlan, RISKY_TOPICS } from '../model/build-plan.ts';
-import type { Unit } from '../model/build-state.ts';
 import { isCompanionPath, isTestPath } from '../model/path-kinds.ts';
 import { matchPaths } from '../model/paths.ts';
 import { unique } from '../model/text.ts';
+import type { Unit } from '../model/unit.ts';
 
 // A step that is wrongly taken for risky costs a branch. One that is missed lands on the main line unseen.
 const TOPIC_WORDS: Record<string, RegExp> = {

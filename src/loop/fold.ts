@@ -1,5 +1,4 @@
 import { type BuildEvent, isBuildEvent } from '../model/build-event.ts';
-import { NO_BUILD } from '../model/build-state.ts';
 import type { Snapshot } from '../model/change.ts';
 import { checkKey } from '../model/check.ts';
 import type { EventOf, RunEvent } from '../model/event.ts';
@@ -8,6 +7,7 @@ import { overAllowance } from '../model/plan.ts';
 import { isFromRuleSet } from '../model/rule.ts';
 import { isUsable, type RunState, SKIPPED_ON_RESUME, type StageState } from '../model/state.ts';
 import { unique } from '../model/text.ts';
+import { NO_BUILD } from '../model/unit.ts';
 import { afterCommitInBuild, buildChangesFrom, followInBuild } from './build/fold.ts';
 import { answerReused, callEnded, callStarted, repliesAfter } from './fold-calls.ts';
 import {

@@ -1,5 +1,4 @@
 import type { BranchSwitch } from './branch-switch.ts';
-import type { BuildState } from './build-state.ts';
 import type { CallRecord, Helper, KeptReply, Round } from './call.ts';
 import type { ChangeSet, FileWrite, SetAside, Snapshot } from './change.ts';
 import { type CheckResult, type CheckStandings, checkKey, type Rewrite } from './check.ts';
@@ -12,6 +11,7 @@ import type { Halt, Verdict } from './outcome.ts';
 import { CHEAP_VENDOR, type Plan, type StagePlan } from './plan.ts';
 import { isFromRuleSet, type RuleGap } from './rule.ts';
 import type { Size } from './size.ts';
+import type { BuildState } from './unit.ts';
 
 export const SKIPPED_ON_RESUME = 'you skipped it on resume';
 

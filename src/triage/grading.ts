@@ -1,5 +1,5 @@
-import type { BuildRound } from '../model/build-state.ts';
 import { type Credit, type Finding, isSameRaiser, isSerious, type Move, outcomeOf } from '../model/finding.ts';
+import type { BuildRound } from '../model/unit.ts';
 import { isReopened } from './decisions.ts';
 import type { LocatedClaim } from './locate.ts';
 import { findingId, likenessNeeded, linesApart } from './merge.ts';

@@ -1,6 +1,6 @@
 import type { Objection, Ruling } from '../model/build.ts';
-import type { BuildRound } from '../model/build-state.ts';
 import { shorten } from '../model/text.ts';
+import type { BuildRound } from '../model/unit.ts';
 
 /** Raised, and back twice. */
 const APPEARANCES_TO_STOP = 3;
@@ -19,7 +19,7 @@ export interface RoundFacts {
   stopsByItself: boolean;
 }
 
-export function meanOf(scores: Record<string, number>): number | undefined {
+function meanOf(scores: Record<string, number>): number | undefined {
   const values = Object.values(scores);
   // Sums such as 7.1 + 7.9 are off by a hair, which must not decide a rounding.
   return values.length > 0

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { branchTip } from '../../git/branch-switch.ts';
-import { buildPlanOf, lastRuling, nameOf, requireUnit, type StepBranch, type Unit } from '../../model/build-state.ts';
+import { buildPlanOf, lastRuling, nameOf, requireUnit } from '../../model/build-state.ts';
 import { listSome } from '../../model/text.ts';
+import type { StepBranch, Unit } from '../../model/unit.ts';
 import { lstatIfPresent } from '../../process/files.ts';
 import { Halted, type Run } from '../run.ts';
 import { commitStep } from '../steps/commit.ts';

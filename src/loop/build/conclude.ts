@@ -2,16 +2,10 @@ import { join } from 'node:path';
 import { tickStep } from '../../contract/plan-file.ts';
 import { asOnDisk } from '../../git/writes.ts';
 import { ACCEPTED } from '../../model/build.ts';
-import {
-  blockingFindings,
-  buildPlanOf,
-  nameOf,
-  requireRound,
-  requireUnit,
-  type Unit,
-} from '../../model/build-state.ts';
+import { blockingFindings, buildPlanOf, nameOf, requireRound, requireUnit } from '../../model/build-state.ts';
 import type { FileWrite } from '../../model/change.ts';
 import type { Move } from '../../model/finding.ts';
+import type { Unit } from '../../model/unit.ts';
 import { lstatIfPresent } from '../../process/files.ts';
 import { renderRecord, slugOf } from '../../report/build/record.ts';
 import type { Run } from '../run.ts';

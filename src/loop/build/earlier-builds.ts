@@ -1,10 +1,11 @@
 import { type ListedStep, parsePlan } from '../../contract/plan-file.ts';
 import { branchTip } from '../../git/branch-switch.ts';
 import type { PlanStep } from '../../model/build-plan.ts';
-import { buildPlanOf, isSameStep, openUnit, type Unit } from '../../model/build-state.ts';
+import { buildPlanOf, isSameStep, openUnit } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';
 import { fixedPaths } from '../../model/state.ts';
 import { listSome } from '../../model/text.ts';
+import type { Unit } from '../../model/unit.ts';
 import { branchFor } from '../../report/build/record.ts';
 import { latestUndos, type PastRun, recentRuns, undoneBy } from '../past-runs.ts';
 import type { Run } from '../run.ts';

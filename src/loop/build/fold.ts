@@ -1,12 +1,12 @@
 import type { BuildAnswer, BuildQuestion } from '../../model/build.ts';
 import type { BuildEvent } from '../../model/build-event.ts';
-import type { BuildRound, BuildState, Unit } from '../../model/build-state.ts';
 import type { Round } from '../../model/call.ts';
 import type { EventOf, RunEvent } from '../../model/event.ts';
 import type { Landing } from '../../model/fix.ts';
 import { isFromRuleSet } from '../../model/rule.ts';
 import type { RunState } from '../../model/state.ts';
 import { unique } from '../../model/text.ts';
+import type { BuildRound, BuildState, Unit } from '../../model/unit.ts';
 import { withFrozen } from '../fold-fixes.ts';
 
 // The part of the fold that follows a build: its units, their rounds and the owner's answers.

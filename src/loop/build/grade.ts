@@ -1,10 +1,11 @@
 import { type Failure, failure, type ModelChoice } from '../../agents/agent.ts';
 import { type GradeAnswer, parseGrade } from '../../agents/build-answers.ts';
 import { isFailure } from '../../agents/launch.ts';
-import { type BuildRound, buildPlanOf, isFromPlan, requireRound, requireUnit } from '../../model/build-state.ts';
+import { buildPlanOf, isFromPlan, requireRound, requireUnit } from '../../model/build-state.ts';
 import type { Round } from '../../model/call.ts';
 import { findingsNumbered, findingsWithIds } from '../../model/state.ts';
 import { listSome } from '../../model/text.ts';
+import type { BuildRound } from '../../model/unit.ts';
 import { builderReportOf, evidenceOf } from '../../report/build/for-agents.ts';
 import { type RaisedClaim, sortClaims } from '../../triage/grading.ts';
 import { locate } from '../../triage/locate.ts';

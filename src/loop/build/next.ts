@@ -1,8 +1,9 @@
 import { fixesBug } from '../../contract/brief.ts';
 import { risksOf } from '../../contract/topics.ts';
-import { type BuildRound, buildPlanOf, isFromPlan, openUnit, type Unit } from '../../model/build-state.ts';
+import { buildPlanOf, isFromPlan, openUnit } from '../../model/build-state.ts';
 import type { PlannedCheck } from '../../model/check.ts';
 import { currentChecks, type Frozen, type RunState } from '../../model/state.ts';
+import type { BuildRound, Unit } from '../../model/unit.ts';
 import { checksAtEnd, plannedChecks } from '../check-plan.ts';
 import { findObstacles, hasOpenSecret, isReviewable } from '../verdict.ts';
 

@@ -1,8 +1,9 @@
-import { isFromPlan, lastRuling, nameOf, type Unit } from '../../model/build-state.ts';
+import { isFromPlan, lastRuling, nameOf } from '../../model/build-state.ts';
 import { checkKey } from '../../model/check.ts';
 import type { Obstacle } from '../../model/outcome.ts';
 import type { RunState } from '../../model/state.ts';
 import { listSome } from '../../model/text.ts';
+import type { Unit } from '../../model/unit.ts';
 
 /** A build passes when each of its units has ended well. The owner may overrule a review, but not a red check or unread code. */
 export function buildObstacles(state: RunState): Obstacle[] {

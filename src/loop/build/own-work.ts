@@ -1,9 +1,10 @@
 import { headCommit } from '../../git/repository.ts';
 import { listWorktree } from '../../git/worktree.ts';
-import { isFromPlan, openUnit, type Unit } from '../../model/build-state.ts';
+import { isFromPlan, openUnit } from '../../model/build-state.ts';
 import type { SetAside } from '../../model/change.ts';
 import { isCompanionPath, isSourcePath, isTestPath } from '../../model/path-kinds.ts';
 import { unique } from '../../model/text.ts';
+import type { Unit } from '../../model/unit.ts';
 import type { Run } from '../run.ts';
 
 /** There is work that the owner could be mending, so what they edit now joins it. */

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { mergePullRequest, openPullRequest, pushBranch } from '../../git/publish.ts';
 import { PUBLISH_STAGE, type Publication } from '../../model/build.ts';
-import { buildPlanOf, type StepBranch, type Unit } from '../../model/build-state.ts';
+import { buildPlanOf } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';
+import type { StepBranch, Unit } from '../../model/unit.ts';
 import { writePrivateFile } from '../../process/files.ts';
 import { renderPullRequest, slugOf } from '../../report/build/record.ts';
 import { Halted, type Run } from '../run.ts';

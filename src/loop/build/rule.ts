@@ -1,7 +1,6 @@
 import { bytesOf } from '../../diff/size.ts';
 import type { BuildQuestion, Objection, Ruling } from '../../model/build.ts';
 import {
-  type BuildRound,
   blockingFindings,
   buildPlanOf,
   capOf,
@@ -13,6 +12,7 @@ import {
 import { checkKey } from '../../model/check.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import { count, listSome, thousands } from '../../model/text.ts';
+import type { BuildRound } from '../../model/unit.ts';
 import { outputForAgents } from '../../report/build/check-output.ts';
 import { summaryForOwner } from '../../report/build/rounds.ts';
 import { rule } from '../../triage/ruling.ts';

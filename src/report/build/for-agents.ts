@@ -1,7 +1,8 @@
 import type { Objection } from '../../model/build.ts';
-import { type BuildRound, lastRuling, type Unit } from '../../model/build-state.ts';
+import { lastRuling } from '../../model/build-state.ts';
 import type { Claim, Finding } from '../../model/finding.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
+import type { BuildRound, Unit } from '../../model/unit.ts';
 import { outputForAgents } from './check-output.ts';
 import { describeScores } from './rounds.ts';
 

@@ -1,8 +1,9 @@
-import { type BuildRound, buildPlanOf, lastRuling, nameOf, type Unit } from '../../model/build-state.ts';
+import { buildPlanOf, lastRuling, nameOf } from '../../model/build-state.ts';
 import { outcomeOf } from '../../model/finding.ts';
 import { isFromRuleSet } from '../../model/rule.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import { count, plainLine, shorten } from '../../model/text.ts';
+import type { BuildRound, Unit } from '../../model/unit.ts';
 import { defuseSubject } from '../defuse.ts';
 import { block, code, prose } from '../markdown-text.ts';
 import { describeAnswers } from './for-agents.ts';

@@ -1,9 +1,10 @@
 import { choicesOf } from '../../model/build.ts';
 import type { BuildReport, BuildRoundReport, BuildStepReport } from '../../model/build-report.ts';
-import { type BuildRound, isFromPlan, lastRuling, type Unit } from '../../model/build-state.ts';
+import { isFromPlan, lastRuling } from '../../model/build-state.ts';
 import type { Report } from '../../model/report.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import { count, unique } from '../../model/text.ts';
+import type { BuildRound, Unit } from '../../model/unit.ts';
 import { describeRuling } from './rounds.ts';
 
 /** Where a build's report differs from a finishing pass's. A plan's spans all of its steps. */

@@ -1,8 +1,9 @@
 import type { Ruling } from '../../model/build.ts';
-import { type BuildRound, buildPlanOf, capOf, type Unit } from '../../model/build-state.ts';
+import { buildPlanOf, capOf } from '../../model/build-state.ts';
 import type { Credit } from '../../model/finding.ts';
 import { currentChecks, findingsWithIds, type RunState } from '../../model/state.ts';
 import { count, listSome, shorten } from '../../model/text.ts';
+import type { BuildRound, Unit } from '../../model/unit.ts';
 
 const MAX_SUMMARISED = 10;
 
@@ -17,7 +18,7 @@ export function describeScores(scores: Record<string, number>): string {
 }
 
 /** Cut, not rounded: 7.46 must not read as a 7.5 that failed to round up. */
-export function describeMean(mean: number): string {
+function describeMean(mean: number): string {
   return String(Math.floor(mean * 100 + 1e-6) / 100);
 }
 
