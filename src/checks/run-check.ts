@@ -7,10 +7,18 @@ import { runProgram, tailOf } from '../process/run-program.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 
+interface Place {
+  root: string;
+  logPrefix: string;
+  signal: AbortSignal;
+  /** It is given the whole output, of which only the end is kept. */
+  withholds?(output: string): boolean;
+}
+
 /** Runs one of the project's commands in the user's tree, where its dependencies are. */
 export async function runCheck(
   check: PlannedCheck,
-  { root, logPrefix, signal }: { root: string; logPrefix: string; signal: AbortSignal },
+  { root, logPrefix, signal, withholds }: Place,
 ): Promise<CheckResult> {
   const cwd = join(root, check.cwd ?? '.');
   // It would be red with and without every fix, and so excused for good.
@@ -34,6 +42,7 @@ export async function runCheck(
     cwd: check.cwd,
     isDoneWhen: check.isDoneWhen,
     status: isGreen ? 'green' : result.ending === 'timed-out' ? 'timed-out' : 'red',
+    isWithheld: (!isGreen && withholds?.(`${result.stdout}\n${result.stderr}`)) || undefined,
     output: isGreen
       ? ''
       : [result.stdout, result.stderr]

@@ -3,7 +3,7 @@ import { decodeUserText } from '../model/encoding.ts';
 import { LappingError } from '../model/error.ts';
 import { plainLine, plainText, thousands, withoutBom } from '../model/text.ts';
 import { type Entry, isRule, type Outline, readOutline } from './plan-outline.ts';
-import { chooseSteps } from './plan-steps.ts';
+import { chooseSteps, listBoxes } from './plan-steps.ts';
 import { markDone } from './plan-tick.ts';
 import { boxedTitle } from './plan-title.ts';
 
@@ -37,6 +37,15 @@ export function parsePlan(text: string, file: string): ListedStep[] {
     twins: steps.slice(0, index).filter(({ title }) => title === step.title).length,
     isDone: isDone(step),
   }));
+}
+
+/** The titles of the open boxes that are no step, nor part of one. */
+export function findPassedOverBoxes(text: string): string[] {
+  const { entries } = readOutline(withoutBom(text));
+  const steps = new Set(chooseSteps(entries));
+  return listBoxes(entries).flatMap((box) =>
+    isDone(box) || lineage(box).some((entry) => steps.has(entry)) ? [] : box.title,
+  );
 }
 
 /** The content with that step marked as done and no other byte changed, or undefined when the step is gone. */

@@ -93,35 +93,46 @@ function unmarkedSteps(entries: readonly Entry[]): Entry[] {
   );
 }
 
-/** Boxes that only follow a plain list of steps are a checklist about those. */
-function listBeforeBoxes(entries: readonly Entry[]): Entry[] {
-  const [firstBox] = boxedItems(entries);
-  const lists = outermost(entries, isStepList).filter((list) => !/check ?list/i.test(list.title));
+/** A list that is headed Steps or Tasks outranks boxes elsewhere. A numbered one outranks a single box after it. */
+function listBesideBoxes(entries: readonly Entry[]): Entry[] {
+  const boxes = boxedItems(entries);
+  const lists = outermost(entries, isStepList).filter(({ title }) => /\b(steps|tasks|to.?dos?)\b/i.test(title));
+  if (lists.some(holdsBox)) return [];
+  const numbered = work(entries).filter(isNumberedItem);
+  const isStray = boxes.length === 1 && numbered.every(({ line }) => line < (boxes[0]?.line ?? 0));
   const steps = firstFound(
     () => lists.flatMap((list) => unmarkedSteps(list.children)),
-    () => work(entries).filter(isNumberedItem),
+    () => (isStray && numbered.length > 1 ? numbered : []),
   );
-  const isAhead: Test = (step) => isItem(step) && !holdsBox(step) && step.line < (firstBox?.line ?? 0);
-  return steps.length > 1 && steps.every(isAhead) ? steps : [];
+  return steps.every(isItem) ? steps : [];
 }
 
 /** The first heading names the whole plan when all others are under it. */
 function withoutTitle(roots: readonly Entry[]): readonly Entry[] {
   const [title, ...others] = roots.filter(isHeading);
-  if (!title || others.length > 0) return roots;
+  if (!title || others.length > 0 || (title.rank > 1 && isStepList(title))) return roots;
   const isTitle = title.children.some(isHeading)
     ? title.rank === 1 && title.numbering !== 'step'
     : !title.numbering && !title.box && !isAside(title);
   return isTitle ? roots.flatMap((root) => (root === title ? root.children : [root])) : roots;
 }
 
+function bodyOf(entries: readonly Entry[]): readonly Entry[] {
+  return withoutTitle(entries.filter((entry) => !entry.parent));
+}
+
+/** Those that could be steps, whether or not they are chosen. */
+export function listBoxes(entries: readonly Entry[]): Entry[] {
+  return boxedItems(bodyOf(entries)).filter(({ box }) => box);
+}
+
 /** The entries that are steps, by the clearest sign that the plan gives. Whether one is done plays no part. */
 export function chooseSteps(entries: readonly Entry[]): Entry[] {
-  const body = withoutTitle(entries.filter((entry) => !entry.parent));
+  const body = bodyOf(entries);
   return firstFound(
     () => namedSteps(body),
     () => numberedHeadings(body),
-    () => listBeforeBoxes(body),
+    () => listBesideBoxes(body),
     () => boxedItems(body),
     () => unmarkedSteps(body),
   );

@@ -23,7 +23,8 @@ export class CommitRefused extends LappingError {
     message: string,
     suggestion: string,
     readonly output?: string,
-    readonly isByPreCommit = false,
+    /** All that the hooks printed, when it was the pre-commit hook that said no. */
+    readonly preCommitOutput?: string,
   ) {
     super(message, suggestion);
   }
@@ -80,7 +81,7 @@ export async function makeCommit(store: TreeStore, intent: CommitIntent, scratch
     'git refused the commit. The change and its fixes are in the working tree.',
     'Mend what git or the hook reports, then run `lapping resume`.',
     tailOf(`${hookOutput}${result.stdout.toString('utf8')}\n${result.stderr}`, 30, 4000),
-    readTextIfPresent(guardFiles(hooks).rejected) !== undefined,
+    readTextIfPresent(guardFiles(hooks).rejected) === undefined ? undefined : hookOutput,
   );
 }
 

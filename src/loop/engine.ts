@@ -172,7 +172,7 @@ export async function perform(
     case 'finish-landing':
       return finishLandingStep(run);
     case 'check':
-      if (!(await needsFreshCopy(run))) return checkStep(run, step.checks);
+      if (!needsFreshCopy(run)) return checkStep(run, step.checks);
       return (await import('./build/fresh-checks.ts')).checkFreshStep(run, step.checks);
     case 'building':
       return (await import('./build/perform.ts')).BUILD_STEPS[step.step](run, consultant, step.id);

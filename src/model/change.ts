@@ -83,6 +83,8 @@ export const setAsideSchema = z.object({
   ownWork: z.array(z.string()).optional(),
   /** What was among that and has gone since. It is theirs again if it comes back. */
   stashedWork: z.array(z.string()).optional(),
+  /** For each such file, hashes of a few lines that the owner added. */
+  ownLines: z.record(z.string(), z.array(z.string())).optional(),
   /** A tree of `.gitattributes` files, which stands in where the working tree has those of the reviewed commits. */
   attributes: z.string().optional(),
 });

@@ -9,6 +9,8 @@ export const checkResultSchema = z.object({
   output: z.string(),
   /** It ran in a fresh checkout, not in the working tree. */
   isFresh: z.boolean().optional(),
+  /** In a build: its output names a file that no agent may see. */
+  isWithheld: z.boolean().optional(),
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
 

@@ -52,6 +52,9 @@ function reasonToStop({
   const lastHeld = earlier.at(-1)?.heldBack.map(({ path }) => path) ?? [];
   const insisted = objections.find(({ path }) => path !== undefined && lastHeld.includes(path));
   if (insisted) return `the builder has twice needed an edit to ${insisted.path} that only you can allow`;
+  const complaint = objections.find(({ kind }) => kind === 'hook')?.output;
+  if (complaint !== undefined && complaint === earlier.at(-1)?.rejection?.output)
+    return 'the pre-commit hook has twice refused the work in the same words';
   if (!stopsByItself) return undefined;
   const disputed = disputedIn(round).filter((id) => blocking.includes(id));
   const disagreements = earlier.filter((each) => disputedIn(each).length > 0).length + 1;

@@ -1,6 +1,6 @@
 import { renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { BEFORE, BUGGY, FAKE_TOKEN, FIXED, finding } from '../support/scenario.ts';
+import { BEFORE, BUGGY, FAKE_TOKEN, FIXED, finding, numberedLines } from '../support/scenario.ts';
 import {
   BAD,
   BLOCKED,
@@ -50,6 +50,23 @@ describe('running the command again', () => {
     expect(box.calls('grade').at(-1).files).toEqual(['greet.js']);
   });
 
+  test('so are commits that were amended since, under a title that was reworded', async () => {
+    const box = planning({ build: [BAD, MORE] }, { grade: [BLOCKED] }, ONE_STEP);
+    await box.lapping([...PLAN, ...ONCE]);
+    box.git('commit', '--quiet', '--amend', '--message', 'feat: halve');
+    box.write({ 'PLAN.md': '- [ ] Halve numbers properly\n' });
+    await box.lapping(PLAN);
+    expect(box.calls('grade').at(-1).files).toEqual(['PLAN.md', 'half.js', 'more.js']);
+  });
+
+  test('a new plan, after other work, only hears of them', async () => {
+    const box = planning({ build: [BAD, GREETING] }, { grade: [BLOCKED] }, ONE_STEP);
+    await box.lapping([...PLAN, ...ONCE]);
+    box.commit({ 'other.js': '// other\n', 'PLAN.md': '- [ ] Add a greeting\n' }, 'Move on');
+    expect((await box.lapping(PLAN)).notes).toContainEqual(expect.stringContaining('does not review them'));
+    expect(box.calls('grade').at(-1).files).toEqual(['greet.js']);
+  });
+
   test('a step that the owner finished and ticked is theirs', async () => {
     const box = planning({ build: [BAD, GREETING] }, { grade: [BLOCKED] });
     await box.lapping([...PLAN, ...ONCE]);
@@ -61,10 +78,11 @@ describe('running the command again', () => {
   test("over a requirement's unfinished work it is refused, and resume still finds that run", async () => {
     const box = building({ build: [BAD, GOOD] }, { grade: [BLOCKED] });
     await box.lapping([...HALVE, ...ONCE]);
-    expect(await box.lapping(HALVE)).toMatchObject({
-      calls: 0,
-      error: { message: expect.stringContaining('has not ended') },
-    });
+    for (const _ of [1, 2])
+      expect(await box.lapping(HALVE)).toMatchObject({
+        calls: 0,
+        error: { message: expect.stringContaining('has not ended') },
+      });
     expect((await decide(box, 'continue')).verdict).toBe('pass');
   });
 });
@@ -105,20 +123,51 @@ describe('their own work', () => {
     expect([box.git('show', 'HEAD:half.js'), box.status()]).toEqual([FIXED.trim(), '']);
   });
 
-  test("it cannot turn a plan's check green", async () => {
-    const box = planning(undefined, {}, { ...ONE_STEP, settings: { checks: ['test -e helper.js'] } });
-    box.write({ 'helper.js': '// not committed\n' });
+  test.each([
+    ['a plan', PLAN, 'pass'],
+    ['a requirement', HALVE, 'paused'],
+  ])('brought back into a file that the builder of %s has edited, it enters no commit', async (_, args, verdict) => {
+    const edit = (from, to) => ({ replace: [['long.js', from, to]] });
+    const files = { 'long.js': numberedLines(30) };
+    const box = planning(
+      { build: [edit('line 1', 'first'), edit('first', 'better')] },
+      { grade: [BLOCKED] },
+      { ...ONE_STEP, files },
+    );
+    box.write({ 'long.js': numberedLines(30, { 25: 'MINE' }) });
+    box.git('add', 'long.js');
+    await box.lapping([...args, ...ONCE]);
+    box.git('stash', 'push', '--include-untracked', '--', 'long.js');
+    await resume(box);
+    box.write({ 'long.js': box.read('long.js').replace('line 25', 'MINE') });
+    expect((await decide(box, 'continue')).verdict).toBe(verdict);
+    expect(JSON.stringify([box.calls(), box.git('log', '--patch')])).not.toContain('MINE');
+    expect(box.read('long.js')).toContain('MINE');
+  });
+
+  test.each(['helper.js', 'rates.json'])("their %s cannot turn a plan's check green", async (file) => {
+    const box = planning(undefined, {}, { ...ONE_STEP, settings: { checks: [`test -e ${file}`] } });
+    box.write({ [file]: '{}\n' });
     const report = await box.lapping([...PLAN, ...ONCE]);
     expect(report).toMatchObject({ verdict: 'paused', checks: [{ status: 'red', isFresh: true }] });
   });
 
-  test.each(['mine.js', 'private/x.js'])('output that quotes %s reaches no agent', async (file) => {
-    const settings = { private: ['private/**'], checks: [`echo "$PWD/${file}:1: $(cat ${file})"; exit 1`] };
-    const box = building({ build: [GOOD, MORE] }, {}, { settings, files: { 'private/x.js': 'HIDDEN\n' } });
-    box.write({ 'mine.js': 'HIDDEN\n' });
+  test.each([
+    ['echo "$PWD/mine.js:1"', true],
+    ['echo ./private/x.js', true],
+    [`echo private/x.js:; node -e "console.log('\\n-'.repeat(300))"`, true],
+    [`node -e "console.log('\\x1b[96mprivate/x.js\\x1b[0m:1')"`, true],
+    ['echo "in my draft.js"', true],
+    [{ run: 'echo src/own.js', cwd: 'web' }, true],
+    ['echo node_modules/eq/mine.js node:internal/modules/run /private/var/x.js', false],
+  ])('the output of %j is withheld from the agents: %s', async (printing, isWithheld) => {
+    const check = { cwd: printing.cwd, run: `${printing.run ?? printing}; cat "$HOME/quote"; exit 1` };
+    const settings = { private: ['private/**', 'internal/**'], checks: [check] };
+    const box = building({ build: [GOOD, MORE] }, {}, { settings, files: { 'private/x.js': '' } });
+    box.write({ 'mine.js': '', 'my draft.js': '', 'web/src/own.js': '', '../home/quote': 'QUOTED' });
     const report = await box.lapping([...HALVE, '--rounds', '2']);
-    expect(report.checks[0].output).toContain('HIDDEN');
-    expect(JSON.stringify(box.calls())).not.toContain('HIDDEN');
+    expect(report.checks[0].output).toContain('QUOTED');
+    for (const role of ['grade', 'build']) expect(JSON.stringify(box.calls(role)).includes('QUOTED')).toBe(!isWithheld);
   });
 
   test("a stash that takes the builder's work along is noticed", async () => {
@@ -204,6 +253,14 @@ describe('after the verdict', () => {
     expect(verdicts(await resume(box))).toEqual(['FIX']);
   });
 
+  test('a step that is added to the plan does not withdraw an accept', async () => {
+    const box = planning({ build: [BAD, GREETING] }, { grade: [BLOCKED] }, ONE_STEP);
+    await box.lapping([...PLAN, ...ONCE]);
+    box.write({ 'PLAN.md': `${ONE_STEP.plan}- [ ] Add a greeting\n` });
+    expect((await decide(box, 'accept')).build.steps.map(({ outcome }) => outcome)).toEqual(['accepted', 'approved']);
+    expect([box.calls('grade').length, box.status()]).toEqual([2, '']);
+  });
+
   test('a resume on another branch keeps the question', async () => {
     const box = building({ build: [BAD] }, { grade: [BLOCKED] });
     await box.lapping([...HALVE, ...ONCE]);
@@ -263,11 +320,21 @@ describe('their hooks', () => {
   test.each([
     ['commit-msg', 'exit 1'],
     ['pre-commit', 'no-such-linter'],
+    ['pre-commit', 'echo mine.js:1: unused; exit 1'],
   ])('a %s hook that fails with `%s` is no fault of the builder', async (name, script) => {
     const box = planning(undefined, {}, ONE_STEP);
     box.hook(name, script);
+    box.write({ 'mine.js': '' });
     expect(await box.lapping(PLAN)).toMatchObject({ verdict: 'incomplete', stopped: { kind: 'commit-refused' } });
     expect(box.calls('build')).toHaveLength(1);
+  });
+
+  test('one that says the same twice is put to the owner', async () => {
+    const box = planning({ build: [BAD, GOOD] }, {}, ONE_STEP);
+    box.hook('pre-commit', 'echo no commits to main; exit 1');
+    const report = await box.lapping(PLAN);
+    expect(verdicts(report)).toEqual(['FIX', 'STOP']);
+    expect(report.questions[0].summary).toContainEqual(expect.stringContaining('no commits to main'));
   });
 
   test('a file that a hook stamps after each commit pauses nothing', async () => {

@@ -87,6 +87,13 @@ describe('the plan file', () => {
     expect(box.state()).toEqual(before);
   });
 
+  test('open boxes that are no steps are named', async () => {
+    const box = planning(undefined, undefined, {
+      plan: '## Steps\n1. Halve numbers\n## Before release\n- [ ] Tell support\n',
+    });
+    expect((await box.lapping(PLAN)).notes).toContainEqual(expect.stringContaining('are not built: Tell support'));
+  });
+
   test('one that git ignores is ticked and stays out', async () => {
     const box = planning(undefined, undefined, { files: { '.gitignore': 'PLAN.md\n' } });
     expect((await box.lapping(PLAN)).verdict).toBe('pass');

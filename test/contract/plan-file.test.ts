@@ -41,6 +41,9 @@ const PLANS = [
   ],
   ['numbers before a stray box', '1. One\n2. Two\n\n- [ ] Reviewed by Sam', 'One Two'],
   ['what is cancelled or parked', '- [ ] One\n- [-] Two\n## Backlog\n- [ ] no\n## Later / maybe\n- [ ] no', 'One Two!'],
+  ['steps after a box', '- [x] Approved\n## Steps\n1. One\n2. Two', 'One Two'],
+  ['boxes after a numbered remark', '# Bug\nTo reproduce:\n1. no\n2. no\n\nTODO:\n- [ ] One\n- [ ] Two', 'One Two'],
+  ['a checklist after an outline', '## Plan\n- no\n- no\n## Checklist\n- [x] One\n- [ ] Two', 'One! Two'],
   ['a status line', '## Step 1: One\n**Status:** Complete\n## Step 2: Two\nStatus: not done', 'One! Two'],
   [
     'code, comments and front matter',

@@ -7,7 +7,7 @@ import { maskWithin } from '../../rules/mask.ts';
 import type { Consultant, Lineup } from '../consult.ts';
 import type { Run } from '../run.ts';
 import { noAnswer } from './no-answer.ts';
-import { stepsLeft } from './units.ts';
+import { notePassedOverBoxes, stepsLeft } from './units.ts';
 
 export interface Seat {
   agent: string;
@@ -47,6 +47,7 @@ export async function lineUpBoth(run: Run, consultant: Consultant): Promise<Reco
 export async function announceStep(run: Run, consultant: Consultant): Promise<void> {
   const plan = buildPlanOf(run.state);
   const left = plan.planFile === undefined || plan.draftsPlan ? undefined : await stepsLeft(run, plan.planFile);
+  if (left && plan.planFile) await notePassedOverBoxes(run, plan.planFile);
   if (left?.length === 0) return run.emit({ type: 'build-announced', lines: [] });
   const lineups = await lineUpBoth(run, consultant);
   const builder = { agent: plan.builder, model: lineups.builder.choices[0]?.id };

@@ -8,6 +8,7 @@ import { Halted, type Run } from '../run.ts';
 import { commitStep } from '../steps/commit.ts';
 import { requireUnchanged } from '../steps/compare.ts';
 import { switchTo } from './switch.ts';
+import { namesHiddenFile } from './telltale-output.ts';
 
 /** A pre-commit hook that turns the work down is one more check, and the builder's to answer. */
 export async function commitWorkStep(run: Run): Promise<void> {
@@ -15,7 +16,9 @@ export async function commitWorkStep(run: Run): Promise<void> {
   try {
     await commitStep(run);
   } catch (error) {
-    if (!(error instanceof CommitRefused && error.isByPreCommit)) throw error;
+    if (!(error instanceof CommitRefused) || error.preCommitOutput === undefined) throw error;
+    // A complaint about the owner's own files is theirs to read.
+    if (namesHiddenFile(run, error.preCommitOutput, run.repository)) throw error;
     run.emit({ type: 'work-rejected', tree: run.frozen.tree, output: await maskSecrets(error.output ?? '') });
   }
 }

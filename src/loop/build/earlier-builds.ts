@@ -4,7 +4,7 @@ import type { PlanStep } from '../../model/build-plan.ts';
 import { buildPlanOf, isSameStep, openUnit } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';
 import { fixedPaths } from '../../model/state.ts';
-import { listSome } from '../../model/text.ts';
+import { listSome, unique } from '../../model/text.ts';
 import type { Unit } from '../../model/unit.ts';
 import { branchFor } from '../../report/build/record.ts';
 import { latestUndos, type PastRun, recentRuns, undoneBy } from '../past-runs.ts';
@@ -13,6 +13,7 @@ import type { Run } from '../run.ts';
 // Running the command again is the natural thing to do after Ctrl-C, and must not bury what the last run left.
 
 const RUNS_TO_SEARCH = 50;
+const MAX_NAMED_PATHS = 500;
 
 function* earlierBuilds({ repository: { gitDir }, state: own }: Run): Generator<PastRun> {
   const undos = latestUndos(gitDir);
@@ -20,39 +21,76 @@ function* earlierBuilds({ repository: { gitDir }, state: own }: Run): Generator<
     if (past.state.plan.build && past.state.run !== own.run && !undoneBy(undos, past.state.run)) yield past;
 }
 
-/** The first try at a step whose commits are here and have had no PASS. Its base has to be the next step's too. */
-export async function findUnfinishedStep(
-  run: Run,
-  steps: readonly ListedStep[],
-): Promise<{ run: string; unit: Unit } | undefined> {
-  const { head } = run.frozen.snapshot;
-  if (head === null || run.state.build.units.length > 0) return undefined;
-  let found: { run: string; unit: Unit } | undefined;
+export interface UnfinishedStep extends Pick<Unit, 'title' | 'branch'> {
+  run: string;
+  /** The commit before its first, as the history is now. Undefined when the plan has moved on without it. */
+  base?: string | null;
+}
+
+/** The first try at a step whose work is in this history and has had no PASS. */
+export async function findUnfinishedStep(run: Run, steps: readonly ListedStep[]): Promise<UnfinishedStep | undefined> {
+  const { planFile } = buildPlanOf(run.state);
+  if (run.state.build.units.length > 0) return undefined;
+  let found: UnfinishedStep | undefined;
   for (const { state } of earlierBuilds(run)) {
-    if (state.plan.build?.planFile !== buildPlanOf(run.state).planFile) continue;
-    for (const unit of state.build.units.toReversed()) {
-      const [first] = unit.commits;
-      const isTickedByHand = steps.some((step) => step.isDone && isSameStep(step, unit.step));
-      if (!first || !(await run.history.isAncestor(first, head).catch(() => false))) continue;
-      if ((unit.record && unit.isClosed) || isTickedByHand) return found;
-      // What an abandoned step left is taken back, unless its first rounds were on another branch than its revert.
-      const isReverted = unit.outcome === 'abandoned' && unit.isClosed && !unit.branch?.commitsBefore;
-      if (!isReverted) found = { run: state.run, unit };
+    const unit = state.build.units.at(-1);
+    if (!unit || !state.frozen || state.plan.build?.planFile !== planFile) continue;
+    const listed = steps.find((step) => isSameStep(step, unit.step));
+    // What an abandoned step left is taken back, unless its first rounds were on another branch than its revert.
+    const isReverted = unit.outcome === 'abandoned' && unit.isClosed && !unit.branch?.commitsBefore;
+    const isDone = listed?.isDone || (unit.record !== undefined && unit.isClosed);
+    const base =
+      isReverted || isDone || unit.commits.length === 0
+        ? undefined
+        : await findBase(
+            run,
+            unit,
+            unique([...fixedPaths(state), ...state.frozen.change.paths]).filter((path) => path !== planFile),
+          );
+    if (base !== undefined) {
+      // Under another title it is still the same step, if nothing else has been committed since.
+      const since = await run.store
+        .changedPaths(state.frozen.snapshot.headTree, run.frozen.tree)
+        .catch(() => undefined);
+      const isSame = listed !== undefined || since?.every((path) => path === planFile);
+      if (isSame || !found)
+        found = { run: state.run, title: unit.title, branch: unit.branch, base: isSame ? base : undefined };
     }
+    // Whatever came before a step that passed was reviewed with it.
+    if (state.build.units.some(({ record }) => record !== undefined)) break;
   }
   return found;
 }
 
+/** An amend or a rebase gives its commits other ids, so they are known by their files. Undefined when none is here. */
+async function findBase(
+  { repository: { git }, frozen }: Run,
+  { base }: Unit,
+  paths: readonly string[],
+): Promise<string | null | undefined> {
+  const { head } = frozen.snapshot;
+  if (head === null) return undefined;
+  const range = [head, ...(base === null ? [] : [`^${base}`])];
+  const { exitCode, stdout } = await git.attempt(
+    ['rev-list', '--topo-order', ...range, '--', ...paths.slice(0, MAX_NAMED_PATHS)],
+    {
+      env: { GIT_LITERAL_PATHSPECS: '1' },
+    },
+  );
+  const first = exitCode === 0 ? stdout.toString('utf8').trim().split('\n').at(-1) : undefined;
+  return first ? git.lineIfAny(['rev-parse', '--quiet', '--verify', `${first}^`]) : undefined;
+}
+
 /** A second build would start from HEAD, beside the first one's work, and could never land on it. */
 export function refuseOverUnfinishedWork(run: Run): void {
-  const [last] = earlierBuilds(run);
+  const last = [...earlierBuilds(run)].find(({ state }) => state.fixes.length > 0);
   if (!last || last.state.verdict === 'pass' || run.state.build.units.length > 0) return;
   const isUncommitted = openUnit(last.state) && last.state.fixes.some(({ isCommitted }) => !isCommitted);
   const left = fixedPaths(last.state).filter((path) => run.frozen.setAside.ownWork?.includes(path));
   if (!isUncommitted || left.length === 0 || last.state.frozen?.snapshot.head !== run.frozen.snapshot.head) return;
   const id = last.state.run.slice(-4);
   throw new LappingError(
-    `Build ${last.state.run} has not ended, and its work is in your tree: ${listSome([...new Set(left)])}.`,
+    `Build ${last.state.run} has not ended, and its work is in your tree: ${listSome(unique(left))}.`,
     `Go on with \`lapping resume ${id}\`, or take it out with \`lapping undo ${id}\`. To build on it as it is, commit it first.`,
   );
 }

@@ -9,6 +9,7 @@ import { maskSecrets } from '../../rules/mask.ts';
 import type { Run } from '../run.ts';
 import { unseal } from '../run-secrets.ts';
 import { findOwnCode } from './own-work.ts';
+import { namesHiddenFile } from './telltale-output.ts';
 
 /** Runs checks on exactly `tree`, away from the owner's files. Where the setup command fails, its result stands for all. */
 export async function runInFreshCopy(
@@ -21,7 +22,8 @@ export async function runInFreshCopy(
   const logs = makePrivateFolder(join(run.workDirectory, 'checks', `fresh-${at.tree}`));
   const runOne = async (check: PlannedCheck, name: string): Promise<CheckResult> => {
     const typed = { ...check, run: unseal(check.run, run.journal) };
-    const result = await runCheck(typed, { root, signal: run.host.signal, logPrefix: join(logs, name) });
+    const withholds = (output: string): boolean => namesHiddenFile(run, output, { root, cwd: check.cwd });
+    const result = await runCheck(typed, { withholds, root, signal: run.host.signal, logPrefix: join(logs, name) });
     return { ...result, run: check.run, isFresh: true, output: await maskSecrets(result.output) };
   };
   run.emit({ type: 'checks-started', commands: [...(setup ? [setup] : []), ...checks.map((check) => check.run)] });
@@ -35,6 +37,7 @@ export async function runInFreshCopy(
       cwd,
       isDoneWhen,
       status: prepared.status,
+      isWithheld: prepared.isWithheld,
       isFresh: true,
       output,
     }));
@@ -49,7 +52,7 @@ export async function checkFreshStep(run: Run, checks: readonly PlannedCheck[]):
   const { tree, snapshot } = run.frozen;
   if (!buildPlanOf(run.state).setup)
     run.note(
-      `The checks ran in a fresh copy, away from your uncommitted ${listSome(await findOwnCode(run))}. If they need more there than your installed packages, stash that or set a "setup" command.`,
+      `The checks ran in a fresh copy, away from your uncommitted ${listSome(findOwnCode(run))}. If they need more there than your installed packages, stash that or set a "setup" command.`,
     );
   const { results } = await runInFreshCopy(run, checks, { head: snapshot.head, tree });
   run.emit({ type: 'checked', tree, results, standings: {}, leftOut: [], rewritten: [], snapshot });

@@ -22,6 +22,8 @@ export async function reckonWithOwner(run: Run, tree: string): Promise<Reckoning
     unit.outcome === 'accepted' && !unit.step && lastRuling(unit)?.objections.some(({ kind }) => kind === 'check');
   const isOutdated = edited.length > 0 || state.build.question?.kind === 'verdict' || isStillRed === true;
   const rulesAgain = isOutdated && round.sequel !== 'continue';
+  if (rulesAgain && round.sequel === 'accept' && edited.length > 0)
+    run.note(`Your edits to ${listSome(edited)} came after the review, so they are reviewed before an accept counts.`);
   const accepted = findingsWithIds(state, unit.findingIds).filter(({ standing }) => standing.reason === ACCEPTED);
   const reopen = ({ id }: { id: string }): Move => ({ id, standing: { status: 'open', reason: 'it blocks' } });
   return {

@@ -13,7 +13,7 @@ import { checkKey } from '../../model/check.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import { count, listSome, thousands } from '../../model/text.ts';
 import type { BuildRound } from '../../model/unit.ts';
-import { outputForAgents } from '../../report/build/check-output.ts';
+import { outputForAgents } from '../../report/build/for-agents.ts';
 import { summaryForOwner } from '../../report/build/rounds.ts';
 import { rule } from '../../triage/ruling.ts';
 import type { Run } from '../run.ts';
@@ -31,7 +31,7 @@ export async function ruleStep(run: Run): Promise<void> {
     objections: [...round.heldBack, ...rejectionOf(state, round), ...(isEmpty ? [] : await objectionsTo(run, round))],
     ...{ threshold: buildPlanOf(state).threshold, stopsByItself: isFromPlan(state) },
   });
-  const beside = currentChecks(state).some(({ isFresh }) => !isFresh) ? await findOwnCode(run) : [];
+  const beside = currentChecks(state).some(({ isFresh }) => !isFresh) ? findOwnCode(run) : [];
   if (beside.length > 0)
     run.note(
       `The checks ran beside your uncommitted ${listSome(beside)}. With a "setup" command they run on the work alone.`,
@@ -41,7 +41,7 @@ export async function ruleStep(run: Run): Promise<void> {
 
 function rejectionOf(state: RunState, { rejection }: BuildRound): Objection[] {
   if (!rejection || rejection.tree !== state.frozen?.tree) return [];
-  const output = outputForAgents(state, rejection.output);
+  const { output } = rejection;
   return [
     { kind: 'hook', subject: 'the pre-commit hook refuses it', text: 'The pre-commit hook refuses the work.', output },
   ];
@@ -62,9 +62,9 @@ async function objectionsTo(run: Run, { trial }: BuildRound): Promise<Objection[
   ];
   return [
     ...red.map(
-      ({ run: command, cwd, status, output }): Objection => ({
+      ({ run: command, cwd, status, ...rest }): Objection => ({
         ...{ kind: 'check', subject: `the check \`${command}\``, check: checkKey({ run: command, cwd }) },
-        output: outputForAgents(state, output),
+        output: outputForAgents(rest),
         text: `The check \`${command}\` ${status === 'red' ? 'fails' : 'timed out'}.`,
       }),
     ),

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { readUserFile } from '../../config/user-files.ts';
-import { type ListedStep, parsePlan } from '../../contract/plan-file.ts';
+import { findPassedOverBoxes, type ListedStep, parsePlan } from '../../contract/plan-file.ts';
 import { keepObjects, objectsAddedBy } from '../../git/keep-objects.ts';
 import type { PlanStep } from '../../model/build-plan.ts';
 import { buildPlanOf, isSameStep } from '../../model/build-state.ts';
-import { shorten } from '../../model/text.ts';
+import { listSome, shorten } from '../../model/text.ts';
 import { maskWithin } from '../../rules/mask.ts';
 import { describeChange } from '../describe-change.ts';
 import type { Run } from '../run.ts';
@@ -23,6 +23,13 @@ export async function stepsLeft(run: Run, planFile: string): Promise<PlanStep[]>
   return open.filter((step) => !run.state.build.units.some((unit) => isSameStep(step, unit.step)));
 }
 
+/** Boxes that are no steps may be meant as such, and must not pass for built. */
+export async function notePassedOverBoxes(run: Run, planFile: string): Promise<void> {
+  const titles = await maskWithin(findPassedOverBoxes(readUserFile(join(run.repository.root, planFile), 'plan')));
+  if (titles.length > 0)
+    run.note(`These open boxes in ${planFile} are not taken for steps, and are not built: ${listSome(titles)}.`);
+}
+
 export async function startUnitStep(run: Run): Promise<void> {
   const { planFile, requirement = '' } = buildPlanOf(run.state);
   const { tree, snapshot } = run.frozen;
@@ -36,11 +43,15 @@ export async function startUnitStep(run: Run): Promise<void> {
   // Only the plan itself can be uncommitted here, and it is no part of any step.
   if (tree !== snapshot.headTree) return commitStep(run);
   const earlier = await findUnfinishedStep(run, await readPlan(run, planFile));
-  if (earlier)
-    run.note(
-      `Run ${earlier.run} left commits for "${earlier.unit.title}" that have had no PASS, so step ${step.number} is reviewed from where those began.`,
-    );
-  const { base = start.base, baseTree = start.baseTree, branch } = earlier?.unit ?? {};
+  const { base = start.base, branch } = earlier ?? {};
+  const baseTree = await run.store.treeOf(base);
+  if (earlier) {
+    const sequel =
+      earlier.base === undefined
+        ? 'and this run does not review them'
+        : `so step ${step.number} is reviewed from where those began`;
+    run.note(`Run ${earlier.run} left commits for "${earlier.title}" that have had no PASS, ${sequel}.`);
+  }
   run.emit({
     ...{ ...start, step, title: step.title, request: `${step.title}\n\n${step.details}`.trim(), base, baseTree },
     isPlanIgnored: !(await run.store.entries(tree)).has(planFile) || undefined,

@@ -6,6 +6,7 @@ import { type CheckResult, type CheckStandings, checkKey, type PlannedCheck } fr
 import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';
 import { maskSecrets } from '../../rules/mask.ts';
+import { namesHiddenFile } from '../build/telltale-output.ts';
 import { plannedChecks, suspectsFor } from '../check-plan.ts';
 import { findRegularOutput, findTraces, leaveOutForGood, type Traces } from '../check-traces.ts';
 import { recentRuns } from '../past-runs.ts';
@@ -36,7 +37,10 @@ export async function checkStep(run: Run, checks: readonly PlannedCheck[]): Prom
 
 /** One red run neither blames a fix nor excuses it: the check may be flaky. */
 async function runOne(run: Run, check: PlannedCheck, logPrefix: string): Promise<CheckResult> {
-  const place = { root: run.repository.root, signal: run.host.signal };
+  const { root } = run.repository;
+  const withholds = (output: string): boolean =>
+    run.state.plan.build !== undefined && namesHiddenFile(run, output, { root, cwd: check.cwd });
+  const place = { root, signal: run.host.signal, withholds };
   const typed = { ...check, run: unseal(check.run, run.journal) };
   let result = await runCheck(typed, { ...place, logPrefix });
   if (result.status === 'red' && (run.state.trial || suspectsFor(run.state, checkKey(check)).length > 0)) {

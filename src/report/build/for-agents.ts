@@ -1,9 +1,9 @@
 import type { Objection } from '../../model/build.ts';
 import { lastRuling } from '../../model/build-state.ts';
+import type { CheckResult } from '../../model/check.ts';
 import type { Claim, Finding } from '../../model/finding.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import type { BuildRound, Unit } from '../../model/unit.ts';
-import { outputForAgents } from './check-output.ts';
 import { describeScores } from './rounds.ts';
 
 function describeClaim({ severity, file, line, claim, evidence, fix }: Claim): string {
@@ -14,6 +14,12 @@ function describeClaim({ severity, file, line, claim, evidence, fix }: Claim): s
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+export function outputForAgents({ output, isWithheld }: Pick<CheckResult, 'output' | 'isWithheld'>): string {
+  return isWithheld
+    ? "(Its output is withheld: it names a file that is private, or the owner's own uncommitted work.)"
+    : output;
 }
 
 function describeObjection({ text, output }: Objection): string {
@@ -51,8 +57,8 @@ export function builderReportOf(round: BuildRound): string {
 
 export function evidenceOf(state: RunState, { heldBack, trial, probe }: BuildRound): string {
   const tree = state.frozen?.tree;
-  const checks = currentChecks(state).map(({ run, status, output }) =>
-    `The check \`${run}\` is ${status}.\n${outputForAgents(state, output)}`.trim(),
+  const checks = currentChecks(state).map(({ run, status, ...rest }) =>
+    `The check \`${run}\` is ${status}.\n${outputForAgents(rest)}`.trim(),
   );
   return [
     ...(checks.length > 0 ? checks : ['No check ran, so no test is known to pass.']),
