@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { DEFAULT_ROUNDS, DEFAULT_THRESHOLD } from '../model/build-limits.ts';
 import { type BuildPlan, DEFAULT_AXES, DEFAULT_REVIEWS_FOLDER, RISKY_TOPICS } from '../model/build-plan.ts';
 import { LappingError } from '../model/error.ts';
-import { matchPaths, relativeInside } from '../model/paths.ts';
+import { matchPrivate, relativeInside } from '../model/paths.ts';
 import { CHEAP_VENDOR, type StagePlan } from '../model/plan.ts';
 import { findProgram } from '../process/environment.ts';
 import { findRoleText } from './role-text.ts';
@@ -35,7 +35,7 @@ export function planBuild(settings: Settings, stages: readonly StagePlan[], requ
   const builder = request.builder ?? settings.builder ?? others.find((name) => name !== CHEAP_VENDOR) ?? reviewer;
   requireAgent(settings, builder, 'builder');
   if (settings.tester) requireAgent(settings, settings.tester, 'tester');
-  const isPrivate = matchPaths(settings.private ?? [], { anywhere: true, ignoreCase: true });
+  const isPrivate = matchPrivate(settings.private ?? []);
   const roleText = (named: string | undefined, usual: string): BuildPlan['builderRole'] =>
     findRoleText({ root, name: named ?? usual, isNamed: named !== undefined, isPrivate });
   const source = findSource(request, own.plan);

@@ -1,13 +1,4 @@
-import {
-  chmodSync,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { errorCode } from '../model/error.ts';
@@ -16,9 +7,7 @@ import { lstatIfPresent, makePrivateFolder } from '../process/files.ts';
 import { fetchMissingBlobs } from './keep-objects.ts';
 import type { Repository } from './repository.ts';
 import { Git, NO_PROMPTS } from './run-git.ts';
-import { quoted, type TreeStore } from './tree-store.ts';
-
-export { lendDependencies } from './lend-dependencies.ts';
+import { copyIndex, quoted, type TreeStore } from './tree-store.ts';
 
 /** What a commit or a comparison needs of the user's settings. Remotes stay out, so that nothing can be pushed. */
 const CARRIED_SETTING = '^(user\\.(name|email)|core\\.(autocrlf|eol))$';
@@ -98,10 +87,6 @@ function writeFiles(store: TreeStore, root: string, tree: string): Promise<void>
     await git
       .with(NO_PROMPTS, ['-C', root, `--work-tree=${root}`, '-c', 'core.symlinks=true', '-c', 'checkout.workers=0'])
       .bytes(['read-tree', '--reset', '-u', '--no-sparse-checkout', '--no-recurse-submodules', tree]);
-    const index = join(root, '.git', 'index');
-    copyFileSync(draft, index);
-    // Git rereads files that are as new as the index. A later time would hide an edit from the same second.
-    const seconds = Math.floor(statSync(draft).mtimeMs / 1000);
-    utimesSync(index, seconds, seconds);
+    copyIndex(draft, join(root, '.git', 'index'));
   });
 }

@@ -1,5 +1,5 @@
 import type { Selection, SetAside } from '../model/change.ts';
-import { isWithin, matchPaths, type PathMatcher, parentsOf } from '../model/paths.ts';
+import { isWithin, matchPaths, matchPrivate, type PathMatcher, parentsOf } from '../model/paths.ts';
 
 /** Which paths a run may take in. */
 export interface PathFilter {
@@ -19,7 +19,7 @@ export function createPathFilter(
   privateGlobs: readonly string[],
   setAside: SetAside,
 ): PathFilter {
-  const matchesPrivateGlob = matchPaths(privateGlobs, { anywhere: true, ignoreCase: true });
+  const matchesPrivateGlob = matchPrivate(privateGlobs);
   const privatePaths = new Set(setAside.private);
   const ignored = new Set(setAside.ignored);
   const leftOut = new Set(setAside.leftOut);

@@ -5,8 +5,6 @@ import { failureReason, type GhResult, REQUIRED_TIMEOUT_MS, runGh, setupFailure 
 import { ownerAmongForks, pushRemoteOf } from './remotes.ts';
 import type { Repository } from './repository.ts';
 
-export { pushBranch } from './push.ts';
-
 const BY_HAND = 'open and merge the pull request yourself';
 const PULL_REQUEST_ADDRESS = /^https?:\/\/\S+\/pull\/\d+$/m;
 

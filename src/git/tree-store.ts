@@ -66,14 +66,8 @@ export class TreeStore {
   /** Lends a temporary index: a copy of the user's, or an empty one. */
   async withIndex<Result>(start: 'user' | 'empty', use: (git: Git, file: string) => Promise<Result>): Promise<Result> {
     const file = join(this.directory, `index-${randomUUID()}`);
-    const stats = start === 'user' ? lstatIfPresent(this.repository.indexFile) : undefined;
     try {
-      if (stats) {
-        copyFileSync(this.repository.indexFile, file);
-        // Git rereads files that are as new as the index. A later time would hide an edit from the same second.
-        const seconds = Math.floor(stats.mtimeMs / 1000);
-        utimesSync(file, seconds, seconds);
-      }
+      if (start === 'user') copyIndex(this.repository.indexFile, file);
       return await use(this.git.with({ GIT_INDEX_FILE: file }, OWN_INDEX_SETTINGS), file);
     } finally {
       rmSync(file, { force: true });
@@ -239,6 +233,15 @@ export class TreeStore {
       for (const file of files) rmSync(file, { force: true });
     }
   }
+}
+
+/** Copies an index, if there is one. Git rereads files that are as new as the index, and a later time would hide an edit from the same second. */
+export function copyIndex(from: string, to: string): void {
+  const stats = lstatIfPresent(from);
+  if (!stats) return;
+  copyFileSync(from, to);
+  const seconds = Math.floor(stats.mtimeMs / 1000);
+  utimesSync(to, seconds, seconds);
 }
 
 function withChanges(entries: ReadonlyMap<string, TreeEntry>, changes: readonly PathChange[]): Map<string, TreeEntry> {

@@ -53,3 +53,8 @@ export function withForwardSlashes(written: string): string {
   const isEscaping = written.replace(/^\.\/|\/$/g, '').includes('/') || written.includes('\\]');
   return isEscaping ? written.replace(/\\(?![[\]()*?{}])/g, '/') : written.replace(/\\+/g, '/');
 }
+
+/** The setting `private`. A file system may ignore case, so these do too. */
+export function matchPrivate(globs: readonly string[]): PathMatcher {
+  return matchPaths(globs, { anywhere: true, ignoreCase: true });
+}

@@ -1,4 +1,5 @@
 import type { RunSummary } from '../model/history.ts';
+import { localMinute } from '../model/local-time.ts';
 import { count, plainLine, shorten } from '../model/text.ts';
 import type { Paint } from './paint.ts';
 import { VERDICT_COLOURS } from './text.ts';
@@ -14,12 +15,6 @@ function standingOf({ kind, state, verdict, undoneBy, obstacles }: RunSummary): 
 function painted(summary: RunSummary, text: string, paint: Paint): string {
   const { verdict } = summary;
   return paint(verdict && standingOf(summary) === verdict ? VERDICT_COLOURS[verdict] : 'dim', text);
-}
-
-function localTime(time: string | null): string {
-  if (time === null) return '';
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
 }
 
 function subjectOf({ kind, goal, origin, obstacles }: RunSummary): string {
@@ -53,7 +48,7 @@ export function describeLog(summaries: readonly RunSummary[], paint: Paint): str
 export function describeStatus(summary: RunSummary, hasChanged: boolean, paint: Paint): string[] {
   const { run, kind, branch, updatedAt, goal, origin, undoneBy, commits, verdict, obstacles } = summary;
   const title = paint('bold', painted(summary, standingOf(summary).toUpperCase(), paint));
-  const what = `${kind}${origin ? ` of run ${origin}` : ''}${branch ? ` on ${branch}` : ''}, ${localTime(updatedAt)}`;
+  const what = `${kind}${origin ? ` of run ${origin}` : ''}${branch ? ` on ${branch}` : ''}, ${updatedAt === null ? '' : localMinute(new Date(updatedAt))}`;
   const counts = tallies(summary).join(', ');
   const isUndoable = origin !== undefined && obstacles.length === 0;
   const ids = commits.length > 0 ? ` (${commits.map((id) => id.slice(0, 7)).join(', ')})` : '';

@@ -1,6 +1,7 @@
 import type { BuildPlan } from '../model/build-plan.ts';
-import type { InitAnswers, Seat } from '../model/init-answers.ts';
+import type { InitAnswers } from '../model/init-answers.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
+import type { Seat } from '../model/seat.ts';
 import { count } from '../model/text.ts';
 import { code, paragraph } from './markdown-text.ts';
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { mergePullRequest, openPullRequest, pushBranch } from '../../src/git/publish.ts';
+import { mergePullRequest, openPullRequest } from '../../src/git/publish.ts';
+import { pushBranch } from '../../src/git/push.ts';
 import { openInProcess } from '../support/in-process.ts';
 import { holdUp } from '../support/kill.ts';
 import { isRunning, Sandbox } from '../support/sandbox.ts';

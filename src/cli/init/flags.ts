@@ -1,6 +1,7 @@
 import { LappingError } from '../../model/error.ts';
-import type { InitAnswers, Seat } from '../../model/init-answers.ts';
+import type { InitAnswers } from '../../model/init-answers.ts';
 import { withForwardSlashes } from '../../model/paths.ts';
+import type { Seat } from '../../model/seat.ts';
 import { unique } from '../../model/text.ts';
 import type { CommonOptions } from '../options.ts';
 

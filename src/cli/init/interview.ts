@@ -1,8 +1,9 @@
 import { log, multiselect, select, text } from '@clack/prompts';
 import { RISKY_TOPICS } from '../../model/build-plan.ts';
-import { type InitAnswers, MERGERS, PULL_REQUEST_LEVELS, type Seat } from '../../model/init-answers.ts';
+import { type InitAnswers, MERGERS, PULL_REQUEST_LEVELS } from '../../model/init-answers.ts';
 import { withForwardSlashes } from '../../model/paths.ts';
 import { VENDORS } from '../../model/plan.ts';
+import type { Seat } from '../../model/seat.ts';
 import { plainLine, unique } from '../../model/text.ts';
 import { awaitAnswer } from '../await-answer.ts';
 import { paintFor } from '../output.ts';

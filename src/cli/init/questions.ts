@@ -1,4 +1,5 @@
-import type { InitAnswers, Seat } from '../../model/init-answers.ts';
+import type { InitAnswers } from '../../model/init-answers.ts';
+import { describeSeat } from '../../model/seat.ts';
 
 export const PULL_REQUEST_WORDS: Record<InitAnswers['pullRequests'], string> = {
   text: "write the pull request's text, and push nothing",
@@ -63,7 +64,3 @@ export const QUESTIONS: readonly Question[] = [
     describe: ({ tester }) => [tester ?? 'none'],
   },
 ];
-
-function describeSeat({ agent, model }: Seat): string {
-  return model ? `${agent} (${model})` : agent;
-}

@@ -1,7 +1,8 @@
 import { requireAgent } from '../../config/stages.ts';
 import { RISKY_TOPICS } from '../../model/build-plan.ts';
 import { LappingError } from '../../model/error.ts';
-import type { InitAnswers, Seat } from '../../model/init-answers.ts';
+import type { InitAnswers } from '../../model/init-answers.ts';
+import type { Seat } from '../../model/seat.ts';
 import { listSome, unique } from '../../model/text.ts';
 import { type CurrentSettings, canSetModel, currentReviewer } from './current-settings.ts';
 import type { RiskKind } from './path-signs.ts';

@@ -2,6 +2,7 @@ import { isFailure } from '../../agents/launch.ts';
 import { detectTestCommand } from '../../checks/detect.ts';
 import type { RoleText } from '../../model/build-plan.ts';
 import { buildPlanOf } from '../../model/build-state.ts';
+import { describeSeat, isSameModel, type Seat } from '../../model/seat.ts';
 import { count } from '../../model/text.ts';
 import { maskWithin } from '../../rules/mask.ts';
 import type { Consultant, Lineup } from '../consult.ts';
@@ -9,19 +10,7 @@ import type { Run } from '../run.ts';
 import { noAnswer } from './no-answer.ts';
 import { notePassedOverBoxes, stepsLeft } from './units.ts';
 
-export interface Seat {
-  agent: string;
-  model?: string;
-}
-
-export function describeSeat({ agent, model }: Seat): string {
-  return model ? `${agent} (${model})` : agent;
-}
-
-/** Without a model's name, only the agent tells two apart. */
-export function isSameModel(first: Seat, second: Seat): boolean {
-  return first.model === second.model && (first.model !== undefined || first.agent === second.agent);
-}
+const SAME_MODEL = 'Warning: the builder and the reviewer are the same model';
 
 export function warnOfSameModel(run: Run, builder: Seat, reviewer: Seat): void {
   const isWarned = run.state.notes.some((note) => note.startsWith(SAME_MODEL));
@@ -30,8 +19,6 @@ export function warnOfSameModel(run: Run, builder: Seat, reviewer: Seat): void {
     `${SAME_MODEL}, ${reviewer.model ?? reviewer.agent}, which tends to miss its own mistakes. Name another builder with --builder, or another reviewer with --stages.`,
   );
 }
-
-const SAME_MODEL = 'Warning: the builder and the reviewer are the same model';
 
 /** Both are looked up before either is paid, so that no work is built that nobody can review. */
 export async function lineUpBoth(run: Run, consultant: Consultant): Promise<Record<'builder' | 'reviewer', Lineup>> {

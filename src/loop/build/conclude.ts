@@ -5,6 +5,7 @@ import { ACCEPTED } from '../../model/build.ts';
 import { blockingFindings, buildPlanOf, nameOf, requireRound, requireUnit } from '../../model/build-state.ts';
 import type { FileWrite } from '../../model/change.ts';
 import type { Move } from '../../model/finding.ts';
+import { localDay } from '../../model/local-time.ts';
 import type { Unit } from '../../model/unit.ts';
 import { lstatIfPresent } from '../../process/files.ts';
 import { renderRecord, slugOf } from '../../report/build/record.ts';
@@ -41,7 +42,7 @@ export async function recordStep(run: Run): Promise<void> {
   const unit = requireUnit(run.state);
   const { planFile = '' } = buildPlanOf(run.state);
   await requireUnchanged(run);
-  const date = today();
+  const date = localDay(new Date());
   const path = await freePath(run, `${buildPlanOf(run.state).reviewsFolder}/${date}-${slugOf(unit)}`);
   const added = await addDocument(run, path, renderRecord(run.state, unit, date), "The step's review");
   const { writes } = added;
@@ -62,11 +63,6 @@ function planTick({ repository, journal }: Run, { step }: Unit, planFile: string
   const file = asOnDisk(repository.root, journal, planFile);
   const ticked = step && file?.before && !file.isLink ? tickStep(journal.load(file.before), step) : undefined;
   return file && ticked && { ...file, after: journal.save(ticked) };
-}
-
-function today(): string {
-  const now = new Date();
-  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
 async function freePath(run: Run, stem: string): Promise<string> {

@@ -1,15 +1,13 @@
 import { join } from 'node:path';
-import { runCheck } from '../../checks/run-check.ts';
-import { checkOutFresh, lendDependencies } from '../../git/fresh-checkout.ts';
+import { checkOutFresh } from '../../git/fresh-checkout.ts';
+import { lendDependencies } from '../../git/lend-dependencies.ts';
 import { buildPlanOf } from '../../model/build-state.ts';
 import type { CheckResult, PlannedCheck } from '../../model/check.ts';
 import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';
-import { maskSecrets } from '../../rules/mask.ts';
 import type { Run } from '../run.ts';
-import { unseal } from '../run-secrets.ts';
+import { runStoredCheck } from '../stored-check.ts';
 import { findOwnCode } from './own-work.ts';
-import { namesHiddenFile } from './telltale-output.ts';
 
 /** Runs checks on exactly `tree`, away from the owner's files. Where the setup command fails, its result stands for all. */
 export async function runInFreshCopy(
@@ -20,12 +18,10 @@ export async function runInFreshCopy(
   const { setup } = buildPlanOf(run.state);
   const root = join(run.workDirectory, 'fresh');
   const logs = makePrivateFolder(join(run.workDirectory, 'checks', `fresh-${at.tree}`));
-  const runOne = async (check: PlannedCheck, name: string): Promise<CheckResult> => {
-    const typed = { ...check, run: unseal(check.run, run.journal) };
-    const withholds = (output: string): boolean => namesHiddenFile(run, output, { root, cwd: check.cwd });
-    const result = await runCheck(typed, { withholds, root, signal: run.host.signal, logPrefix: join(logs, name) });
-    return { ...result, run: check.run, isFresh: true, output: await maskSecrets(result.output) };
-  };
+  const runOne = async (check: PlannedCheck, name: string): Promise<CheckResult> => ({
+    ...(await runStoredCheck(run, check, root, join(logs, name))),
+    isFresh: true,
+  });
   run.emit({ type: 'checks-started', commands: [...(setup ? [setup] : []), ...checks.map((check) => check.run)] });
   await checkOutFresh(run.store, root, at);
   if (!setup) await lendDependencies(run.repository, root);

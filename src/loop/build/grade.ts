@@ -3,6 +3,7 @@ import { type GradeAnswer, parseGrade } from '../../agents/build-answers.ts';
 import { isFailure } from '../../agents/launch.ts';
 import { buildPlanOf, isFromPlan, requireRound, requireUnit } from '../../model/build-state.ts';
 import type { Round } from '../../model/call.ts';
+import { describeSeat, isSameModel, type Seat } from '../../model/seat.ts';
 import { findingsNumbered, findingsWithIds } from '../../model/state.ts';
 import { listSome } from '../../model/text.ts';
 import type { BuildRound } from '../../model/unit.ts';
@@ -14,7 +15,7 @@ import { type Answered, type Consultation, statusOf } from '../question.ts';
 import { Halted, type Run, secondsSince } from '../run.ts';
 import { readLines } from '../settled.ts';
 import { withPaths } from '../steps/review.ts';
-import { describeSeat, isSameModel, type Seat, warnOfSameModel } from './announce.ts';
+import { warnOfSameModel } from './announce.ts';
 import { haltWithoutAnswer } from './no-answer.ts';
 import { creditOf, sittingOf } from './sitting.ts';
 

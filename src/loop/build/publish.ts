@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { mergePullRequest, openPullRequest, pushBranch } from '../../git/publish.ts';
+import { mergePullRequest, openPullRequest } from '../../git/publish.ts';
+import { pushBranch } from '../../git/push.ts';
 import { PUBLISH_STAGE, type Publication } from '../../model/build.ts';
 import { buildPlanOf } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';

@@ -1,11 +1,11 @@
 import { join, posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { isOverlong } from '../../contract/terms.ts';
 import { unique } from '../../model/text.ts';
 import { lstatIfPresent } from '../../process/files.ts';
 import type { Run } from '../run.ts';
 
 const WORD = /[^\s:'"`(),]+/g;
-const LONGEST_PATH = 1000;
 
 interface Place {
   /** Where the program ran: the owner's tree, or a fresh copy, which holds none of their uncommitted work. */
@@ -21,7 +21,7 @@ export function namesHiddenFile(run: Run, output: string, { root, cwd = '.' }: P
   const text = stripVTControlCharacters(output).replaceAll(`${root}/`, ' ');
   const isHidden = (path: string): boolean =>
     !/^(\/|\.\.?(\/|$))/.test(path) && (known.has(path) || isPrivate(path)) && isFile(join(root, path));
-  const words = unique(text.match(WORD) ?? []).filter(({ length }) => length <= LONGEST_PATH);
+  const words = unique(text.match(WORD) ?? []).filter((word) => !isOverlong(word));
   // A name with a space or a bracket in it is no one word.
   const odd = [...known].map((path) => posix.basename(path)).filter((name) => name.match(WORD)?.[0] !== name);
   return (

@@ -1,17 +1,14 @@
 import { join } from 'node:path';
-import { runCheck } from '../../checks/run-check.ts';
 import { containing } from '../../contract/sketch.ts';
 import { applying, pathsOf } from '../../git/path-changes.ts';
 import { type CheckResult, type CheckStandings, checkKey, type PlannedCheck } from '../../model/check.ts';
 import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';
-import { maskSecrets } from '../../rules/mask.ts';
-import { namesHiddenFile } from '../build/telltale-output.ts';
 import { plannedChecks, suspectsFor } from '../check-plan.ts';
 import { findRegularOutput, findTraces, leaveOutForGood, type Traces } from '../check-traces.ts';
 import { recentRuns } from '../past-runs.ts';
 import type { Run } from '../run.ts';
-import { unseal } from '../run-secrets.ts';
+import { runStoredCheck } from '../stored-check.ts';
 import { requireUnchanged } from './compare.ts';
 
 const RUNS_TO_SEARCH = 50;
@@ -38,16 +35,12 @@ export async function checkStep(run: Run, checks: readonly PlannedCheck[]): Prom
 /** One red run neither blames a fix nor excuses it: the check may be flaky. */
 async function runOne(run: Run, check: PlannedCheck, logPrefix: string): Promise<CheckResult> {
   const { root } = run.repository;
-  const withholds = (output: string): boolean =>
-    run.state.plan.build !== undefined && namesHiddenFile(run, output, { root, cwd: check.cwd });
-  const place = { root, signal: run.host.signal, withholds };
-  const typed = { ...check, run: unseal(check.run, run.journal) };
-  let result = await runCheck(typed, { ...place, logPrefix });
+  let result = await runStoredCheck(run, check, root, logPrefix);
   if (result.status === 'red' && (run.state.trial || suspectsFor(run.state, checkKey(check)).length > 0)) {
-    result = await runCheck(typed, { ...place, logPrefix: `${logPrefix}-again` });
+    result = await runStoredCheck(run, check, root, `${logPrefix}-again`);
     if (result.status === 'green') run.note(`The check \`${check.run}\` was red and then green on the same code.`);
   }
-  return { ...result, run: check.run, output: await maskSecrets(result.output) };
+  return result;
 }
 
 /** Only a check that was never green, on code with no fix in it, is excused for being red. */

@@ -1,6 +1,7 @@
 import type { Ruling } from '../../model/build.ts';
 import { buildPlanOf, capOf } from '../../model/build-state.ts';
 import type { Credit } from '../../model/finding.ts';
+import { describeSeat } from '../../model/seat.ts';
 import { currentChecks, findingsWithIds, type RunState } from '../../model/state.ts';
 import { count, listSome, shorten } from '../../model/text.ts';
 import type { BuildRound, Unit } from '../../model/unit.ts';
@@ -8,7 +9,7 @@ import type { BuildRound, Unit } from '../../model/unit.ts';
 const MAX_SUMMARISED = 10;
 
 export function describeCredit({ stage, model }: Credit): string {
-  return model ? `${stage} (${model})` : stage;
+  return describeSeat({ agent: stage, model });
 }
 
 export function describeScores(scores: Record<string, number>): string {

@@ -1,3 +1,4 @@
+import { localDay } from '../../model/local-time.ts';
 import { RULES_STAGE } from '../../model/plan.ts';
 import type { FindingCounts, ReviewerStats, Source, Span, Spending, Stats, Sum } from '../../model/stats.ts';
 import { count, listSome, plainLine, thousands, unique } from '../../model/text.ts';
@@ -37,15 +38,10 @@ export function describeStats(stats: Stats, paint: Paint): string[] {
 }
 
 function describeSpan({ runs, undoneRuns, from, to }: Span): string {
-  const days = unique([from, to].flatMap((time) => (time === null ? [] : localDay(time))));
+  const days = unique([from, to].flatMap((time) => (time === null ? [] : localDay(new Date(time)))));
   const when = days.length === 0 ? '' : days.length === 1 ? `, on ${days[0]}` : `, from ${days.join(' to ')}`;
   const undone = undoneRuns > 0 ? ` ${undoneRuns} undone: the cost counts, the fixes do not.` : '';
   return `Over the ${count(runs, 'run')} that this worktree keeps${when}.${undone}`;
-}
-
-function localDay(time: string): string {
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
 function describeLeftOut({ leftOut }: Span): string[] {
