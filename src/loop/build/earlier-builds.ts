@@ -83,8 +83,9 @@ async function findBase(
 
 /** A second build would start from HEAD, beside the first one's work, and could never land on it. */
 export function refuseOverUnfinishedWork(run: Run): void {
+  if (run.state.build.units.length > 0) return;
   const last = [...earlierBuilds(run)].find(({ state }) => state.fixes.length > 0);
-  if (!last || last.state.verdict === 'pass' || run.state.build.units.length > 0) return;
+  if (!last || last.state.verdict === 'pass') return;
   const isUncommitted = openUnit(last.state) && last.state.fixes.some(({ isCommitted }) => !isCommitted);
   const left = fixedPaths(last.state).filter((path) => run.frozen.setAside.ownWork?.includes(path));
   if (!isUncommitted || left.length === 0 || last.state.frozen?.snapshot.head !== run.frozen.snapshot.head) return;

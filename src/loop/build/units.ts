@@ -19,8 +19,12 @@ function readPlan(run: Run, planFile: string): Promise<ListedStep[]> {
 
 /** The plan is read anew for each step, so the owner can edit the ones that are still to come. */
 export async function stepsLeft(run: Run, planFile: string): Promise<PlanStep[]> {
-  const open = (await readPlan(run, planFile)).flatMap(({ isDone, ...step }) => (isDone ? [] : step));
-  return open.filter((step) => !run.state.build.units.some((unit) => isSameStep(step, unit.step)));
+  return stillToBuild(run, await readPlan(run, planFile));
+}
+
+function stillToBuild({ state }: Run, steps: readonly ListedStep[]): PlanStep[] {
+  const open = steps.flatMap(({ isDone, ...step }) => (isDone ? [] : step));
+  return open.filter((step) => !state.build.units.some((unit) => isSameStep(step, unit.step)));
 }
 
 /** Boxes that are no steps may be meant as such, and must not pass for built. */
@@ -37,12 +41,13 @@ export async function startUnitStep(run: Run): Promise<void> {
   refuseOverUnfinishedWork(run);
   if (planFile === undefined)
     return run.emit({ ...start, title: shorten(requirement.split('\n')[0] ?? '', 200), request: requirement });
-  const [step] = await stepsLeft(run, planFile);
+  const steps = await readPlan(run, planFile);
+  const [step] = stillToBuild(run, steps);
   if (!step) return run.emit({ type: 'plan-finished' });
   await refusePassedElsewhere(run, step);
   // Only the plan itself can be uncommitted here, and it is no part of any step.
   if (tree !== snapshot.headTree) return commitStep(run);
-  const earlier = await findUnfinishedStep(run, await readPlan(run, planFile));
+  const earlier = await findUnfinishedStep(run, steps);
   const { base = start.base, branch } = earlier ?? {};
   const baseTree = await run.store.treeOf(base);
   if (earlier) {
