@@ -57,7 +57,8 @@ const builds = await Promise.all([
     ...common,
     entryPoints: ['src/cli/main.ts'],
     outfile: 'dist/main.cjs',
-    external: ['@ast-grep/*'],
+    // Native, or large and needed by one command: every start would pay for reading them.
+    external: ['@ast-grep/*', '@modelcontextprotocol/*', 'yaml'],
     // Node 20 takes bytecode for a script only. A module that is imported lazily is still run lazily.
     format: 'cjs',
     supported: { 'dynamic-import': false },
