@@ -1,62 +1,66 @@
-import type { BuilderTurn, Objection, OldCodeTrial, Refusal, Ruling, UnitOutcome } from './build.ts';
-import type { Contract } from './contract.ts';
+import { z } from 'zod';
+import {
+  builderTurnSchema,
+  objectionSchema,
+  oldCodeTrialSchema,
+  refusalSchema,
+  rulingSchema,
+  unitOutcomeSchema,
+} from './build.ts';
+import { contractSchema } from './contract.ts';
 
-interface SeatReport {
-  agent: string;
-  model: string | null;
-}
+const text = z.string();
 
-export interface BuildRoundReport {
-  number: number;
-  /** Null until lapping has ruled on it. */
-  verdict: Ruling['verdict'] | null;
-  /** The round's status line. */
-  status: string;
-  mean: number | null;
-  scores: Record<string, number> | null;
-  /** The ids of the findings that blocked it. */
-  blocking: string[];
-  objections: Pick<Objection, 'kind' | 'text'>[];
-  stopReason?: string;
-  builder: SeatReport;
-  reviewer: SeatReport | null;
-  refusals: Refusal[];
-  /** In a plan, the commit that was reviewed. */
-  commit?: string;
-  builderReport: string;
-  answers: BuilderTurn['answers'];
-  /** What a bug fix's tests did on the old code. */
-  oldCode?: OldCodeTrial['outcome'];
-}
+const seatReportSchema = z.object({ agent: text, model: text.nullable() });
 
-export interface BuildStepReport {
-  /** Null for a requirement. */
-  number: number | null;
-  title: string;
-  contract: Contract | null;
-  outcome: UnitOutcome | 'unfinished';
-  rounds: BuildRoundReport[];
-  commits: string[];
-  /** The committed file with its review. */
-  review?: string;
-  /** The file that holds its work, once that has been abandoned. */
-  parkedPatch?: string;
-  branch?: {
-    name: string;
-    base: string;
-    pullRequestFile?: string;
-    pushedTo?: string;
-    pullRequest?: string;
-    merged: boolean;
-  };
-}
+const buildRoundReportSchema = z.object({
+  number: z.number(),
+  verdict: rulingSchema.shape.verdict.nullable().describe('Null until lapping has ruled on it.'),
+  status: text.describe("The round's status line."),
+  mean: z.number().nullable(),
+  scores: z.record(text, z.number()).nullable(),
+  blocking: z.array(text).describe('The ids of the findings that blocked it.'),
+  objections: z.array(objectionSchema.pick({ kind: true, text: true })),
+  stopReason: text.optional(),
+  builder: seatReportSchema,
+  reviewer: seatReportSchema.nullable(),
+  refusals: z.array(refusalSchema),
+  commit: text.optional().describe('In a plan, the commit that was reviewed.'),
+  builderReport: text,
+  answers: builderTurnSchema.shape.answers,
+  oldCode: oldCodeTrialSchema.shape.outcome.optional().describe("What a bug fix's tests did on the old code."),
+});
+export type BuildRoundReport = z.infer<typeof buildRoundReportSchema>;
 
-export interface BuildReport {
-  builder: string;
-  reviewer: string;
-  rounds: number;
-  threshold: number;
-  axes: string[];
-  plan: string | null;
-  steps: BuildStepReport[];
-}
+const buildStepReportSchema = z.object({
+  number: z.number().nullable().describe('Null for a requirement.'),
+  title: text,
+  contract: contractSchema.nullable(),
+  outcome: z.enum([...unitOutcomeSchema.options, 'unfinished']),
+  rounds: z.array(buildRoundReportSchema),
+  commits: z.array(text),
+  review: text.optional().describe('The committed file with its review.'),
+  parkedPatch: text.optional().describe('The file that holds its work, once that has been abandoned.'),
+  branch: z
+    .object({
+      name: text,
+      base: text,
+      pullRequestFile: text.optional(),
+      pushedTo: text.optional(),
+      pullRequest: text.optional(),
+      merged: z.boolean(),
+    })
+    .optional(),
+});
+export type BuildStepReport = z.infer<typeof buildStepReportSchema>;
+
+export const buildReportSchema = z.object({
+  builder: text,
+  reviewer: text,
+  rounds: z.number(),
+  threshold: z.number(),
+  axes: z.array(text),
+  plan: text.nullable(),
+  steps: z.array(buildStepReportSchema),
+});
+export type BuildReport = z.infer<typeof buildReportSchema>;

@@ -33,7 +33,7 @@ export interface PathChange {
   after: TreeEntry | null;
 }
 
-const skippedFileSchema = z.object({
+export const skippedFileSchema = z.object({
   path: z.string(),
   reason: z.enum([
     'binary',
@@ -106,7 +106,7 @@ export const snapshotSchema = z.object({
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
-const modeSchema = z.enum(['pre-commit', 'post-commit', 'patch']);
+export const modeSchema = z.enum(['pre-commit', 'post-commit', 'patch']);
 export type Mode = z.infer<typeof modeSchema>;
 
 export const changeSetSchema = z.object({

@@ -69,7 +69,7 @@ export type ParkedFix = z.infer<typeof parkedFixSchema>;
 export const FIX_CHECKS = ['unchanged', 'refined', 'unverifiable'] as const;
 
 /** What came of holding a finding's proposed fix against the source. `fix` is the refined one. */
-const fixCheckSchema = z.object({
+export const fixCheckSchema = z.object({
   status: z.enum(FIX_CHECKS),
   reason: z.string().optional(),
   fix: z.string().optional(),
@@ -185,7 +185,8 @@ export interface Judgement {
   severity?: Severity;
 }
 
-export type Outcome = 'fixed' | 'open' | 'rejected' | 'deferred';
+export const OUTCOMES = ['fixed', 'open', 'rejected', 'deferred'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
 
 /** A finding that still waits for a step counts as open. */
 export function outcomeOf({ standing: { status } }: Finding): Outcome {
