@@ -13,7 +13,7 @@ import { isTerminal } from './output.ts';
 import { createProgress } from './progress.ts';
 import type { TerminalAsker } from './terminal-asker.ts';
 
-export function startDirectory(options: CommonOptions): string {
+export function startDirectory(options: Pick<CommonOptions, 'C'>): string {
   const directory = resolve(options.C ?? '.');
   if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return directory;
   throw new LappingError(`${directory} is not a folder.`, 'Give -C the path of a git repository.');
@@ -24,6 +24,21 @@ export interface Session {
   host: Host & { asker?: TerminalAsker };
 }
 
+/** Opens the repository for a run, and keeps track of the programs that `use` starts. */
+export async function inRepository<Result>(
+  options: Pick<CommonOptions, 'C'>,
+  use: (repository: Repository) => Promise<Result>,
+): Promise<Result> {
+  if (process.env[INSIDE_AGENT_VARIABLE]) {
+    throw new LappingError(
+      'An agent that lapping started cannot start lapping again.',
+      'Answer the prompt that you were given, and let the outer run go on.',
+    );
+  }
+  const repository = await openRepository(startDirectory(options));
+  return withChildRecords(childrenDirectory(repository.gitDir), () => use(repository));
+}
+
 /**
  * Connects a run to this process: its signals, its progress and, at a terminal, its questions.
  * Undefined when the user interrupted before there was a run to report on.
@@ -32,13 +47,6 @@ export async function withSession<Result>(
   options: CommonOptions & { yes?: boolean },
   use: (session: Session) => Promise<Result>,
 ): Promise<Result | undefined> {
-  if (process.env[INSIDE_AGENT_VARIABLE]) {
-    throw new LappingError(
-      'An agent that lapping started cannot start lapping again.',
-      'Answer the prompt that you were given, and let the outer run go on.',
-    );
-  }
-  const repository = await openRepository(startDirectory(options));
   const controller = new AbortController();
   // The run winds down by itself: it ends its agent, lets a commit hook finish and journals where it was.
   onInterrupt(() => controller.abort());
@@ -50,7 +58,7 @@ export async function withSession<Result>(
     asker: canAsk ? new (await import('./terminal-asker.ts')).TerminalAsker(controller) : undefined,
   };
   try {
-    return await withChildRecords(childrenDirectory(repository.gitDir), () => use({ repository, host }));
+    return await inRepository(options, (repository) => use({ repository, host }));
   } catch (error) {
     if (!controller.signal.aborted) throw error;
     process.stderr.write('Interrupted. `lapping status` says where things stand.\n');

@@ -36,7 +36,7 @@ function orString<Schema extends z.ZodType>(key: string, schema: Schema): z.ZodT
   return z.preprocess((value) => (typeof value === 'string' ? { [key]: value } : value), schema);
 }
 
-const settingsSchema = z.strictObject({
+export const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
   agents: z.record(name, agentSettingsSchema).optional(),
   stages: z.array(orString('agent', stageSchema)).min(1).optional(),

@@ -1,15 +1,14 @@
-import { type ResumeRequest, resumeRun } from '../../loop/resume.ts';
+import { resumeRun } from '../../loop/resume.ts';
 import { resumeAfterLimits } from '../../loop/wait.ts';
-import { overAllowance } from '../../model/plan.ts';
 import { describeDuration, describeTime } from '../../model/quota.ts';
 import type { ResumeOptions } from '../options.ts';
 import { printRun } from '../print-run.ts';
+import { resumeRequest } from '../resume-request.ts';
 import { withSession } from '../session.ts';
 
 export async function resume(options: ResumeOptions, run: string | undefined): Promise<void> {
-  const { decide: decisions = [], skip = [], yes, wait } = options;
-  const onStretch = yes ? 'defer' : undefined;
-  const request: ResumeRequest = { run, decisions, skip, onStretch, ...overAllowance({}, options) };
+  const { wait } = options;
+  const request = resumeRequest(options, run);
   const result = await withSession(options, ({ repository, host }) =>
     wait ? resumeAfterLimits(repository, request, host, announceWait) : resumeRun(repository, request, host),
   );
