@@ -76,6 +76,7 @@ async function begin(
   const started = { type: 'run-started', formatVersion: JOURNAL_VERSION, run: journal.run, plan } as const;
   journal.append(started);
   const run = new Run(repository, journal, initialState(started), host);
+  host.observe(started, run.state);
   run.emit({ type: 'work-opened', directory });
   for (const note of repair?.notes ?? []) run.note(note);
   if (plan.message !== typed.message) run.note('A likely secret in the -m message was masked.');
