@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { chmod, readFile, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { build } from 'esbuild';
+import { writeDeclarations } from './support/declarations.mjs';
 import { licenceNotices } from './support/licence-notices.mjs';
 import { loadSource } from './support/load-source.mjs';
 
@@ -46,11 +46,16 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await rm('dist', { recursive: true, force: true });
 const common = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
 const builds = await Promise.all([
+  build({ ...common, entryPoints: { lapping: 'src/cli/launch.ts' }, outdir: 'dist', format: 'esm' }),
+  // The library shares its packages with its caller, so that its schemas are the caller's zod's.
   build({
     ...common,
-    entryPoints: { lapping: 'src/cli/launch.ts', index: 'src/index.ts' },
+    entryPoints: ['src/index.ts'],
     outdir: 'dist',
+    chunkNames: 'library/[name]-[hash]',
     format: 'esm',
+    packages: 'external',
+    splitting: true,
   }),
   // Node takes longer to find and link the packages' hundreds of files than to run them.
   build({
@@ -73,6 +78,4 @@ await writeBytecode(pathToFileURL('dist/main.cjs'));
 const bundled = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 await writeFile('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(bundled));
 await chmod('dist/lapping.js', 0o755);
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
-  stdio: 'inherit',
-});
+writeDeclarations();

@@ -1,0 +1,38 @@
+import { inRepository, type Session } from '../cli/session.ts';
+import type { RunResult } from '../loop/engine.ts';
+import { toProblem } from '../model/error.ts';
+import type { RunEvent } from '../model/event.ts';
+import type { Report } from '../model/report.ts';
+import { buildReport, errorReport } from '../report/build-report.ts';
+import { maskWithin } from '../rules/mask.ts';
+import type { RunOptions } from './options.ts';
+
+/** Connects a run to its caller. It prints nothing, asks nothing and leaves the process's signals alone. */
+export async function reportOn(
+  { cwd, signal, onEvent }: RunOptions,
+  run: (session: Session) => Promise<RunResult>,
+): Promise<Report> {
+  signal?.throwIfAborted();
+  const listener = new AbortController();
+  const observe = (event: RunEvent): void => {
+    if (listener.signal.aborted) return;
+    try {
+      // The run's state shares these objects.
+      onEvent?.(structuredClone(event));
+    } catch (error) {
+      // Thrown on, it would break off a step half-way.
+      listener.abort(error);
+    }
+  };
+  const host = { signal: signal ? AbortSignal.any([signal, listener.signal]) : listener.signal, observe };
+  const report = await inRepository({ C: cwd }, (repository) => run({ repository, host })).then(
+    ({ state, workDirectory }) => buildReport(state, workDirectory),
+    async (error: unknown) => {
+      signal?.throwIfAborted();
+      return errorReport(await maskWithin(toProblem(error)));
+    },
+  );
+  listener.signal.throwIfAborted();
+  // As the command line prints it: without the keys that are undefined.
+  return JSON.parse(JSON.stringify(report));
+}
