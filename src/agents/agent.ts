@@ -1,6 +1,7 @@
 import { isJudgingRole, type Role, type Usage } from '../model/call.ts';
 import type { AgentSettings } from '../model/plan.ts';
 import type { QuotaWindow } from '../model/quota.ts';
+import type { VendorFacts } from '../model/vendor.ts';
 
 export interface ModelChoice {
   /** Undefined leaves the choice to the agent. */
@@ -111,6 +112,11 @@ export interface Agent {
   call(request: AgentRequest): Promise<Reply>;
   /** The model's name in a commit trailer, where that differs from its id. */
   trailerName?(model: string): string;
+}
+
+/** All that lapping knows of a vendor. `vendors.ts` lists them. */
+export interface Vendor extends VendorFacts {
+  create(setup: AgentSetup): Agent;
 }
 
 export function failure(cause: FailureCause, reason: string, suggestion?: string): Failure {

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { isCredentialPath, isVendorSetupPath } from '../model/path-kinds.ts';
+import { isCredentialPath } from '../model/path-kinds.ts';
 import { type PathMatcher, parentsOf, relativeInside } from '../model/paths.ts';
 import { lstatIfPresent } from '../process/files.ts';
+import { isVendorSetupPath } from './registry.ts';
 
 const MAX_FILES = 1500;
 const MAX_FILES_PER_PACKAGE = 400;

@@ -1,8 +1,8 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { isVendorSetupPath } from '../model/path-kinds.ts';
 import { sha256, unique } from '../model/text.ts';
 import { lstatIfPresent, makePrivateFolder, writePrivateFile } from '../process/files.ts';
+import { isVendorSetupPath } from './registry.ts';
 
 const READ_ONLY = 0o400;
 
@@ -48,10 +48,7 @@ export class Materials {
   /** A file that is there already is left alone: writing it again would hide what an agent has done to it meanwhile. */
   write(name: string, content: string | Buffer): string {
     // A CLI may load its settings from any folder that it is allowed to read.
-    const file = join(
-      this.directory,
-      isVendorSetupPath(name) ? name.replace(/(^|\/)(\.|opencode\.)/gi, '$1_$2') : name,
-    );
+    const file = join(this.directory, ...name.split('/').map((part) => (isVendorSetupPath(part) ? `_${part}` : part)));
     const hash = sha256(content);
     if (this.hashes.get(file) === hash) return file;
     writePrivateFile(file, content, READ_ONLY);

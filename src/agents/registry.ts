@@ -1,19 +1,33 @@
-import { isVendor, type Vendor } from '../model/plan.ts';
-import type { Agent, AgentSetup } from './agent.ts';
-import { createClaude } from './claude/adapter.ts';
-import { createCodex } from './codex/adapter.ts';
+import { findVendor } from '../model/vendor.ts';
+import type { Agent, AgentSetup, Vendor } from './agent.ts';
 import { createCommandAgent } from './command.ts';
-import { OpenCode } from './opencode/adapter.ts';
+import * as listed from './vendors.ts';
 
-const ADAPTERS: Record<Vendor, (setup: AgentSetup) => Agent> = {
-  opencode: (setup) => new OpenCode(setup),
-  codex: createCodex,
-  claude: createClaude,
-};
+const placeOf = ({ defaultStage }: Vendor): number => defaultStage ?? Number.MAX_SAFE_INTEGER;
+
+/** The default stages in their order, then the rest by name. */
+export const VENDORS: readonly Vendor[] = Object.values<Vendor>(listed).sort(
+  (first, second) => placeOf(first) - placeOf(second) || (first.name < second.name ? -1 : 1),
+);
+
+/** Several CLIs read these. */
+const SHARED_SETUP_NAMES = ['.agents', '.mcp.json'];
+const SETUP_NAMES = new Set(
+  [...SHARED_SETUP_NAMES, ...VENDORS.flatMap(({ setupNames }) => setupNames)].map((name) => name.toLowerCase()),
+);
+
+/** Files that can make a vendor CLI run code or take instructions, so they stay out of the copy. */
+export function isVendorSetupPath(path: string): boolean {
+  return path
+    .toLowerCase()
+    .split('/')
+    .some((part) => SETUP_NAMES.has(part));
+}
 
 export function createAgent(setup: AgentSetup): Agent {
   const { name, settings } = setup;
   if (settings.command) return createCommandAgent(setup, settings.command);
-  if (!isVendor(name)) throw new Error(`The plan names an agent, "${name}", that it does not define.`);
-  return ADAPTERS[name](setup);
+  const vendor = findVendor(VENDORS, name);
+  if (!vendor) throw new Error(`The plan names an agent, "${name}", that it does not define.`);
+  return vendor.create(setup);
 }

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { VENDORS } from '../agents/registry.ts';
 import { planBuild } from '../config/build.ts';
 import { readUserFile } from '../config/user-files.ts';
 import { parsePlan } from '../contract/plan-file.ts';
@@ -47,11 +48,12 @@ export async function createBuildPlan(
       'There is both a requirement and a contract.',
       "Leave the requirement out: the contract's Goal is what gets built.",
     );
-  const build = planBuild(settings, plan.stages, {
+  const request = {
     ...options,
     ...{ root: repository.root, requirement: typed ?? plan.given?.contract.goal },
     planFile: options.plan && resolve(realpathSync(startDirectory(options)), options.plan),
-  });
+  };
+  const build = planBuild(settings, plan.stages, request, VENDORS);
   if (build.planFile !== undefined) await refuseUnfitForPlan(repository, build, plan);
   return {
     ...{ ...plan, build, stages: [{ name: build.reviewer, cap: build.rounds, required: true }] },

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { isAbsolute, posix, resolve } from 'node:path';
+import { VENDORS } from '../agents/registry.ts';
 import { Templates } from '../agents/templates.ts';
 import { loadSettings } from '../config/load-settings.ts';
 import { planPanel } from '../config/panel.ts';
@@ -58,14 +59,14 @@ export async function planWithSettings(
     standIns: work?.standIns,
   });
   const fixer = preset === 'build' ? undefined : (options.fixer ?? settings.fixer);
-  if (fixer && fixer !== BY_HAND) requireAgent(settings, fixer, 'fixer');
-  if (settings.verifier) requireAgent(settings, settings.verifier, 'verifier');
-  for (const name of Object.keys(settings.agents ?? {})) requireAgent(settings, name, 'reviewer');
+  if (fixer && fixer !== BY_HAND) requireAgent(settings, fixer, 'fixer', VENDORS);
+  if (settings.verifier) requireAgent(settings, settings.verifier, 'verifier', VENDORS);
+  for (const name of Object.keys(settings.agents ?? {})) requireAgent(settings, name, 'reviewer', VENDORS);
   // A mistake in the prompt file should show now, not after the first stage has been paid for.
   if (promptOverrides !== undefined) new Templates(promptOverrides);
   const inRepository = (candidates: (string | undefined)[]): string[] =>
     candidates.flatMap((file) => (file && relativeInside(repository.root, file)) || []);
-  const { hasRulesStage, stages } = planStages(settings, options.stages);
+  const { hasRulesStage, stages } = planStages(settings, options.stages, VENDORS);
   const { rules, allowSecretsIn } = planRules(settings);
   if (options.quick && stages.length === 0) throw needsModel('--quick');
   const cacheDirectory = stages.length > 0 ? chosenCacheDirectory(options.cacheDir, directory) : undefined;
@@ -81,6 +82,7 @@ export async function planWithSettings(
     stages: options.quick ? stages.map((stage) => ({ ...stage, cap: QUICK_CAP })) : stages,
     maxReviewBytes: settings.maxReviewBytes ?? DEFAULT_REVIEW_BYTES,
     agents: settings.agents ?? {},
+    tiers: Object.fromEntries(VENDORS.map(({ name, tier }) => [name, tier])),
     verifier: settings.verifier,
     fixer,
     checks: settings.checks ?? [],

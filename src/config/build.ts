@@ -4,7 +4,8 @@ import { DEFAULT_ROUNDS, DEFAULT_THRESHOLD } from '../model/build-limits.ts';
 import { type BuildPlan, DEFAULT_AXES, DEFAULT_REVIEWS_FOLDER, RISKY_TOPICS } from '../model/build-plan.ts';
 import { LappingError } from '../model/error.ts';
 import { matchPrivate, relativeInside } from '../model/paths.ts';
-import { CHEAP_VENDOR, type StagePlan } from '../model/plan.ts';
+import type { StagePlan } from '../model/plan.ts';
+import { anyVendorOf, findVendor, type VendorFacts } from '../model/vendor.ts';
 import { findProgram } from '../process/environment.ts';
 import { findRoleText } from './role-text.ts';
 import type { Settings } from './settings.ts';
@@ -24,17 +25,23 @@ export interface BuildRequest {
 }
 
 /** Flags over settings over defaults. Only agents among the stages serve unnamed, so no code goes to a vendor that was left out. */
-export function planBuild(settings: Settings, stages: readonly StagePlan[], request: BuildRequest): BuildPlan {
+export function planBuild(
+  settings: Settings,
+  stages: readonly StagePlan[],
+  request: BuildRequest,
+  vendors: readonly VendorFacts[],
+): BuildPlan {
   const { root } = request;
   const own = settings.build ?? {};
   const [reviewer, ...others] = stages
     .filter(({ skipped }) => !skipped)
     .map(({ name }) => name)
     .reverse();
-  if (reviewer === undefined) throw noReviewer(stages);
-  const builder = request.builder ?? settings.builder ?? others.find((name) => name !== CHEAP_VENDOR) ?? reviewer;
-  requireAgent(settings, builder, 'builder');
-  if (settings.tester) requireAgent(settings, settings.tester, 'tester');
+  if (reviewer === undefined) throw noReviewer(stages, vendors);
+  const secondBest = others.find((name) => findVendor(vendors, name)?.tier !== 'cheap');
+  const builder = request.builder ?? settings.builder ?? secondBest ?? reviewer;
+  requireAgent(settings, builder, 'builder', vendors);
+  if (settings.tester) requireAgent(settings, settings.tester, 'tester', vendors);
   const isPrivate = matchPrivate(settings.private ?? []);
   const roleText = (named: string | undefined, usual: string): BuildPlan['builderRole'] =>
     findRoleText({ root, name: named ?? usual, isNamed: named !== undefined, isPrivate });
@@ -59,7 +66,7 @@ export function planBuild(settings: Settings, stages: readonly StagePlan[], requ
   };
 }
 
-function noReviewer(stages: readonly StagePlan[]): LappingError {
+function noReviewer(stages: readonly StagePlan[], vendors: readonly VendorFacts[]): LappingError {
   return stages.length === 0
     ? new LappingError(
         'A build needs a model to review it, and the only stage is rules.',
@@ -67,7 +74,7 @@ function noReviewer(stages: readonly StagePlan[]): LappingError {
       )
     : new LappingError(
         `A build needs a model, and there is none: ${stages.map(({ skipped }) => skipped).join(', ')}.`,
-        'Install and sign in to Codex, Claude Code or OpenCode, or give an agent a "command" in the settings.',
+        `Install and sign in to ${anyVendorOf(vendors)}, or give an agent a "command" in the settings.`,
       );
 }
 

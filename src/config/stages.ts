@@ -1,10 +1,10 @@
 import { LappingError } from '../model/error.ts';
-import { CHEAP_VENDOR, isVendor, RULES_STAGE, type StagePlan, VENDORS, type Vendor } from '../model/plan.ts';
+import { RULES_STAGE, type StagePlan } from '../model/plan.ts';
 import { unique } from '../model/text.ts';
+import { findVendor, type VendorFacts } from '../model/vendor.ts';
 import { findProgram } from '../process/environment.ts';
 import type { Settings, StageSettings } from './settings.ts';
 
-const VENDOR_CAPS: Record<Vendor, number> = { opencode: 2, codex: 3, claude: 2 };
 const COMMAND_CAP = 2;
 
 export interface Stages {
@@ -13,11 +13,15 @@ export interface Stages {
 }
 
 /** `named` is `--stages`, which outranks the settings but keeps the caps that they give. */
-export function planStages(settings: Settings, named: readonly string[] | undefined): Stages {
+export function planStages(
+  settings: Settings,
+  named: readonly string[] | undefined,
+  vendors: readonly VendorFacts[],
+): Stages {
   const chosen: StageSettings[] | undefined =
     named?.map((agent) => ({ agent, rounds: settings.stages?.find((stage) => stage.agent === agent)?.rounds })) ??
     settings.stages;
-  if (!chosen) return { hasRulesStage: true, stages: VENDORS.map((vendor) => defaultStage(settings, vendor)) };
+  if (!chosen) return { hasRulesStage: true, stages: defaultStages(settings, vendors) };
 
   const repeated = chosen.find(({ agent }, index) => chosen.findIndex((other) => other.agent === agent) !== index);
   if (repeated) {
@@ -30,30 +34,32 @@ export function planStages(settings: Settings, named: readonly string[] | undefi
   return {
     hasRulesStage: modelStages.length < chosen.length,
     stages: modelStages.map(({ agent, rounds, optional = false }) => {
-      requireAgent(settings, agent, 'stage');
-      const skipped = optional ? reasonToSkip(settings, agent) : undefined;
-      return {
-        name: agent,
-        cap: rounds ?? (isVendor(agent) ? VENDOR_CAPS[agent] : COMMAND_CAP),
-        required: !optional,
-        skipped,
-      };
+      requireAgent(settings, agent, 'stage', vendors);
+      const vendor = findVendor(vendors, agent);
+      const skipped = optional && vendor ? reasonToSkip(settings, vendor) : undefined;
+      return { name: agent, cap: rounds ?? vendor?.cap ?? COMMAND_CAP, required: !optional, skipped };
     }),
   };
 }
 
-function defaultStage(settings: Settings, vendor: Vendor): StagePlan {
-  const skipped = reasonToSkip(settings, vendor);
-  return { name: vendor, cap: VENDOR_CAPS[vendor], required: vendor !== CHEAP_VENDOR && !skipped, skipped };
+/** Another vendor's quota is spent unasked only where there would be no review without it. */
+function defaultStages(settings: Settings, vendors: readonly VendorFacts[]): StagePlan[] {
+  const isThere = (vendor: VendorFacts): boolean => !reasonToSkip(settings, vendor);
+  const usual = vendors.filter(({ defaultStage }) => defaultStage !== undefined);
+  const standIn = usual.some(isThere) ? undefined : vendors.find(isThere);
+  return [...usual, ...(standIn ? [standIn] : [])].map((vendor) => {
+    const skipped = reasonToSkip(settings, vendor);
+    return { name: vendor.name, cap: vendor.cap, required: vendor.tier !== 'cheap' && !skipped, skipped };
+  });
 }
 
-function reasonToSkip(settings: Settings, agent: string): string | undefined {
-  return settings.agents?.[agent]?.command || findProgram(agent) ? undefined : `${agent} is not installed`;
+function reasonToSkip(settings: Settings, { name, program }: VendorFacts): string | undefined {
+  return settings.agents?.[name]?.command || findProgram(program) ? undefined : `${program} is not installed`;
 }
 
-export function requireAgent(settings: Settings, name: string, use: string): void {
+export function requireAgent(settings: Settings, name: string, use: string, vendors: readonly VendorFacts[]): void {
   const commands = Object.entries(settings.agents ?? {}).flatMap(([agent, { command }]) => (command ? agent : []));
-  const known = unique([...VENDORS, ...commands]);
+  const known = unique([...vendors.map((vendor) => vendor.name), ...commands]);
   if (known.includes(name)) return;
   throw new LappingError(
     `There is no agent "${name}" to use as a ${use}.`,

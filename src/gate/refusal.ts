@@ -1,5 +1,5 @@
 import { FILE_MODES } from '../model/change.ts';
-import { isCredentialPath, isVendorSetupPath, SETTINGS_FILE } from '../model/path-kinds.ts';
+import { isCredentialPath, SETTINGS_FILE } from '../model/path-kinds.ts';
 
 /** One path of a fix, with what the repository says about it. A rename is its two paths. */
 export interface TouchedPath {
@@ -11,6 +11,7 @@ export interface TouchedPath {
   /** Tracked but withheld from the copy, or inside a submodule. */
   isOutOfReach: boolean;
   isEncodingDamaged: boolean;
+  isVendorSetup: boolean;
 }
 
 export interface Refusal {
@@ -26,7 +27,7 @@ export function refusalOf(paths: readonly TouchedPath[], steeringFiles: readonly
     return touched && `it touches ${touched.path}, ${why(touched)}`;
   };
   const unstorable = first(whyNotStored);
-  const reason = unstorable ?? first(({ path }) => whySteering(path, steeringFiles));
+  const reason = unstorable ?? first((touched) => whySteering(touched, steeringFiles));
   return reason === undefined ? undefined : { reason, mayBeKept: unstorable === undefined };
 }
 
@@ -42,8 +43,8 @@ function whyNotStored(touched: TouchedPath): string | undefined {
   return touched.isEncodingDamaged ? 'and damages its encoding' : undefined;
 }
 
-function whySteering(path: string, steeringFiles: readonly string[]): string | undefined {
+function whySteering({ path, isVendorSetup }: TouchedPath, steeringFiles: readonly string[]): string | undefined {
   if (/(^|\/)\.git(ignore|attributes|modules)(\/|$)/i.test(path)) return 'which tells git what to store';
   if (path.toLowerCase() === SETTINGS_FILE || steeringFiles.includes(path)) return 'which steers lapping itself';
-  return isVendorSetupPath(path) ? 'which configures a coding agent' : undefined;
+  return isVendorSetup ? 'which configures a coding agent' : undefined;
 }

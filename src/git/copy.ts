@@ -5,7 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { allEnded } from '../model/all-ended.ts';
 import { FILE_MODES, type PathChange } from '../model/change.ts';
 import { isOutOfSpace, LappingError } from '../model/error.ts';
-import { isToolCachePath, isVendorSetupPath } from '../model/path-kinds.ts';
+import { isToolCachePath } from '../model/path-kinds.ts';
 import type { PathMatcher } from '../model/paths.ts';
 import { pickVariables } from '../process/environment.ts';
 import { lstatIfPresent, makePrivateFolder, readBytesIfPresent, writePrivateFile } from '../process/files.ts';
@@ -91,7 +91,7 @@ export class Copy {
     const removals = new Set<string>();
     const entries = await this.store.entries(tree);
     for (const [path, { mode }] of entries) {
-      if (mode === FILE_MODES.submodule || isVendorSetupPath(path) || isWithheld(path)) removals.add(path);
+      if (mode === FILE_MODES.submodule || isWithheld(path)) removals.add(path);
     }
     const recipe = [tree, ...removals].join('\0');
     if (this.shown?.recipe !== recipe) this.shown = { recipe, tree: await withoutPaths(this.store, tree, removals) };

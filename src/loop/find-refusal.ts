@@ -1,3 +1,4 @@
+import { isVendorSetupPath } from '../agents/registry.ts';
 import { type Refusal, refusalOf, type TouchedPath } from '../gate/refusal.ts';
 import type { FixedFile } from '../git/fix-tree.ts';
 import { findIgnored, readAttribute } from '../git/worktree.ts';
@@ -32,6 +33,7 @@ export async function describeTouched(
       isOutOfReach:
         isWithheld(path) || parentsOf(path).some((folder) => entries.get(folder)?.mode === FILE_MODES.submodule),
       isEncodingDamaged,
+      isVendorSetup: isVendorSetupPath(path),
     }),
   );
   // Git is asked only about paths that are known to lie inside the repository.

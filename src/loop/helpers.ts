@@ -2,7 +2,7 @@ import type { Parsed } from '../agents/answer-fields.ts';
 import type { Helper } from '../model/call.ts';
 import { type Finding, type Move, raiserOf } from '../model/finding.ts';
 import type { Halt } from '../model/outcome.ts';
-import { CHEAP_VENDOR, isVendor, RULES_STAGE, reviewersOf } from '../model/plan.ts';
+import { isCheap, RULES_STAGE, reviewersOf } from '../model/plan.ts';
 import type { Room } from '../model/quota.ts';
 import { hasPanel, lastRound, type RunState } from '../model/state.ts';
 import { listSome, unique } from '../model/text.ts';
@@ -23,8 +23,8 @@ function helperCandidates({ plan, stages }: RunState, role: Helper['role'], rais
   const configured = role === 'fix' ? plan.fixer : plan.verifier;
   if (configured) return [configured];
   const reviewers = reviewersOf(stages);
-  const vendors = reviewers.filter((name) => isVendor(name) && !plan.agents[name]?.command);
-  const rank = (name: string): number => (name === CHEAP_VENDOR ? 2 : name === raiser ? 1 : 0);
+  const vendors = reviewers.filter((name) => Object.hasOwn(plan.tiers, name) && !plan.agents[name]?.command);
+  const rank = (name: string): number => (isCheap(plan, name) ? 2 : name === raiser ? 1 : 0);
   if (vendors.length > 0) return vendors.sort((first, second) => rank(first) - rank(second));
   return raiser === RULES_STAGE ? reviewers : [raiser];
 }
@@ -43,7 +43,7 @@ async function inOrderOfCost(
     if (await consultant.findCached(questionFor(agent))) return withFirst(agent);
 
   const weighed: { agent: string; room: Room }[] = [];
-  for (const agent of candidates.filter((name) => name !== CHEAP_VENDOR)) {
+  for (const agent of candidates.filter((name) => !isCheap(run.state.plan, name))) {
     if (await consultant.findCached(questionFor(agent))) return withFirst(agent);
     const room = await consultant.quota.roomOf(run.agent(agent));
     weighed.push({ agent, room });

@@ -33,6 +33,7 @@ export function yieldOf([first, ...events]: readonly RunEvent[], isUndone: boole
   return {
     ...{ run: state.run, isUndone, rounds, trails: trails.all },
     stages: state.stages.map(({ name }) => name),
+    tiers: new Map(Object.entries(state.plan.tiers)),
     hasRunRules: state.ruled !== undefined,
     calls: state.ledger.map((call) => withServingModel(state, call)),
   };

@@ -1,3 +1,4 @@
+import { VENDORS } from '../agents/registry.ts';
 import { type ChangeSet, isCut } from '../model/change.ts';
 import type { Problem } from '../model/error.ts';
 import { type Finding, isAtLeast, outcomeOf } from '../model/finding.ts';
@@ -15,6 +16,7 @@ import {
   suggestionFor,
 } from '../model/state.ts';
 import { count, listSome } from '../model/text.ts';
+import { anyVendorOf } from '../model/vendor.ts';
 import { WAIVER_COMMENT } from '../rules/secrets.ts';
 import { buildObstacles, isEmptyBuild } from './build/obstacles.ts';
 
@@ -147,7 +149,7 @@ function missingReviews({ stages }: RunState): Obstacle[] {
         message: `No model reviewed this change: ${stages.map(({ name, skipped }) => `${name} (${skipped})`).join(', ')}.`,
         suggestion: isUsersChoice
           ? 'A run cannot pass with every reviewer skipped. Start a new one with `lapping`.'
-          : 'Install and sign in to Codex, Claude Code or OpenCode, then run lapping again. `--stages rules` runs without a model.',
+          : `Install and sign in to ${anyVendorOf(VENDORS)}, then run lapping again. \`--stages rules\` runs without a model.`,
       },
     ];
   }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { readDependencySources } from '../agents/dependency-sources.ts';
 import { type Briefing, Materials } from '../agents/materials.ts';
 import type { NumberedPart, ReviewAssignment } from '../agents/prompts.ts';
+import { isVendorSetupPath } from '../agents/registry.ts';
 import type { Templates } from '../agents/templates.ts';
 import { renderContract } from '../contract/render.ts';
 import { splitIntoParts } from '../diff/parts.ts';
@@ -51,7 +52,8 @@ export class Workshop {
     const isWithheld = await this.findWithheld();
     const isReady = this.laidOutFor === frozen && this.copy.wasJustIntact;
     await allEnded([
-      isReady || this.copy.give(frozen.tree, (path) => filter.isPrivate(path) || isWithheld(path)),
+      isReady ||
+        this.copy.give(frozen.tree, (path) => filter.isPrivate(path) || isVendorSetupPath(path) || isWithheld(path)),
       this.writeMaterials(reviewable),
     ]);
     this.laidOutFor = frozen;

@@ -10,11 +10,6 @@ export function isCredentialPath(path: string): boolean {
   return KEY_FILE.test(path) || (ENVIRONMENT_FILE.test(path) && !ENVIRONMENT_TEMPLATE.test(path));
 }
 
-/** Files that can make a vendor CLI run code or take instructions, so they stay out of the copy. */
-export function isVendorSetupPath(path: string): boolean {
-  return /(^|\/)(\.(claude|codex|opencode|agents)(\/|$)|(\.mcp\.json|opencode\.jsonc?)$)/i.test(path);
-}
-
 const TEST_FOLDER =
   /(^|\/)(tests?|__(tests|mocks|snapshots|fixtures)__|fixtures|testdata|e2e|cypress|test[-_]?(utils?|helpers?)|src\/(\w+Test|testFixtures))\//;
 // Elsewhere a "spec" is a specification.

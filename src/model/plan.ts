@@ -5,16 +5,7 @@ import { contractSchema } from './contract.ts';
 import { lensSchema, severitySchema } from './finding.ts';
 import { ruleSetSchema } from './rule.ts';
 import { unique } from './text.ts';
-
-export const VENDORS = ['opencode', 'codex', 'claude'] as const;
-export type Vendor = (typeof VENDORS)[number];
-
-export function isVendor(name: string): name is Vendor {
-  return VENDORS.some((vendor) => vendor === name);
-}
-
-/** The vendor of the cheap pass. The others spend frontier quota. */
-export const CHEAP_VENDOR: Vendor = 'opencode';
+import { tierSchema } from './vendor.ts';
 
 export const RULES_STAGE = 'rules';
 
@@ -104,6 +95,8 @@ export const planSchema = z.object({
   maxReviewBytes: z.number().optional(),
   stages: z.array(stagePlanSchema),
   agents: z.record(z.string(), agentSettingsSchema),
+  /** What each vendor costs. A plan that was stored without them knew these three. */
+  tiers: z.record(z.string(), tierSchema).default({ opencode: 'cheap', codex: 'frontier', claude: 'frontier' }),
   verifier: z.string().optional(),
   fixer: z.string().optional(),
   checks: z.array(checkSchema),
@@ -139,6 +132,10 @@ export const planSchema = z.object({
   keepWork: z.boolean(),
 });
 export type Plan = z.infer<typeof planSchema>;
+
+export function isCheap({ tiers }: Plan, agent: string): boolean {
+  return tiers[agent] === 'cheap';
+}
 
 /** It changes the repository, so it takes the lock and can be undone. */
 export function isWritingPlan({ preset }: Plan): boolean {

@@ -8,7 +8,7 @@ import type { Problem } from './error.ts';
 import type { Finding, Move, Recurrence, Standing, StretchChoice, Suggestion } from './finding.ts';
 import type { Approval, EditQuestion, Fix, HandEdits, Landing } from './fix.ts';
 import type { Halt, Verdict } from './outcome.ts';
-import { CHEAP_VENDOR, type Plan, type StagePlan } from './plan.ts';
+import { isCheap, type Plan, type StagePlan } from './plan.ts';
 import { isFromRuleSet, type RuleGap } from './rule.ts';
 import type { Size } from './size.ts';
 import type { BuildState } from './unit.ts';
@@ -226,7 +226,7 @@ export function hasUnreadEdits({ fixes }: RunState): boolean {
 export function quickCandidates({ plan, stages, chosen }: RunState): StageState[] {
   if (!plan.quick) return [];
   const usable = stages.filter(({ skipped, isSpare }) => !skipped || isSpare);
-  const frontier = usable.filter(({ name }) => name !== CHEAP_VENDOR);
+  const frontier = usable.filter(({ name }) => !isCheap(plan, name));
   const required = frontier.filter(({ name }) => plan.stages.some((stage) => stage.name === name && stage.required));
   const best = [required, frontier, usable].find(({ length }) => length > 0) ?? [];
   return best.filter(({ name }) => !chosen.includes(name));

@@ -1,6 +1,7 @@
 import type { CallRecord, Role } from './call.ts';
 import type { Problem } from './error.ts';
 import type { Finding } from './finding.ts';
+import type { Tier } from './vendor.ts';
 
 /** An agent, or the rules, with the model that served. */
 export interface Source {
@@ -29,6 +30,8 @@ export interface RunYield {
   isUndone: boolean;
   /** The model stages, in order. */
   stages: string[];
+  /** What each vendor costs. */
+  tiers: ReadonlyMap<string, Tier>;
   /** The rounds that gave a review. */
   rounds: Raising[];
   hasRunRules: boolean;

@@ -1,5 +1,6 @@
 import { cpSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { VENDORS } from '../../src/agents/registry.ts';
 import { parseSettings } from '../../src/config/settings.ts';
 import { planStages } from '../../src/config/stages.ts';
 import { listPowers } from '../../src/config/trust.ts';
@@ -119,7 +120,8 @@ test('comments, trailing commas and backslashes in paths are read as meant', () 
 });
 
 test('the caps are 2, 3 and 2 unless a setting says otherwise', () => {
-  const caps = (settings) => planStages(settings, ['opencode', 'codex', 'claude']).stages.map(({ cap }) => cap);
+  const caps = (settings) =>
+    planStages(settings, ['opencode', 'codex', 'claude'], VENDORS).stages.map(({ cap }) => cap);
   expect(caps({})).toEqual([2, 3, 2]);
   expect(caps({ stages: [{ agent: 'codex', rounds: 1 }] })).toEqual([2, 1, 2]);
 });

@@ -11,6 +11,7 @@ import {
   type ModelChoice,
   type Reply,
   tiersFor,
+  type Vendor,
 } from '../agent.ts';
 import { answerSchema } from '../answer-schemas.ts';
 import { isFailure, launch } from '../launch.ts';
@@ -20,11 +21,24 @@ import { readStream } from './stream.ts';
 // Used only when the help text names no alias.
 const LONG_STANDING_ALIASES = ['opus', 'sonnet'];
 
-export function createClaude(setup: AgentSetup): Agent {
+export const claude: Vendor = {
+  name: 'claude',
+  label: 'Claude Code',
+  program: 'claude',
+  cap: 2,
+  tier: 'frontier',
+  defaultStage: 3,
+  testedVersion: '2.1.358',
+  installCommand: 'npm install -g @anthropic-ai/claude-code',
+  setupNames: ['.claude'],
+  create: createClaude,
+};
+
+function createClaude(setup: AgentSetup): Agent {
   let ladder: Promise<ModelChoice[] | Failure> | undefined;
   return {
     name: setup.name,
-    label: setup.settings.label ?? 'Claude Code',
+    label: setup.settings.label ?? claude.label,
     resumes: true,
     ...describeSignIn(readSignIn(setup)),
     async models(role) {

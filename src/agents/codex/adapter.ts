@@ -13,6 +13,7 @@ import {
   type ModelChoice,
   type Reply,
   tiersFor,
+  type Vendor,
   wholePrompt,
 } from '../agent.ts';
 import { answerSchema } from '../answer-schemas.ts';
@@ -42,12 +43,25 @@ const FIXER_SETTINGS = [
   'sandbox_workspace_write.exclude_tmpdir_env_var=true',
 ];
 
-export function createCodex(setup: AgentSetup): Agent {
+export const codex: Vendor = {
+  name: 'codex',
+  label: 'Codex',
+  program: 'codex',
+  cap: 3,
+  tier: 'frontier',
+  defaultStage: 2,
+  testedVersion: '0.177.3',
+  installCommand: 'npm install -g @openai/codex',
+  setupNames: ['.codex'],
+  create: createCodex,
+};
+
+function createCodex(setup: AgentSetup): Agent {
   const connection = readConnection(setup);
   let ladder: Promise<ModelChoice[] | Failure> | undefined;
   return {
     name: setup.name,
-    label: setup.settings.label ?? 'Codex',
+    label: setup.settings.label ?? codex.label,
     resumes: false,
     provider: isFailure(connection) ? undefined : JSON.stringify([connection.args, connection.env.OPENAI_BASE_URL]),
     readWindows: async () => (isFailure(connection) ? undefined : readWindows(setup, connection, DISABLING_FLAGS)),

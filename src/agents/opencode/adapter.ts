@@ -13,6 +13,7 @@ import {
   failure,
   type ModelChoice,
   type Reply,
+  type Vendor,
   wholePrompt,
 } from '../agent.ts';
 import { describeExit, isFailure, launch } from '../launch.ts';
@@ -27,11 +28,24 @@ const resolvedAgentSchema = z.object({
   tools: z.record(z.string(), z.boolean()),
 });
 
+export const opencode: Vendor = {
+  name: 'opencode',
+  label: 'OpenCode',
+  program: 'opencode',
+  cap: 2,
+  tier: 'cheap',
+  defaultStage: 1,
+  testedVersion: '1.19.5',
+  installCommand: 'npm install -g opencode-ai',
+  setupNames: ['.opencode', 'opencode.json', 'opencode.jsonc'],
+  create: (setup) => new OpenCode(setup),
+};
+
 /**
  * OpenCode runs the plugins of whatever repository it starts in, whatever its flags say. So it starts in
  * an empty repository of its own and is let into the copy from there.
  */
-export class OpenCode implements Agent {
+class OpenCode implements Agent {
   readonly name: string;
   readonly label: string;
   readonly resumes = true;
@@ -43,7 +57,7 @@ export class OpenCode implements Agent {
 
   constructor(private readonly setup: AgentSetup) {
     this.name = setup.name;
-    this.label = setup.settings.label ?? 'OpenCode';
+    this.label = setup.settings.label ?? opencode.label;
     this.runDirectory = join(setup.workDirectory, 'opencode');
   }
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { VENDORS } from '../../agents/registry.ts';
 import { combineBuild } from '../../config/build-settings.ts';
 import { readLayer } from '../../config/load-settings.ts';
 import { type ProjectFile, readProjectFile } from '../../config/project-file.ts';
@@ -31,7 +32,7 @@ export async function readCurrentSettings(root: string): Promise<CurrentSettings
 
 /** The last model stage that would run. */
 export function currentReviewer({ merged }: CurrentSettings): string | undefined {
-  return planStages(merged, undefined).stages.findLast(({ skipped }) => !skipped)?.name;
+  return planStages(merged, undefined, VENDORS).stages.findLast(({ skipped }) => !skipped)?.name;
 }
 
 /** A repository's entry for an agent replaces the user's whole, so it must not be added over a command or variables. */

@@ -1,8 +1,8 @@
 import { log, multiselect, select, text } from '@clack/prompts';
+import { VENDORS } from '../../agents/registry.ts';
 import { RISKY_TOPICS } from '../../model/build-plan.ts';
 import { type InitAnswers, MERGERS, PULL_REQUEST_LEVELS } from '../../model/init-answers.ts';
 import { withForwardSlashes } from '../../model/paths.ts';
-import { VENDORS } from '../../model/plan.ts';
 import type { Seat } from '../../model/seat.ts';
 import { plainLine, unique } from '../../model/text.ts';
 import { awaitAnswer } from '../await-answer.ts';
@@ -85,7 +85,7 @@ export class Interview {
 
   private agents(): Choice<string>[] {
     const available = availableAgents(this.found);
-    return unique([...available, ...VENDORS]).map((value) => ({
+    return unique([...available, ...VENDORS.map(({ name }) => name)]).map((value) => ({
       value,
       label: available.includes(value) ? value : `${value} (not installed)`,
     }));

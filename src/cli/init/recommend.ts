@@ -1,3 +1,4 @@
+import { VENDORS } from '../../agents/registry.ts';
 import { requireAgent } from '../../config/stages.ts';
 import { RISKY_TOPICS } from '../../model/build-plan.ts';
 import { LappingError } from '../../model/error.ts';
@@ -57,12 +58,12 @@ function adviseModels({ found, settings, given }: Grounds): Advice<'builder' | '
   const builder = namedBuilder ?? otherThan(reviewer);
   if (builder === undefined || reviewer === undefined) {
     throw new LappingError(
-      'There is no agent to build with: none of codex, claude and opencode is on PATH, and the settings have no command agent.',
+      `There is no agent to build with: none of ${VENDORS.map(({ program }) => program).join(', ')} is on PATH, and the settings have no command agent.`,
       'Install one and run this again, or name the ones that you will install with --builder and --reviewer.',
     );
   }
-  requireAgent(merged, builder, 'builder');
-  requireAgent(merged, reviewer, 'reviewer');
+  requireAgent(merged, builder, 'builder', VENDORS);
+  requireAgent(merged, reviewer, 'reviewer', VENDORS);
   const seats = { builder: seatOf(builder, settings, given), reviewer: seatOf(reviewer, settings, given) };
   if (given.builder || given.reviewer) return [seats, AS_GIVEN];
   if (merged.builder) return [seats, AS_SET];
@@ -130,7 +131,7 @@ function adviseTester(grounds: Grounds, seats: Pick<InitAnswers, 'builder' | 're
     );
   }
   const named = given.tester === undefined ? settings.merged.tester : given.tester;
-  if (typeof named === 'string') requireAgent(settings.merged, named, 'tester');
+  if (typeof named === 'string') requireAgent(settings.merged, named, 'tester', VENDORS);
   if (given.tester !== undefined) return [{ tester: given.tester }, AS_GIVEN];
   // "No tester" has no key of its own, so settings that describe a build and name none have declined one.
   if (named || settings.project.build) return [{ tester: named ?? null }, AS_SET];

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { VENDORS } from '../../agents/registry.ts';
 import { editJsonc, type JsoncChange } from '../../config/edit-jsonc.ts';
 import { parseSettings, type Settings, type StageSettings } from '../../config/settings.ts';
 import { planStages } from '../../config/stages.ts';
@@ -80,7 +81,7 @@ function projectEntries(answers: InitAnswers, found: Survey, { project, merged }
 function stagesEndingWith(reviewer: string, settings: Settings): (string | StageSettings)[] {
   const stages: StageSettings[] = settings.stages ?? [
     { agent: RULES_STAGE },
-    ...planStages(settings, undefined).stages.map(({ name, required }) =>
+    ...planStages(settings, undefined, VENDORS).stages.map(({ name, required }) =>
       required ? { agent: name } : { agent: name, optional: true },
     ),
   ];

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { VENDORS } from '../../agents/registry.ts';
 import { detectSetupCommand, detectTestCommand } from '../../checks/detect.ts';
 import { remotesFor } from '../../git/remotes.ts';
 import type { Repository } from '../../git/repository.ts';
-import { CHEAP_VENDOR, VENDORS } from '../../model/plan.ts';
 import { unique } from '../../model/text.ts';
 import { findProgram } from '../../process/environment.ts';
 import { listIfPresent } from '../../process/files.ts';
@@ -41,7 +41,7 @@ export async function survey(repository: Repository, settings: CurrentSettings):
   const privateFolders = findPrivateFolders([...paths, ...ignored]);
   const planFile = settings.project.build?.plan ?? findPlan(root, settings.user.build?.plan);
   return {
-    vendors: VENDORS.filter((vendor) => findProgram(vendor)),
+    vendors: VENDORS.flatMap(({ name, program }) => (findProgram(program) ? name : [])),
     commandAgents: Object.entries(settings.merged.agents ?? {}).flatMap(([name, { command }]) => (command ? name : [])),
     testCommand: detectTestCommand(root) ?? null,
     setupCommand: detectSetupCommand(root) ?? null,
@@ -64,9 +64,9 @@ function findPlan(root: string, usersChoice: string | undefined): string {
 
 /** The agents that can be started, the most able first. */
 export function availableAgents({ vendors, commandAgents }: Survey): string[] {
-  const [cheap, frontier] = [
-    vendors.filter((name) => name === CHEAP_VENDOR),
-    vendors.filter((name) => name !== CHEAP_VENDOR),
-  ];
-  return unique([...frontier.toReversed(), ...commandAgents, ...cheap]);
+  const found = VENDORS.filter(({ name }) => vendors.includes(name));
+  const frontier = found
+    .filter(({ tier }) => tier !== 'cheap')
+    .sort((first, second) => (second.defaultStage ?? 0) - (first.defaultStage ?? 0));
+  return unique([...frontier.map(({ name }) => name), ...commandAgents, ...vendors]);
 }

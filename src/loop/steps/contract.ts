@@ -1,4 +1,5 @@
 import { parseContractDraft } from '../../agents/answers.ts';
+import { VENDORS } from '../../agents/registry.ts';
 import { commandInItem } from '../../contract/done-when.ts';
 import { contractFromCommits, contractFromIssue, linkedIssue } from '../../contract/from-commits.ts';
 import { renderContract } from '../../contract/render.ts';
@@ -13,6 +14,7 @@ import type { Finding } from '../../model/finding.ts';
 import type { Halt } from '../../model/outcome.ts';
 import { reviewersOf } from '../../model/plan.ts';
 import { plainLine, sha256, unique } from '../../model/text.ts';
+import { anyVendorOf } from '../../model/vendor.ts';
 import { firstToReset, limitHalt } from '../../quota/halts.ts';
 import type { Consultant } from '../consult.ts';
 import { recentRuns } from '../past-runs.ts';
@@ -93,7 +95,7 @@ export async function draftContractStep(run: Run, consultant: Consultant, step: 
     throw new LappingError(limit.message, 'Try again after that, or say what the change is for with `--goal "..."`.');
   const install =
     drafters.length === 0 && run.state.stages.length > 0
-      ? ' Reviewing it also needs Codex, Claude Code or OpenCode, and none is installed.'
+      ? ` Reviewing it also needs ${anyVendorOf(VENDORS)}, and none is installed.`
       : '';
   throw new LappingError(
     'The purpose of this change cannot be told, and without it nothing can be held to a scope.',

@@ -1,15 +1,13 @@
-import { isVendor, RULES_STAGE, type Vendor } from '../../model/plan.ts';
+import { RULES_STAGE } from '../../model/plan.ts';
 import type { Issue, RunYield, Stats } from '../../model/stats.ts';
+import type { Tier } from '../../model/vendor.ts';
 
-type Tier = 'rules' | 'cheap' | 'frontier';
-
-const VENDOR_TIERS: Record<Vendor, Tier> = { opencode: 'cheap', codex: 'frontier', claude: 'frontier' };
+type Cost = Tier | 'rules';
 
 /** Nothing says what a command agent costs, but stages go from the cheapest to the strongest. */
-function tierOf(agent: string, { stages }: RunYield): Tier {
+function tierOf(agent: string, { stages, tiers }: RunYield): Cost {
   if (agent === RULES_STAGE) return 'rules';
-  if (isVendor(agent)) return VENDOR_TIERS[agent];
-  return stages.length > 1 && stages[0] === agent ? 'cheap' : 'frontier';
+  return tiers.get(agent) ?? (stages.length > 1 && stages[0] === agent ? 'cheap' : 'frontier');
 }
 
 function firstFrontierRound(run: RunYield): number | undefined {
@@ -17,7 +15,7 @@ function firstFrontierRound(run: RunYield): number | undefined {
 }
 
 /** Who raised it, if it was gone by a run's first frontier round and did not come back in that run. */
-function removerOf(issue: Issue): Tier | undefined {
+function removerOf(issue: Issue): Cost | undefined {
   const removal = issue.find(({ run, trail: { fixedAt, wasConfirmed } }, index) => {
     const isLast = issue[index + 1]?.run !== run;
     return isLast && wasConfirmed && !run.isUndone && fixedAt !== undefined && fixedAt < (firstFrontierRound(run) ?? 0);

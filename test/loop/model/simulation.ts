@@ -125,7 +125,7 @@ function planFor({ command, stages, checks, hasOwnHelper, onStretch, noCommit, f
       skipped: need === 'missing' ? 'not installed' : undefined,
     })),
     checks: commands.flatMap(({ run, when, isDoneWhen }) => (isDoneWhen ? [] : { run, when })),
-    ...{ agents: {}, verifier: helper, fixer: helper, onStretch, commit: !noCommit, maxCalls },
+    ...{ agents: {}, tiers: {}, verifier: helper, fixer: helper, onStretch, commit: !noCommit, maxCalls },
     ...{ private: [], allowSecretsIn: [], steeringFiles: [], argumentFiles: [] },
     ...{ timeoutSeconds: 1, neverPrompt: true, keepWork: false },
   };

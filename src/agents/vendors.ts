@@ -1,0 +1,4 @@
+// One line for each vendor. All else about it is in the file that the line names.
+export { claude } from './claude/adapter.ts';
+export { codex } from './codex/adapter.ts';
+export { opencode } from './opencode/adapter.ts';
