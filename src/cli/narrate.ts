@@ -7,6 +7,7 @@ import { isSettled, type Move } from '../model/finding.ts';
 import type { Landing } from '../model/fix.ts';
 import { hasPanel, type RunState } from '../model/state.ts';
 import { count, listSome, plainLine, shorten, unique } from '../model/text.ts';
+import { describeDecider } from '../model/widening.ts';
 import { describeBuildEvent } from './narrate-build.ts';
 
 /** What to tell the user about an event. */
@@ -53,7 +54,9 @@ export function narrate(event: RunEvent, state: RunState): Narration {
         ? {}
         : { lines: stateBack(event.contract, event.source, state.frozen?.change.paths ?? []) };
     case 'contract-widened':
-      return say(`Contract widened by ${listSome([...event.paths, ...event.allowances])}`);
+      return say(
+        `Contract widened by ${listSome([...event.paths, ...event.allowances])}${event.decidedBy ? `, as ${describeDecider(event.decidedBy)} chose` : ''}`,
+      );
     case 'reviewer-chosen':
       return say(...state.notes.slice(-1));
     case 'answer-reused':

@@ -6,6 +6,7 @@ import { childrenDirectory } from '../journal/runs.ts';
 import type { Host } from '../loop/run.ts';
 import { LappingError } from '../model/error.ts';
 import { INTERRUPT_EXIT_CODE } from '../model/report.ts';
+import { findCallingAgent } from '../process/calling-agent.ts';
 import { onInterrupt } from '../process/interrupts.ts';
 import { withChildRecords } from '../process/orphans.ts';
 import type { CommonOptions } from './options.ts';
@@ -54,6 +55,7 @@ export async function withSession<Result>(
   const progress = await createProgress();
   const host = {
     signal: controller.signal,
+    callingAgent: findCallingAgent(),
     observe: progress.observe.bind(progress),
     asker: canAsk ? new (await import('./terminal-asker.ts')).TerminalAsker(controller) : undefined,
   };

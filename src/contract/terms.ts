@@ -1,5 +1,6 @@
 import type { Contract } from '../model/contract.ts';
 import { withForwardSlashes } from '../model/paths.ts';
+import { describeDecider, type Widening } from '../model/widening.ts';
 import { commandInItem } from './done-when.ts';
 import { titleIn } from './sections.ts';
 
@@ -64,13 +65,14 @@ export function withoutPowers(contract: Contract): Contract {
   };
 }
 
-export function widen(contract: Contract, paths: readonly string[], allowances: readonly string[]): Contract {
+export function widen(contract: Contract, { paths, allowances, decidedBy }: Widening): Contract {
+  const remark = decidedBy === undefined ? '' : ` - widened by ${describeDecider(decidedBy)}`;
   // A name that would be read back as a glob, or as something else, goes on the record in words.
   const items = [
     ...paths.map((path) =>
       /^\$ |[`*?\\\p{Cc}]/u.test(path) ? `Also allowed: ${JSON.stringify(path)}` : `\`${path}\``,
     ),
     ...allowances.map((allowance) => `Also allowed: ${allowance}`),
-  ];
+  ].map((item) => `${item}${remark}`);
   return { ...contract, inScope: [...contract.inScope, ...items.filter((item) => !contract.inScope.includes(item))] };
 }

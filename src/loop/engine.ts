@@ -73,7 +73,13 @@ async function begin(
   const journal = prepared ?? createJournal(repository.gitDir);
   new Driver(journal.directory).take(directory);
   const plan = await sealPlan(typed, journal);
-  const started = { type: 'run-started', formatVersion: JOURNAL_VERSION, run: journal.run, plan } as const;
+  const started = {
+    type: 'run-started',
+    formatVersion: JOURNAL_VERSION,
+    run: journal.run,
+    plan,
+    startedBy: host.callingAgent,
+  } as const;
   journal.append(started);
   const run = new Run(repository, journal, initialState(started), host);
   host.observe(started, run.state);

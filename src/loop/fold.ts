@@ -21,10 +21,11 @@ import {
 } from './fold-fixes.ts';
 import { duplicatesMerged, panelSeated, reviewerChosen } from './fold-panel.ts';
 
-export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
+export function initialState({ run, plan, startedBy }: EventOf<'run-started'>): RunState {
   return {
     run,
     plan,
+    startedBy,
     needsFreeze: true,
     needsComparing: false,
     isScanned: false,
@@ -35,6 +36,7 @@ export function initialState({ run, plan }: EventOf<'run-started'>): RunState {
       isStale: false,
       shouldRetry: false,
     })),
+    widenings: [],
     chosen: [],
     findings: [],
     panel: { absorbed: [], needsMerging: false },
@@ -109,8 +111,11 @@ function changesFrom(state: RunState, event: Exclude<RunEvent, BuildEvent>): Par
     case 'contract-widened': {
       const widenedBy = unique([...(state.contract?.widenedBy ?? []), ...event.paths]);
       const allowances = unique([...(state.contract?.allowances ?? []), ...event.allowances]);
-      const { contract: terms, hash } = event;
-      return { contract: state.contract && { ...state.contract, terms, hash, widenedBy, allowances } };
+      const { type: _, contract: terms, hash, ...widening } = event;
+      return {
+        contract: state.contract && { ...state.contract, terms, hash, widenedBy, allowances },
+        widenings: [...state.widenings, widening],
+      };
     }
     case 'check-offered':
       return { plan: { ...state.plan, mayOfferCheck: false, checks: event.taken ? [event.taken] : [] } };
@@ -155,7 +160,7 @@ function changesFrom(state: RunState, event: Exclude<RunEvent, BuildEvent>): Par
     case 'edits-questioned':
       return { handEdits: state.handEdits && { ...state.handEdits, question: event.question, answer: undefined } };
     case 'edits-answered':
-      return { handEdits: state.handEdits && { ...state.handEdits, answer: event.answer } };
+      return { handEdits: state.handEdits && { ...state.handEdits, answer: event.answer, decidedBy: event.decidedBy } };
     case 'edits-measured':
       return editsMeasured(state, event);
     case 'message-written':

@@ -90,24 +90,24 @@ async function resume(
   const questionId = state.handEdits?.question?.id;
   const answer = request.decisions.flatMap((argument) => answerTo(questionId, argument) ?? []).at(-1);
   const decisions = request.decisions.filter((argument) => !answerTo(questionId, argument));
-  const resumed = planResume(state, { ...request, decisions: await maskWithin(decisions) });
+  const resumed = planResume(state, { ...request, decisions: await maskWithin(decisions) }, host.callingAgent);
   if (state.verdict === 'pass' && state.plan.preset === 'finish') await refuseNewWork(run);
   if (!state.landing) await returnCommittedFixes(run);
   run.emit({ ...resumed, isOver: (isOver(run.state, resumed) && (await isCommitIntact(run))) || undefined });
-  if (answer) run.emit({ type: 'edits-answered', answer });
+  if (answer) run.emit({ type: 'edits-answered', answer, decidedBy: host.callingAgent });
   return drive(run);
 }
 
 async function resumeBuild(run: Run, request: ResumeRequest): Promise<RunResult> {
   const { answer, rest } = sortDecisions(run.state, await maskWithin([...request.decisions]));
-  const planned = planResume(run.state, { ...request, decisions: rest, skip: [] });
+  const planned = planResume(run.state, { ...request, decisions: rest, skip: [] }, run.host.callingAgent);
   const resumed = {
     ...planned,
     retry: [],
     recheck: mayRecheck(run.state, answer) ? planned.recheck : [],
     skipsPublishing: request.skip.length > 0 || undefined,
   };
-  if (answer) run.emit({ type: 'build-answered', answer });
+  if (answer) run.emit({ type: 'build-answered', answer, decidedBy: run.host.callingAgent });
   run.emit({ ...resumed, isOver: (isOver(run.state, resumed) && (await isCommitIntact(run))) || undefined });
   return drive(run);
 }
@@ -139,7 +139,7 @@ async function refuseNewWork(run: Run): Promise<void> {
 }
 
 /** What is tried again, and what the user has decided since. Pure. */
-export function planResume(state: RunState, request: ResumeRequest): EventOf<'run-resumed'> {
+export function planResume(state: RunState, request: ResumeRequest, decidedBy?: string): EventOf<'run-resumed'> {
   const names = state.stages.map(({ name }) => name);
   const unknown = request.skip.find((name) => !names.includes(name));
   if (unknown !== undefined) {
@@ -148,7 +148,9 @@ export function planResume(state: RunState, request: ResumeRequest): EventOf<'ru
       `Its model stages are: ${names.join(', ') || 'none'}.`,
     );
   }
-  const decided = request.decisions.map((argument) => parseDecision(argument, state.findings, canTriageRules(state)));
+  const decided = request.decisions.map((argument) =>
+    parseDecision(argument, state.findings, canTriageRules(state), decidedBy),
+  );
   const landing = [state.accepted ?? [], state.trial?.fixes ?? [], state.returning].flat();
   const busy = decided.find(({ id }) => landing.some(({ ids }) => ids.includes(id)));
   if (busy)

@@ -26,6 +26,8 @@ export interface Host {
   signal: AbortSignal;
   observe(event: RunEvent, state: RunState): void;
   asker?: Asker;
+  /** The coding agent that is calling in the user's place. What it decides is recorded as its own. */
+  callingAgent?: string;
 }
 
 /** Thrown by a step to stop the run in a way that `resume` can go on from. */

@@ -20,6 +20,7 @@ import { roundSchema } from './call.ts';
 import { event } from './event-shape.ts';
 import { findingSchema, moveSchema, parkedFixSchema } from './finding.ts';
 import { haltSchema } from './outcome.ts';
+import { decidedBySchema } from './widening.ts';
 
 const question = buildQuestionSchema;
 const heldBack = z.array(objectionSchema);
@@ -41,7 +42,7 @@ export const buildEventSchemas = [
   }),
   event('briefed', { brief: briefSchema, question: question.optional() }),
   event('build-asked', { question }),
-  event('build-answered', { answer: buildAnswerSchema }),
+  event('build-answered', { answer: buildAnswerSchema, decidedBy: decidedBySchema }),
   event('built', { turn: builderTurnSchema, work: workSchema.optional(), heldBack }),
   /** What is left of work that had to wait. Without `work`, nothing of it lands. */
   event('work-settled', { work: workSchema.optional(), heldBack }),

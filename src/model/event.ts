@@ -20,6 +20,7 @@ import { haltSchema, problemSchema, verdictSchema } from './outcome.ts';
 import { allowanceSchema, checkSchema, planSchema } from './plan.ts';
 import { ruleGapSchema } from './rule.ts';
 import { NO_SIZE, sizeSchema } from './size.ts';
+import { decidedBySchema, wideningSchema } from './widening.ts';
 
 export const JOURNAL_VERSION = 1;
 
@@ -41,7 +42,7 @@ const cacheKeys = z.array(z.string());
 const runSeconds = z.number().optional();
 
 export const eventSchema = z.discriminatedUnion('type', [
-  event('run-started', { formatVersion: z.number(), run: z.string(), plan: planSchema }),
+  event('run-started', { formatVersion: z.number(), run: z.string(), plan: planSchema, startedBy: decidedBySchema }),
   event('run-resumed', {
     ...allowanceSchema.shape,
     /** False for a run that passed and was left uncommitted. */
@@ -87,13 +88,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   }),
   event('contract-unknown', {}),
   event('contract-settled', { contract: contractSchema, source: contractSourceSchema, hash: z.string() }),
-  event('contract-widened', {
-    contract: contractSchema,
-    hash: z.string(),
-    paths: z.array(z.string()),
-    /** What else was allowed, in words. */
-    allowances: z.array(z.string()).default([]),
-  }),
+  event('contract-widened', { contract: contractSchema, hash: z.string(), ...wideningSchema.shape }),
   event('check-offered', { taken: checkSchema.optional() }),
   event('settled-recalled', { findings: z.array(findingSchema) }),
   event('panel-seated', { tree: z.string(), idle: z.array(lensSchema) }),
@@ -139,7 +134,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('fix-measured', { helper: helperSchema.optional(), accepted: fixSchema.optional(), moves }),
   event('handed-over', { handEdits: handEditsSchema, halt: haltSchema }),
   event('edits-questioned', { question: editQuestionSchema }),
-  event('edits-answered', { answer: z.enum(STRETCH_CHOICES) }),
+  event('edits-answered', { answer: z.enum(STRETCH_CHOICES), decidedBy: decidedBySchema }),
   /** `rereading` names the stages that must read the edits, even past their caps. */
   event('edits-measured', { fix: fixSchema.optional(), rereading: z.array(z.string()), moves }),
   event('decided', { moves }),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { breachSchema } from './breach.ts';
 import { sizeSchema } from './size.ts';
+import { decidedBySchema } from './widening.ts';
 
 export const SEVERITIES = ['critical', 'major', 'minor', 'nit'] as const;
 export const severitySchema = z.enum(SEVERITIES);
@@ -125,6 +126,7 @@ export const standingSchema = z.object({
   suggestion: suggestionSchema.optional(),
   /** The user settled it, so no reviewer can bring it back. */
   isUsersChoice: z.boolean().optional(),
+  decidedBy: decidedBySchema,
 });
 export type Standing = z.infer<typeof standingSchema>;
 

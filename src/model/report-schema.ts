@@ -20,6 +20,7 @@ import {
 } from './finding.ts';
 import { haltSchema, problemSchema, verdictSchema } from './outcome.ts';
 import { sizeSchema } from './size.ts';
+import { wideningSchema } from './widening.ts';
 
 const text = z.string();
 const texts = z.array(text);
@@ -60,6 +61,7 @@ const findingReportSchema = claimSchema.extend({
     .optional()
     .describe('The check for which its fix was rolled back.'),
   settledIn: text.optional().describe('The earlier run that settled it.'),
+  decidedBy: text.optional().describe("The calling agent that decided on it in the user's place."),
   fingerprint: text.describe("The same from run to run while the file, the line's text and the rule or category are."),
   lenses: z.array(lensSchema).optional().describe("The panel's finders that raised it."),
   uncertain: z.boolean().optional().describe('The verifier could neither confirm nor refute it.'),
@@ -138,6 +140,7 @@ export const reportSchema = z.object({
   coverage: text.optional(),
   contract: contractSchema.nullable(),
   contractSource: contractSourceSchema.optional(),
+  widenings: z.array(wideningSchema).optional().describe('`decidedBy` names the calling agent, unless the user chose.'),
   stages: z.array(stageReportSchema),
   helpers: z.array(helperSchema),
   findings: z.array(findingReportSchema),

@@ -12,6 +12,7 @@ import { isCheap, type Plan, type StagePlan } from './plan.ts';
 import { isFromRuleSet, type RuleGap } from './rule.ts';
 import type { Size } from './size.ts';
 import type { BuildState } from './unit.ts';
+import type { Widening } from './widening.ts';
 
 export const SKIPPED_ON_RESUME = 'you skipped it on resume';
 
@@ -38,6 +39,8 @@ export interface LandedFix extends Fix {
 export interface PendingEdits extends HandEdits {
   question?: EditQuestion;
   answer?: StretchChoice;
+  /** The calling agent, if it gave that answer. */
+  decidedBy?: string;
 }
 
 export interface Frozen {
@@ -64,6 +67,8 @@ export interface PanelState {
 export interface RunState {
   run: string;
   plan: Plan;
+  /** The coding agent that started the run, and so chose its flags. */
+  startedBy?: string;
   workDirectory?: string;
   frozen?: Frozen;
   needsFreeze: boolean;
@@ -76,6 +81,8 @@ export interface RunState {
   /** No source but a draft, or the user, is left for the contract. */
   needsDraft: boolean;
   contract?: { terms: Contract; source: ContractSource; hash: string; widenedBy: string[]; allowances: string[] };
+  /** Those of every contract that the run has had. */
+  widenings: Widening[];
   /** What earlier runs on the branch settled about code that is still there. Undefined until it is looked up. */
   recalled?: Finding[];
   stages: StageState[];

@@ -26,6 +26,8 @@ export interface BuildRound extends BuilderTurn {
   /** The edits that did not land. */
   heldBack: Objection[];
   stretchChoice?: BuildChoice;
+  /** The calling agent, if it made that choice. */
+  stretchDecidedBy?: string;
   /** The pre-commit hook would not have this tree. */
   rejection?: { tree: string; output: string };
   trial?: OldCodeTrial;

@@ -17,6 +17,7 @@ import { withReviewCommands } from './review-commands.ts';
 import { reportSpending } from './spending.ts';
 import { reportRules, reportStage } from './stages.ts';
 import { pendingTrailers } from './trailers.ts';
+import { describeWidenings } from './widenings.ts';
 
 /** The report for an error that came before there was a run. */
 export function errorReport(error: Problem): Report {
@@ -69,6 +70,7 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     coverage: frozen && `${frozen.change.coverage}, against ${frozen.change.baseName}`,
     contract: state.contract?.terms ?? null,
     contractSource: state.contract?.source,
+    widenings: state.widenings.length > 0 ? state.widenings : undefined,
     stages: [
       ...(state.plan.hasRulesStage ? [reportRules(state)] : []),
       ...state.stages.map((stage) => reportStage(state, stage)),
@@ -123,8 +125,7 @@ function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
     ...(plan.preset === 'review' && contract?.terms.doneWhen.length
       ? ['A review runs no command, so Done when was not put to the test.']
       : []),
-    ...(contract?.widenedBy.length ? [`You widened the contract by ${contract.widenedBy.join(', ')}.`] : []),
-    ...(contract?.allowances ?? []).map((allowance) => `You widened the contract to allow this: ${allowance}.`),
+    ...describeWidenings(state.widenings),
     ...(hasLooseFixes && plan.selection.source === 'staged'
       ? ['The fixes are in the working tree and are not staged.']
       : []),

@@ -39,6 +39,7 @@ function reportFinding(state: RunState, finding: Finding, fingerprint: string): 
     breaches: standing.breaches,
     failedCheck: standing.failedCheck,
     settledIn: standing.settledIn,
+    decidedBy: standing.decidedBy,
     fingerprint,
     uncertain: standing.isUncertain,
     fixCheck: standing.fixCheck && { status: standing.fixCheck.status, reason: standing.fixCheck.reason },

@@ -2,6 +2,7 @@ import { LappingError } from '../model/error.ts';
 import { type Finding, type Move, outcomeOf, STRETCH_CHOICES, type StretchChoice } from '../model/finding.ts';
 import { mayBeShownToModels } from '../model/rule.ts';
 import { listSome } from '../model/text.ts';
+import { describeDecider } from '../model/widening.ts';
 
 const DECISION = /^([^=]+)=([a-z]+)(?::(.*))?$/s;
 
@@ -12,26 +13,37 @@ export function isReopened({ standing }: Finding): boolean {
 }
 
 /** The user's answer about a fix that outgrows the contract. */
-export function chooseForStretch({ id, standing }: Finding, choice: StretchChoice): Move {
+export function chooseForStretch({ id, standing }: Finding, choice: StretchChoice, decidedBy?: string): Move {
   const { reason, parked, breaches, failedCheck } = standing;
-  const kept = { reason, parked, breaches, failedCheck };
+  const kept = { reason, parked, breaches, failedCheck, decidedBy };
   if (choice === 'defer') return { id, standing: { ...kept, status: 'deferred', heldBack: true, isUsersChoice: true } };
   return { id, standing: { ...kept, status: 'confirmed', alone: true, approach: choice } };
 }
 
-export function dismiss({ id }: Finding, reason: string): Move {
-  return { id, standing: { status: 'rejected', reason: `dismissed: ${reason.trim()}`, isUsersChoice: true } };
+export function dismiss({ id }: Finding, reason: string, decidedBy?: string): Move {
+  const by = decidedBy === undefined ? '' : ` by ${describeDecider(decidedBy)}`;
+  return {
+    id,
+    standing: { status: 'rejected', reason: `dismissed${by}: ${reason.trim()}`, isUsersChoice: true, decidedBy },
+  };
 }
 
-export function markFixed({ id, standing: { approach, reason, parked } }: Finding): Move {
+export function markFixed({ id, standing: { approach, reason, parked, decidedBy } }: Finding): Move {
   if (approach === 'stopgap')
     return {
       id,
-      standing: { status: 'fixed', reason: `a stopgap; the full fix is a follow-up (${reason})`, approach, parked },
+      standing: {
+        status: 'fixed',
+        reason: `a stopgap; the full fix is a follow-up (${reason})`,
+        approach,
+        parked,
+        decidedBy,
+      },
     };
+  if (approach !== 'widen') return { id, standing: { status: 'fixed', reason } };
   return {
     id,
-    standing: { status: 'fixed', reason: approach === 'widen' ? `you widened the contract: ${reason}` : reason },
+    standing: { status: 'fixed', reason: `${describeDecider(decidedBy)} widened the contract: ${reason}`, decidedBy },
   };
 }
 
@@ -59,7 +71,12 @@ export function oneByOne(findings: readonly Finding[]): Move[] {
 }
 
 /** One `--decide ID=CHOICE`. */
-export function parseDecision(argument: string, findings: readonly Finding[], canTriageRules = false): Move {
+export function parseDecision(
+  argument: string,
+  findings: readonly Finding[],
+  canTriageRules = false,
+  decidedBy?: string,
+): Move {
   const [, id = '', choice = '', reason = ''] = DECISION.exec(argument) ?? [];
   const usage = `Write it as ID=CHOICE, where CHOICE is ${STRETCH_CHOICES.join(', ')}, dismiss:REASON or reopen.`;
   if (!choice) throw new LappingError(`"${argument}" is not a decision.`, usage);
@@ -80,7 +97,7 @@ export function parseDecision(argument: string, findings: readonly Finding[], ca
         'See the fix with `lapping diff`, and edit it out by hand.',
       );
     }
-    return dismiss(finding, reason);
+    return dismiss(finding, reason, decidedBy);
   }
   if (choice === 'reopen') {
     const isVerified = !finding.rule || (canTriageRules && mayBeShownToModels(finding));
@@ -94,7 +111,7 @@ export function parseDecision(argument: string, findings: readonly Finding[], ca
       `Use ${id}=dismiss:REASON or ${id}=reopen.`,
     );
   }
-  return chooseForStretch(finding, stretchChoice);
+  return chooseForStretch(finding, stretchChoice, decidedBy);
 }
 
 /** The choice, if this `--decide` answers the question that has the given id. */

@@ -25,5 +25,5 @@ export async function askOwnerStep(run: Run): Promise<void> {
   if (!question) return;
   const answer = await run.asker?.buildQuestion(question);
   if (!answer) throw new Halted(pauseFor(question));
-  run.emit({ type: 'build-answered', answer: await maskWithin(answer) });
+  run.emit({ type: 'build-answered', answer: await maskWithin(answer), decidedBy: run.host.callingAgent });
 }

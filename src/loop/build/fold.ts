@@ -50,7 +50,7 @@ export function buildChangesFrom(state: RunState, event: BuildEvent): Partial<Ru
     case 'build-answered':
       return {
         build: {
-          ...answered(build, event.answer),
+          ...answered(build, event.answer, event.decidedBy),
           question: undefined,
           questionsAnswered: build.questionsAnswered + 1,
         },
@@ -133,9 +133,9 @@ function unitStarted({ build, frozen, findings }: RunState, event: EventOf<'unit
   };
 }
 
-function answered(build: BuildState, { choice, text }: BuildAnswer): BuildState {
+function answered(build: BuildState, { choice, text }: BuildAnswer, decidedBy?: string): BuildState {
   const kind = build.question?.kind;
-  if (kind === 'stretch') return withRound(build, () => ({ stretchChoice: choice }));
+  if (kind === 'stretch') return withRound(build, () => ({ stretchChoice: choice, stretchDecidedBy: decidedBy }));
   if (kind === 'verdict') {
     const decided = withRound(build, () => ({ sequel: choice }));
     if (choice !== 'continue') return decided;

@@ -16,7 +16,7 @@ import { heldBack } from './measure-work.ts';
 
 /** Only the owner lets in what outgrows the contract. Otherwise those files stay out, and the rest lands. */
 export async function gateWorkStep(run: Run): Promise<void> {
-  const { work, stretchChoice, number } = requireRound(run.state);
+  const { work, stretchChoice, stretchDecidedBy, number } = requireRound(run.state);
   if (!work) return;
   const { breaches } = work;
   const choice = stretchChoice ?? run.state.plan.onStretch;
@@ -32,7 +32,8 @@ export async function gateWorkStep(run: Run): Promise<void> {
     });
   }
   if (choice === 'widen') {
-    widenFor(run, `the work of round ${number}`, breaches);
+    const decidedBy = stretchChoice ? stretchDecidedBy : run.state.startedBy;
+    widenFor(run, `the work of round ${number}`, breaches, { decidedBy });
     return run.emit({ type: 'work-settled', work: { ...work, breaches: [] }, heldBack: [] });
   }
   const to = await without(run, work, breaches);

@@ -109,15 +109,22 @@ export async function settle(run: Run, { contract: written, source }: Sourced): 
   run.writeContract();
 }
 
-/** Only ever on the user's word, and on the record: the paths join In scope, and the rest is put there in words. */
+/** Only ever on the caller's word, and on the record: the paths join In scope, and the rest is put there in words. */
 export function widenContract(run: Run, findings: readonly Finding[], breaches: readonly Breach[]): void {
   const [finding] = findings;
   if (!finding) return;
   const subject = plainLine(`the fix for ${finding.id} at ${finding.file}:${finding.line}`);
-  widenFor(run, subject, breaches, { isRetry: finding.standing.failedCheck !== undefined });
+  // An agent's choice must not pass for the user's because the two were made together.
+  const decidedBy = findings.find(({ standing }) => standing.decidedBy)?.standing.decidedBy;
+  widenFor(run, subject, breaches, { decidedBy, isRetry: finding.standing.failedCheck !== undefined });
 }
 
-export function widenFor(run: Run, subject: string, breaches: readonly Breach[], { isRetry = false } = {}): void {
+export function widenFor(
+  run: Run,
+  subject: string,
+  breaches: readonly Breach[],
+  { decidedBy, isRetry = false }: { decidedBy: string | undefined; isRetry?: boolean },
+): void {
   const { contract } = run.state;
   if (!contract) return;
   const paths = unique(breaches.filter(isAboutPath).map(({ path }) => path));
@@ -125,8 +132,9 @@ export function widenFor(run: Run, subject: string, breaches: readonly Breach[],
   const isRecorded = paths.length > 0 || contract.allowances.some((allowance) => allowance.startsWith(subject));
   const allowances =
     others.length > 0 ? [plainLine(describeBreaches(others, subject))] : isRecorded || isRetry ? [] : [subject];
-  const terms = widen(contract.terms, paths, allowances);
+  const widening = { paths, allowances, decidedBy };
+  const terms = widen(contract.terms, widening);
   if (terms.inScope.length === contract.terms.inScope.length && paths.length === 0) return;
-  run.emit({ type: 'contract-widened', contract: terms, hash: sha256(renderContract(terms)), paths, allowances });
+  run.emit({ type: 'contract-widened', contract: terms, hash: sha256(renderContract(terms)), ...widening });
   run.writeContract();
 }

@@ -8,20 +8,24 @@ import { Halted, type Run } from '../run.ts';
 
 const MAX_SUGGESTED = 10;
 
-/** Only the user decides about a fix that outgrows the contract: by a flag, at the terminal, or on resume. */
+/** Only the caller decides about a fix that outgrows the contract: by a flag, at the terminal, or on resume. */
 export async function decideStep(run: Run, findings: Finding[]): Promise<void> {
   const { onStretch } = run.state.plan;
   // Deferring would not take a person's own edit out of the tree, so that is always asked about.
   if (onStretch === 'defer' && !run.state.handEdits)
     return run.emit({ type: 'decided', moves: findings.map(deferUnasked) });
   const answers = onStretch === 'widen' ? findings.map(() => 'widen' as const) : await ask(run, findings);
+  const decidedBy = onStretch === 'widen' ? run.state.startedBy : run.host.callingAgent;
   const [first] = answers;
-  if (run.state.handEdits && typeof first === 'string') return run.emit({ type: 'edits-answered', answer: first });
+  if (run.state.handEdits && typeof first === 'string')
+    return run.emit({ type: 'edits-answered', answer: first, decidedBy });
   run.emit({
     type: 'decided',
     moves: findings.map((finding, index) => {
       const answer = answers[index] ?? 'defer';
-      return typeof answer === 'string' ? chooseForStretch(finding, answer) : dismiss(finding, answer.dismiss);
+      return typeof answer === 'string'
+        ? chooseForStretch(finding, answer, decidedBy)
+        : dismiss(finding, answer.dismiss, decidedBy);
     }),
   });
 }

@@ -43,10 +43,13 @@ export async function measureEditsStep(run: Run): Promise<void> {
 
   const { fix, breaches } = await measureFix(run, pending.from, tree);
   const answered = [...sorted.edited, ...sorted.unclear];
-  const { question, answer } = pending;
+  const { question, answer, decidedBy } = pending;
   const widened = [
     ...(question && answer === 'widen' && breaches.length > 0 && isAllowed(breaches, question.standing.breaches)
-      ? findingsWithIds(run.state, [question.id])
+      ? findingsWithIds(run.state, [question.id]).map((finding) => ({
+          ...finding,
+          standing: { ...finding.standing, decidedBy },
+        }))
       : []),
     ...answered.filter(({ standing }) => standing.approach === 'widen' && isAllowed(breaches, standing.breaches)),
   ];
@@ -67,9 +70,11 @@ export async function measureEditsStep(run: Run): Promise<void> {
 }
 
 /** No answer makes a finding fixed: only an edit at it does, or the verifier. */
-function movesAfter(state: RunState, { question, answer }: PendingEdits, sorted: SortedByEdits): Move[] {
+function movesAfter(state: RunState, { question, answer, decidedBy }: PendingEdits, sorted: SortedByEdits): Move[] {
   const asked = (finding: Finding): Finding | undefined =>
-    question?.id === finding.id ? { ...finding, standing: { ...question.standing, isByHand: undefined } } : undefined;
+    question?.id === finding.id
+      ? { ...finding, standing: { ...question.standing, isByHand: undefined, decidedBy } }
+      : undefined;
   const fixed = (finding: Finding): Move => {
     const cutDown = answer === 'stopgap' && asked(finding);
     if (cutDown) return markFixed({ ...cutDown, standing: { ...cutDown.standing, approach: 'stopgap' } });
@@ -80,7 +85,7 @@ function movesAfter(state: RunState, { question, answer }: PendingEdits, sorted:
   const unfixed = (finding: Finding): Move[] => {
     const { id, standing } = finding;
     const putOff = answer === 'defer' && asked(finding);
-    if (putOff) return [chooseForStretch(putOff, 'defer')];
+    if (putOff) return [chooseForStretch(putOff, 'defer', decidedBy)];
     if (sorted.unclear.includes(finding))
       return [{ id, standing: { status: 'new', reason: 'you edited other code', isEditedFor: true } }];
     const reason = `it is yours to fix, and you made no edit for it${whatCounts(state)}`;
