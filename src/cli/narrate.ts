@@ -110,6 +110,12 @@ export function narrate(event: RunEvent, state: RunState): Narration {
   }
 }
 
+/** For a place where no line ticks. */
+export function narrateAsLines(event: RunEvent, state: RunState): string[] {
+  const { lines = [], waitingFor } = narrate(event, state);
+  return waitingFor ? [...lines, waitingFor] : lines;
+}
+
 function describeCoverage({ change }: EventOf<'frozen'>, { stages }: RunState): string[] {
   const skipped = change.skipped.map(({ path, reason }) => `${path} (${reason})`);
   const missing = stages.flatMap(({ name, skipped: reason }) => (reason ? `${name} (${reason})` : []));

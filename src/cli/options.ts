@@ -30,6 +30,7 @@ export interface ChangeOptions extends CommonOptions, Allowance {
   dryRun?: boolean;
   cache?: boolean;
   cacheDir?: string;
+  detach?: boolean;
 }
 
 export interface ReviewOptions extends ChangeOptions {
@@ -48,6 +49,12 @@ export interface ResumeOptions extends CommonOptions, Allowance {
   skip?: string[];
   yes?: boolean;
   wait?: boolean;
+  detach?: boolean;
+}
+
+export interface StatusOptions extends CommonOptions {
+  wait?: boolean;
+  timeout?: number;
 }
 
 export function collect(value: string, previous: string[] = []): string[] {
@@ -114,6 +121,11 @@ export function addSpendingOptions(command: Command, { hasQuick = true } = {}): 
   return command
     .option('--dry-run', 'show the stages, models, calls and tokens to expect, and call no model')
     .option('--no-cache', 'ask again, even where an answer is cached');
+}
+
+export function addDetachOption(command: Command): Command {
+  const help = 'go on in the background and exit 50; `lapping status --wait` gives the verdict';
+  return command.optionsGroup('Long runs:').addOption(new Option('--detach', help).conflicts(['dryRun', 'patch']));
 }
 
 export function cacheDirectoryOption(): Option {

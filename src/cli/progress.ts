@@ -1,6 +1,6 @@
 import type { RunEvent } from '../model/event.ts';
 import type { RunState } from '../model/state.ts';
-import { narrate } from './narrate.ts';
+import { narrateAsLines } from './narrate.ts';
 import { isTerminal } from './output.ts';
 
 export interface Progress {
@@ -16,6 +16,5 @@ export async function createProgress(): Promise<Progress> {
 }
 
 function printPlainly(event: RunEvent, state: RunState): void {
-  const { lines = [], waitingFor } = narrate(event, state);
-  for (const line of waitingFor ? [...lines, waitingFor] : lines) process.stderr.write(`${line}\n`);
+  for (const line of narrateAsLines(event, state)) process.stderr.write(`${line}\n`);
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../model/json.ts';
 import { readTextIfPresent, writePrivateFile } from '../process/files.ts';
-import { mayBeAlive, ownerSchema, thisProcess } from '../process/owner.ts';
+import { mayBeAlive, type Owner, ownerSchema, thisProcess } from '../process/owner.ts';
 
 const driverSchema = z.object({
   formatVersion: z.number(),
@@ -30,8 +30,12 @@ export class Driver {
   }
 
   get isRunning(): boolean {
-    const owner = this.read()?.owner;
+    const { owner } = this;
     return owner !== undefined && mayBeAlive(owner);
+  }
+
+  get owner(): Owner | undefined {
+    return this.read()?.owner;
   }
 
   get workDirectory(): string | undefined {

@@ -5,6 +5,7 @@ import { parseRange } from '../git/range.ts';
 import type { Repository } from '../git/repository.ts';
 import { editsToLooseFixes, takeSnapshot } from '../git/snapshot.ts';
 import { TreeStore } from '../git/tree-store.ts';
+import { Detached } from '../journal/detached.ts';
 import { Driver } from '../journal/driver.ts';
 import type { Journal, UndoJournal } from '../journal/journal.ts';
 import { createWorkDirectory, isOwnDirectory } from '../journal/work-directory.ts';
@@ -20,11 +21,11 @@ import { isRun, openEntry, type PastEntry, type PastRun, undoneBy } from './past
 
 type Undos = ReadonlyMap<string, UndoState>;
 
-const STOPPED: Record<'running' | 'killed', (run: string) => Halt> = {
-  running: () => ({
+export const STOPPED: Record<'running' | 'killed', (run: string) => Halt> = {
+  running: (run) => ({
     kind: 'interrupted',
     message: 'The run is still going on.',
-    suggestion: 'Wait for it to end, then look again.',
+    suggestion: `\`lapping status ${run.slice(-4)} --wait\` waits for its end.`,
   }),
   killed: (run) => ({
     kind: 'interrupted',
@@ -34,6 +35,9 @@ const STOPPED: Record<'running' | 'killed', (run: string) => Halt> = {
 };
 
 function stateOf(entry: PastEntry): RunSummary['state'] {
+  // One that is detached may be paused and still going on: it sleeps until a limit resets.
+  const isPaused = isRun(entry) && (entry.state.verdict ?? 'paused') === 'paused';
+  if (isPaused && new Detached(entry.journal.directory).isRunning) return 'running';
   if (isRun(entry) ? entry.state.verdict : !isUnfinished(entry.undo)) return 'ended';
   return new Driver(entry.journal.directory).isRunning ? 'running' : 'killed';
 }

@@ -24,7 +24,7 @@ export async function resumeAfterLimits(
   repository: Repository,
   request: ResumeRequest,
   host: Host,
-  announce: (until: number) => void,
+  announce: (until: number, run: string) => void,
 ): Promise<RunResult> {
   const past = findResumable(repository.gitDir, request.run);
   const { run } = past.state;
@@ -40,7 +40,7 @@ export async function resumeAfterLimits(
   let result = isTriedAtOnce ? await resumeRun(repository, { ...request, run }, host) : { state: past.state };
 
   for (let waits = 0, until = comingReset(result.state); until; until = comingReset(result.state), waits++) {
-    announce(until);
+    announce(until, run);
     await sleepUntil(until + marginFor(until, waits), host.signal);
     const now = findResumable(repository.gitDir, run);
     if (now.state.halt?.kind === 'limit' && (await hasNewWork(now)))

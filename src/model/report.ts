@@ -14,6 +14,8 @@ export const EXIT_CODES: Record<Verdict, number> = {
   mutated: 40,
 };
 export const INTERRUPT_EXIT_CODE = 130;
+/** For `--detach`, and a wait that ended before the run did. It is no verdict, and least of all a pass. */
+export const RUNNING_EXIT_CODE = 50;
 
 export type Report = z.infer<typeof reportSchema>;
 export type StageReport = Report['stages'][number];

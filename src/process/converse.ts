@@ -21,7 +21,7 @@ export async function converse<Result>(
 ): Promise<Result | undefined> {
   request.signal.throwIfAborted();
   const [program = '', ...args] = request.command;
-  const record = recordChild();
+  const record = recordChild({ isAgent: true });
   const child = execa(program, args, {
     cwd: request.cwd,
     env: { ...request.env, ...record.env, PWD: request.cwd },

@@ -59,7 +59,7 @@ function isStray(info: ProcessInfo, { privateFolder }: ProcessTree): boolean {
   return folder !== undefined && relativeInside(privateFolder.path, folder) !== undefined;
 }
 
-function sendSignal(pid: number, signal: NodeJS.Signals): void {
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {

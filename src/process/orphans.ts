@@ -8,7 +8,7 @@ import { endProcessTree } from './end-tree.ts';
 import type { Environment } from './environment.ts';
 import { listIfPresent, readTextIfPresent, writePrivateFile } from './files.ts';
 import { mayBeAlive, ownerSchema, thisProcess } from './owner.ts';
-import { describeProcess, processesWithVariable } from './process-table.ts';
+import { describeProcess, isAncestorProcess, processesWithVariable } from './process-table.ts';
 
 const TOKEN_VARIABLE = 'LAPPING_PROCESS';
 
@@ -16,6 +16,7 @@ const recordSchema = z.object({
   formatVersion: z.literal(1),
   owner: ownerSchema,
   leader: z.object({ pid: z.number(), started: z.string() }).optional(),
+  isAgent: z.boolean().optional(),
 });
 
 // AsyncLocalStorage slows every promise once it is used, so only a session that overlaps another does.
@@ -41,14 +42,14 @@ export interface ChildRecord {
   ended(): void;
 }
 
-export function recordChild(): ChildRecord {
+export function recordChild({ isAgent }: { isAgent?: boolean } = {}): ChildRecord {
   const folder = otherFolder.getStore() ?? firstFolder;
   if (folder === undefined) return { env: {}, started: () => {}, ended: () => {} };
   const token = randomUUID();
   const write = (pid?: number): void => {
     const info = pid === undefined ? undefined : describeProcess(pid);
     const leader = info && { pid: info.pid, started: info.started };
-    writePrivateFile(join(folder, token), JSON.stringify({ formatVersion: 1, owner: thisProcess(), leader }));
+    writePrivateFile(join(folder, token), JSON.stringify({ formatVersion: 1, owner: thisProcess(), leader, isAgent }));
   };
   write();
   return {
@@ -58,8 +59,22 @@ export function recordChild(): ChildRecord {
   };
 }
 
+/** Whether this process descends from an agent that is recorded there. */
+export function isBelowAgent(folder: string): boolean {
+  return listIfPresent(folder).some((token) => {
+    const { isAgent, leader } = readRecord(folder, token) ?? {};
+    return (
+      isAgent && leader && describeProcess(leader.pid)?.started === leader.started && isAncestorProcess(leader.pid)
+    );
+  });
+}
+
+function readRecord(folder: string, token: string): z.infer<typeof recordSchema> | undefined {
+  return parseJson(readTextIfPresent(join(folder, token)) ?? '', recordSchema);
+}
+
 async function endIfOrphaned(folder: string, token: string): Promise<void> {
-  const record = parseJson(readTextIfPresent(join(folder, token)) ?? '', recordSchema);
+  const record = readRecord(folder, token);
   // A check that runs lapping must not end itself.
   if (!record || mayBeAlive(record.owner) || process.env[TOKEN_VARIABLE] === token) return;
   const marked = processesWithVariable(TOKEN_VARIABLE, token);

@@ -9,6 +9,11 @@ export function packageRoot(): string {
   return folder;
 }
 
+/** The command line's entry, for Node to run. */
+export function ownProgram(): string {
+  return join(packageRoot(), 'dist', 'lapping.js');
+}
+
 export function packageVersion(): string {
   return (JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8')) as { version: string }).version;
 }

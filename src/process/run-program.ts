@@ -41,7 +41,7 @@ export async function runProgram(request: ProgramRequest): Promise<ProgramResult
   const stdin = openSync(`${request.logPrefix}.stdin`, 'r');
   const stdout = openSync(`${request.logPrefix}.stdout`, 'w+', 0o600);
   const stderr = openSync(`${request.logPrefix}.stderr`, 'w+', 0o600);
-  const record = recordChild();
+  const record = recordChild({ isAgent: request.ownsFolder });
   try {
     const { ending, exitCode, startError } = await supervise(request, [stdin, stdout, stderr], record);
     // An answer that was whole before the interrupt has been paid for, and is kept.

@@ -17,7 +17,7 @@ import {
   wholePrompt,
 } from '../agent.ts';
 import { answerSchema } from '../answer-schemas.ts';
-import { describeExit, isFailure, launch } from '../launch.ts';
+import { describeExit, INSIDE_AGENT_VARIABLE, isFailure, launch } from '../launch.ts';
 import { readWindows } from './quota.ts';
 import { readStream } from './stream.ts';
 import { type CodexConnection, readConnection } from './user-config.ts';
@@ -32,6 +32,7 @@ const SETTINGS = [
   'skills.include_instructions=false',
   // Keeps the provider's key out of the commands that the model runs.
   'shell_environment_policy.inherit=core',
+  `shell_environment_policy.set.${INSIDE_AGENT_VARIABLE}=codex`,
   'web_search=disabled',
   'agents.enabled=false',
 ];

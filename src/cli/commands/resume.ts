@@ -4,14 +4,16 @@ import { describeDuration, describeTime } from '../../model/quota.ts';
 import type { ResumeOptions } from '../options.ts';
 import { printRun } from '../print-run.ts';
 import { resumeRequest } from '../resume-request.ts';
-import { withSession } from '../session.ts';
+import { type Session, withSession } from '../session.ts';
 
 export async function resume(options: ResumeOptions, run: string | undefined): Promise<void> {
   const { wait } = options;
   const request = resumeRequest(options, run);
-  const result = await withSession(options, ({ repository, host }) =>
-    wait ? resumeAfterLimits(repository, request, host, announceWait) : resumeRun(repository, request, host),
-  );
+  const result = await withSession(options, (session) => {
+    const { repository, host } = session;
+    if (!wait) return resumeRun(repository, request, host);
+    return resumeAfterLimits(repository, request, host, (until, id) => announceWait(until, id, session));
+  });
   if (!result) return;
   const { halt } = result.state;
   if (wait && halt?.kind === 'limit')
@@ -21,8 +23,8 @@ export async function resume(options: ResumeOptions, run: string | undefined): P
   await printRun(result, options);
 }
 
-function announceWait(until: number): void {
-  process.stderr.write(
-    `Waiting until ${describeTime(until)} (${describeDuration(until - Date.now())}) for the limit to reset. Ctrl-C leaves the run paused.\n`,
-  );
+function announceWait(until: number, run: string, { detached }: Session): void {
+  const waiting = `Waiting until ${describeTime(until)} (${describeDuration(until - Date.now())}) for the limit to reset.`;
+  if (detached) detached.sleepsFor(run, `${waiting} \`lapping stop\` leaves the run paused.`);
+  else process.stderr.write(`${waiting} Ctrl-C leaves the run paused.\n`);
 }
