@@ -1,4 +1,4 @@
-import { chmod, readFile, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { build } from 'esbuild';
@@ -42,6 +42,13 @@ async function writeBytecode(bundle) {
   await writeFile(bytecodeFile(bundle), script.createCachedData());
 }
 
+async function writeSchemas() {
+  const { jsonSchema, SCHEMA_NAMES } = await loadSource('cli/json-schemas.ts', 'cli/tool-names.ts');
+  await mkdir('dist/schemas');
+  for (const name of SCHEMA_NAMES)
+    await writeFile(`dist/schemas/${name}.schema.json`, `${JSON.stringify(jsonSchema(name), null, 2)}\n`);
+}
+
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 await rm('dist', { recursive: true, force: true });
 const common = { bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning' };
@@ -78,4 +85,5 @@ await writeBytecode(pathToFileURL('dist/main.cjs'));
 const bundled = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 await writeFile('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(bundled));
 await chmod('dist/lapping.js', 0o755);
+await writeSchemas();
 writeDeclarations();

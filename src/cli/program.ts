@@ -3,6 +3,7 @@ import { packageVersion } from '../process/package-root.ts';
 import { defineHistory } from './define/history.ts';
 import { defineInit } from './define/init.ts';
 import { defineRuns } from './define/runs.ts';
+import { defineTools } from './define/tools.ts';
 import { FORMATS } from './formats.ts';
 
 const EXAMPLES = `
@@ -30,5 +31,6 @@ export function createProgram(args: readonly string[]): Command {
   defineRuns(program, args);
   defineHistory(program);
   defineInit(program);
+  defineTools(program);
   return program;
 }

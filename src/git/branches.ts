@@ -10,6 +10,18 @@ export async function branchTips({ git }: Repository): Promise<Map<string, strin
   return new Map([...rows.matchAll(/^([^ \n]+) (\w+)$/gm)].map(([, name = '', commit = '']) => [name, commit]));
 }
 
+/** Local and remote branches, and tags, as a user would type them. */
+export async function refNames({ git }: Repository): Promise<string[]> {
+  const names = await git.line([
+    'for-each-ref',
+    '--format=%(refname:short)',
+    'refs/heads',
+    'refs/remotes',
+    'refs/tags',
+  ]);
+  return names.split('\n').filter(Boolean);
+}
+
 /** Git keeps branches as files, so that none can be named like the folder of another. */
 export function isBranchFolder(folder: string, branch: string): boolean {
   return branch.startsWith(`${folder}/`);
