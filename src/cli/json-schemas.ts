@@ -1,10 +1,39 @@
 import { z } from 'zod';
-import { settingsSchema } from '../config/settings.ts';
+import { type Settings, settingsSchema } from '../config/settings.ts';
 import { reportSchema } from '../model/report-schema.ts';
 import type { SchemaName } from './tool-names.ts';
 
+const SETTINGS_HELP: Record<keyof Settings, string> = {
+  $schema: 'Where an editor finds this schema. `lapping schema settings` prints it.',
+  agents: "By name: a program that serves as an agent, or a vendor CLI's model and variables.",
+  stages: 'The reviewers, in order. By default the rules, then each vendor CLI that is installed.',
+  verifier: 'The agent that checks each finding against the code and the contract.',
+  fixer: 'The agent that makes the fixes, or "me" to pause for your own edits.',
+  builder: 'The agent that writes the code in `lapping build`.',
+  tester: "The agent that tries to break a plan's risky steps.",
+  build: 'Rounds, scores, blockers and branches for `lapping build`.',
+  setup: 'The command that prepares a fresh checkout for the checks of a build.',
+  checks: "The project's own commands. A fix that turns one red is rolled back.",
+  guarded: 'Globs for more schemas and formats that a fix must not change unasked.',
+  private: 'Globs for files that no agent is given and no run commits.',
+  rules: 'Rules to add and to turn off.',
+  allowSecretsIn: 'Globs that the secret scan passes over.',
+  prompts: 'A file of prompt sections, relative to this one.',
+  trailer: '"none", "LLM", or a line with {label} and {model}.',
+  timeoutSeconds: 'The longest that one agent call may take.',
+  maxReviewBytes: 'The most diff that one review call is given. A larger change goes in parts.',
+  reserve: 'The share of each usage window to keep for yourself, as in "20%".',
+  budget: 'The calls, tokens or minutes at which a run pauses.',
+};
+
+const describedSettings = z.strictObject(
+  Object.fromEntries(
+    settingsSchema.keyof().options.map((key) => [key, settingsSchema.shape[key].describe(SETTINGS_HELP[key])]),
+  ),
+);
+
 const SCHEMAS: Record<SchemaName, { title: string; schema: z.ZodType }> = {
-  settings: { title: 'lapping settings', schema: settingsSchema },
+  settings: { title: 'lapping settings', schema: describedSettings },
   report: { title: 'lapping report', schema: reportSchema },
 };
 

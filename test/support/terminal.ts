@@ -8,18 +8,14 @@ export const KEYS = { enter: '\r', down: '\u001b[B', left: '\u001b[D', space: ' 
 
 const IN_A_TERMINAL = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
 
-/** Runs the built CLI in a real pseudo-terminal, which Python's standard library supplies. */
 export function openTerminal(box, args, env = {}) {
+  return openProgram(box, [process.execPath, BIN, ...args], env);
+}
+
+/** Runs a program in a real pseudo-terminal, which Python's standard library supplies. */
+export function openProgram(box, command, env = {}) {
   const python = execa('python3', ['-c', 'import sys; print(sys.executable)']);
-  const sized = [
-    '/bin/sh',
-    '-c',
-    `${findProgram('stty')} cols 160 rows 50; exec "$@"`,
-    'sh',
-    process.execPath,
-    BIN,
-    ...args,
-  ];
+  const sized = ['/bin/sh', '-c', `${findProgram('stty')} cols 160 rows 50; exec "$@"`, 'sh', ...command];
   let output = '';
   let readUpTo = 0;
   const started = python.then(({ stdout }) => {
@@ -49,6 +45,11 @@ export function openTerminal(box, args, env = {}) {
         (await started).child.stdin.write(key);
         await vi.waitFor(() => expect(output.length).toBeGreaterThan(before), 30_000);
       }
+    },
+    /** Types all at once, then waits for output that holds `expected`. */
+    async type(keys, expected) {
+      (await started).child.stdin.write(keys);
+      await this.answer(expected);
     },
     exitCode: async () => (await (await started).child).exitCode,
   };
