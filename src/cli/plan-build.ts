@@ -12,6 +12,7 @@ import { thousands } from '../model/text.ts';
 import type { BuildOptions } from './build-options.ts';
 import { planWithSettings } from './plan.ts';
 import { type Session, startDirectory } from './session.ts';
+import { spelledFrom } from './typed-path.ts';
 
 const LONGEST_REQUIREMENT = 50_000;
 
@@ -51,7 +52,8 @@ export async function createBuildPlan(
   const request = {
     ...options,
     ...{ root: repository.root, requirement: typed ?? plan.given?.contract.goal },
-    planFile: options.plan && resolve(realpathSync(startDirectory(options)), options.plan),
+    planFile:
+      options.plan && spelledFrom(repository.root, resolve(realpathSync(startDirectory(options)), options.plan)),
   };
   const build = planBuild(settings, plan.stages, request, VENDORS);
   if (build.planFile !== undefined) await refuseUnfitForPlan(repository, build, plan);

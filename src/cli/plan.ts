@@ -20,6 +20,7 @@ import { BY_HAND, overAllowance, type Plan } from '../model/plan.ts';
 import { chosenCacheDirectory, refuseTrackedCache } from './cache-directory.ts';
 import type { ChangeOptions, ReviewOptions } from './options.ts';
 import { type Session, startDirectory } from './session.ts';
+import { spelledFrom } from './typed-path.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 900;
 /** About 65,000 tokens, which leaves a model room for the files around the diff. */
@@ -46,7 +47,9 @@ export async function planWithSettings(
   work?: OthersWork,
 ): Promise<{ plan: Plan; settings: Settings }> {
   const directory = realpathSync(startDirectory(options));
-  const [configFile, contractFile] = [options.config, options.contract].map((file) => file && resolve(directory, file));
+  const [configFile, contractFile] = [options.config, options.contract].map(
+    (file) => file && spelledFrom(repository.root, resolve(directory, file)),
+  );
   const given = givenContract(options.goal, contractFile) ?? work?.given;
   const selection = { ...createSelection(options, paths, repository), ...work?.selection };
   const { asker } = host;
@@ -146,7 +149,7 @@ function givenContract(goal: string | undefined, file: string | undefined): Plan
 
 function createSelection(options: ChangeOptions, paths: string[], { root, prefix }: Place['repository']): Selection {
   const fromRoot = (path: string): string => {
-    const inside = relativeInside(root, isAbsolute(path) ? path : posix.join(root, prefix, path));
+    const inside = relativeInside(root, isAbsolute(path) ? spelledFrom(root, path) : posix.join(root, prefix, path));
     if (inside === undefined)
       throw new LappingError(`${path} lies outside the repository.`, `Name a path under ${root}.`);
     return inside || '.';

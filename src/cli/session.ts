@@ -37,6 +37,12 @@ export async function inRepository<Result>(
 ): Promise<Result> {
   // First, since an agent's copy is no repository, and that is not what it should hear.
   refuseInsideAgent();
+  if (process.platform === 'win32') {
+    throw new LappingError(
+      'lapping does not run on Windows itself: it needs `sh`, and process groups to stop its agents.',
+      'Install it in WSL, with git and the agent CLIs, and keep the repository there.',
+    );
+  }
   const repository = await openRepository(startDirectory(options));
   refuseInsideAgent(repository.gitDir);
   return withChildRecords(childrenDirectory(repository.gitDir), () => use(repository));

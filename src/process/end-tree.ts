@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { relativeInside } from '../model/paths.ts';
-import { listProcesses, type ProcessInfo, workingDirectoryOf } from './process-table.ts';
+import { answersSignals, listProcesses, type ProcessInfo, workingDirectoryOf } from './process-table.ts';
 
 const GRACE_MS = 1500;
 const POLL_MS = 25;
@@ -38,6 +38,8 @@ export async function endProcessTree(tree: ProcessTree): Promise<void> {
 
 function findMembers(tree: ProcessTree, known: Map<number, string>): number[] {
   const processes = listProcesses();
+  // Not even this process is listed, so all that can be known of is the group.
+  if (processes.length === 0) return tree.leader !== undefined && answersSignals(-tree.leader) ? [tree.leader] : [];
   const members = new Set(
     processes.filter(
       (info) => info.group === tree.leader || known.get(info.pid) === info.started || isStray(info, tree),

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
-import { describeProcess } from './process-table.ts';
+import { answersSignals, describeProcess } from './process-table.ts';
 
 /** The lapping process that holds a lock, drives a run or started a child. */
 export const ownerSchema = z.object({ host: z.string(), pid: z.number(), started: z.string() });
@@ -12,5 +12,8 @@ export function thisProcess(): Owner {
 
 /** One on another machine cannot be looked up, and so counts as alive. */
 export function mayBeAlive({ host, pid, started }: Owner): boolean {
-  return host !== hostname() || describeProcess(pid)?.started === started;
+  if (host !== hostname()) return true;
+  const found = describeProcess(pid);
+  const canCompare = started !== '' && (found !== undefined || describeProcess(process.pid) !== undefined);
+  return canCompare ? found?.started === started : answersSignals(pid);
 }

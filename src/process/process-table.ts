@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { execaSync } from 'execa';
+import { errorCode } from '../model/error.ts';
 
 export interface ProcessInfo {
   pid: number;
@@ -20,6 +21,15 @@ export function listProcesses(): ProcessInfo[] {
 
 export function describeProcess(pid: number): ProcessInfo | undefined {
   return hasProcFiles ? readFromProc(pid) : listWithPs(['-p', String(pid)])[0];
+}
+
+/** A negative number asks about a process group. This needs no `ps`, which a sandbox on macOS may not run. */
+export function answersSignals(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
 }
 
 /** Known on Linux only. */
@@ -81,7 +91,9 @@ function readFromProc(pid: number): ProcessInfo | undefined {
 
 function listWithPs(selection: string[]): ProcessInfo[] {
   const columns = ['pid=', 'ppid=', 'pgid=', 'stat=', 'tty=', 'lstart='].flatMap((column) => ['-o', column]);
-  const { stdout } = execaSync('/bin/ps', [...selection, ...columns], { reject: false, env: { LC_ALL: 'C' } });
+  // The start time is compared as text, also between processes in different time zones.
+  const env = { LC_ALL: 'C', TZ: 'UTC0' };
+  const { stdout } = execaSync('/bin/ps', [...selection, ...columns], { reject: false, env });
   return (stdout ?? '').split('\n').flatMap((row) => {
     const [pid, parent, group, state, terminal, ...started] = row.trim().split(/\s+/);
     if (!state || state.startsWith('Z')) return [];
