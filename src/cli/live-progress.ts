@@ -3,14 +3,13 @@ import type { RunEvent } from '../model/event.ts';
 import type { RunState } from '../model/state.ts';
 import { narrate } from './narrate.ts';
 import { paintFor } from './output.ts';
-import type { Progress } from './progress.ts';
 
 const FRAMES = ['◒', '◐', '◓', '◑'];
 const TICK_MS = 200;
 const CLEAR_LINE = '\r\u001b[2K';
 
 /** Not clack's spinner, which answers Ctrl-C with exit 0: that would read as a pass and leave the agent running. */
-export class LiveProgress implements Progress {
+export class LiveProgress {
   private readonly startedAt = Date.now();
   private readonly paint = paintFor(process.stderr);
   private timer: NodeJS.Timeout | undefined;

@@ -1,13 +1,14 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { lineEndOf, withLineEnd } from '../diff/content.ts';
+import type { ByteStore } from '../model/byte-store.ts';
 import { FILE_MODES, type FileWrite, type PathChange, type TreeEntry } from '../model/change.ts';
 import { parentsOf } from '../model/paths.ts';
 import { lstatIfPresent } from '../process/files.ts';
 import { findConvertedOnCheckout } from './conversions.ts';
 import { pathsOf } from './path-changes.ts';
 import type { TreeStore } from './tree-store.ts';
-import { type ByteStore, inWritingOrder } from './writes.ts';
+import { inWritingOrder } from './writes.ts';
 
 const CLASH = 'has other edits in the working tree that clash with the fix';
 

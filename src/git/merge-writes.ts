@@ -1,9 +1,9 @@
 import { isBinary, lineEndOf, withLineEnd } from '../diff/content.ts';
 import { mergeNeighbours } from '../diff/line-edits.ts';
+import type { ByteStore } from '../model/byte-store.ts';
 import type { FileWrite } from '../model/change.ts';
 import { stateOf } from './swap.ts';
 import type { TreeStore } from './tree-store.ts';
-import type { ByteStore } from './writes.ts';
 
 /** A three-way merge that lets edits be on neighbouring lines. Undefined when both edit one line. */
 export async function mergeAround(

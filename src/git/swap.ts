@@ -11,11 +11,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { ByteStore } from '../model/byte-store.ts';
 import type { FileWrite } from '../model/change.ts';
 import { parentsOf } from '../model/paths.ts';
 import { sha256 } from '../model/text.ts';
 import { hardLink, listIfPresent, lstatIfPresent } from '../process/files.ts';
-import type { ByteStore } from './writes.ts';
 
 /** A link is never taken for a file that holds its target's name. */
 export function stateOf(hash: string | null, isLink = false): string | null {

@@ -1,14 +1,9 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ByteStore } from '../model/byte-store.ts';
 import type { FileWrite } from '../model/change.ts';
 import { lstatIfPresent } from '../process/files.ts';
 import { Swap, stateOf, stateOnDisk } from './swap.ts';
-
-/** Lasting storage for raw bytes, by their SHA-256. */
-export interface ByteStore {
-  save(content: Buffer): string;
-  load(hash: string): Buffer;
-}
 
 /** Deletions go first, so that a folder can take the place of a file, or the reverse. */
 export function inWritingOrder(writes: readonly FileWrite[]): FileWrite[] {

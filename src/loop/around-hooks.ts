@@ -13,8 +13,8 @@ import { MAX_SHOWN_CHARACTERS } from '../model/outcome.ts';
 import { listSome, sha256, unique } from '../model/text.ts';
 import { lstatIfPresent, writeLastingFile } from '../process/files.ts';
 import { maskSecrets } from '../rules/mask.ts';
+import { guardSecrets } from './guard-secrets.ts';
 import type { Run } from './run.ts';
-import { guardSecrets } from './run-secrets.ts';
 
 // Commit hooks set edits aside, and rewrite files. What they are given is saved, so that neither loses anything.
 

@@ -16,8 +16,8 @@ import { replaceSecretsWithin } from '../rules/mask.ts';
 import { assignedLiterals } from '../rules/secret-literals.ts';
 import { findSecrets } from '../rules/secrets.ts';
 import { FileLines } from '../triage/file-lines.ts';
+import { guardSecrets } from './guard-secrets.ts';
 import { Run } from './run.ts';
-import { guardSecrets } from './run-secrets.ts';
 
 const CONTEXT_LINES = 3;
 const MAX_MARKED_LINES = 14;

@@ -23,11 +23,11 @@ import { answerTo, parseDecision } from '../triage/decisions.ts';
 import { mayRecheck, refuseToResumeBuild, sortDecisions } from './build/resume.ts';
 import { drive, type RunResult } from './engine.ts';
 import { fold } from './fold.ts';
+import { guardSecrets } from './guard-secrets.ts';
 import { next } from './next.ts';
 import { findEntry, findRun, hadWork, isRun, isWriting, latestUndos, type PastRun, undoneBy } from './past-runs.ts';
 import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
 import { type Host, Run } from './run.ts';
-import { guardSecrets } from './run-secrets.ts';
 import { decideVerdict, isInTheWay } from './verdict.ts';
 
 export interface ResumeRequest extends Allowance {

@@ -32,7 +32,6 @@ export function isOptionalRole(role: Role): boolean {
 }
 
 const roundStatusSchema = z.enum(['clean', 'findings', 'blocked', 'failed', 'unavailable', 'mutated']);
-export type RoundStatus = z.infer<typeof roundStatusSchema>;
 
 export const roundSchema = z.object({
   number: z.number(),

@@ -3,8 +3,8 @@ import { branchesInUseElsewhere, branchTips, isBranchFolder } from '../../git/br
 import type { Repository } from '../../git/repository.ts';
 import { LappingError } from '../../model/error.ts';
 import { type BranchMove, netSwitches, type Switches, tipsOf } from '../../model/undo.ts';
-import type { UndoTarget } from './plan.ts';
 import { abbreviate, refuseBuiltUpon, refuseHeld, revertAdvice } from './refusals.ts';
+import type { UndoTarget } from './target.ts';
 
 /** How the branches get back from where they are now. One that is back already, or was deleted again, needs no move. */
 export async function planSwitches(target: UndoTarget, made: Switches): Promise<Switches | undefined> {

@@ -2,7 +2,7 @@ import { followedBy, mergeAround } from '../../git/merge-writes.ts';
 import { currentBranch, headCommit } from '../../git/repository.ts';
 import type { TreeStore } from '../../git/tree-store.ts';
 import { isSameContent, readIndex } from '../../git/user-index.ts';
-import { asOnDisk, type ByteStore, changesNothing, inverted, inWritingOrder } from '../../git/writes.ts';
+import { asOnDisk, changesNothing, inverted, inWritingOrder } from '../../git/writes.ts';
 import { type FileWrite, type IndexEdit, type IndexEntry, isRegularFile } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import { groupBy } from '../../model/group-by.ts';
@@ -10,16 +10,7 @@ import { listSome } from '../../model/text.ts';
 import type { Effects } from '../../model/undo.ts';
 import { planSwitches } from './plan-switches.ts';
 import { abbreviate, refuseBuiltUpon, refuseHeld, revertAdvice } from './refusals.ts';
-
-/** What is to be taken back, with the stores that hold its bytes and objects. */
-export interface UndoTarget {
-  run: string;
-  effects: Effects;
-  /** The commits that leave their branches, oldest first. */
-  dropped: string[];
-  store: TreeStore;
-  saved: ByteStore;
-}
+import type { UndoTarget } from './target.ts';
 
 /** The effects that take the target's back from the repository as it is now. Nothing is written to it. */
 export async function planUndo(target: UndoTarget): Promise<{ effects: Effects; merged: string[] }> {
