@@ -11,7 +11,7 @@ export default defineConfig({
         test: {
           name: 'core',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/vendor/**', 'test/crash/**', 'test/browser/**', 'test/integrations/**'],
+          exclude: ['test/vendor/**', 'test/crash/**', 'test/browser/**', 'test/integrations/**', 'test/install/**'],
           testTimeout: 180_000,
         },
       },
@@ -25,6 +25,7 @@ export default defineConfig({
           hookTimeout: 600_000,
         },
       },
+      { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 600_000, hookTimeout: 600_000 } },
       { test: { name: 'record', include: ['test/fixtures/record.ts'], testTimeout: 300_000 } },
       { test: { name: 'vendor', include: ['test/vendor/*.test.ts'], testTimeout: 300_000 } },
     ],

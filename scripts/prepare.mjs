@@ -1,13 +1,20 @@
 // npm runs this in a clone, before `npm pack`, and for an install from a git URL.
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
-// Under `npm install -g` it fetches no build tools for the clone.
-if (!existsSync(new URL('../node_modules/esbuild', import.meta.url))) {
-  const install = ['ci', '--global=false', '--location=project', '--include=dev', '--ignore-scripts'];
-  execFileSync('npm', [...install, '--no-audit', '--no-fund'], {
-    cwd: new URL('..', import.meta.url),
-    stdio: 'inherit',
-  });
+const root = realpathSync(fileURLToPath(new URL('..', import.meta.url)));
+const installed = join(process.env.npm_config_global_prefix ?? '/', 'lib/node_modules/lapping');
+
+if (basename(root).startsWith('git-clone') && existsSync(installed) && realpathSync(installed) === root) {
+  console.error('npm has linked lapping to a clone that it is about to delete. Run it again with --install-links.');
+  process.exit(1);
+}
+
+// Under `npm install -g` npm fetches no build tools for the clone.
+if (!existsSync(join(root, 'node_modules/esbuild'))) {
+  const local = ['--global=false', '--location=project', '--include=dev'];
+  execFileSync('npm', ['ci', ...local, '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: root, stdio: 'inherit' });
 }
 await import('./build.mjs');
