@@ -1,5 +1,7 @@
+import { VENDORS } from '../agents/registry.ts';
 import { SealedSecrets } from '../journal/sealed.ts';
 import { isSourcePath } from '../model/path-kinds.ts';
+import { agentsOf } from '../model/plan.ts';
 import { isSecret } from '../model/rule.ts';
 import { reserveVariables } from '../process/environment.ts';
 import { addKnownSecrets, mentionsSecret } from '../process/known-secrets.ts';
@@ -14,6 +16,8 @@ import type { Run } from './run.ts';
 export async function guardSecrets(run: Run): Promise<void> {
   const { plan, findings } = run.state;
   reserveVariables(Object.values(plan.agents).flatMap(({ passEnv = [] }) => passEnv.filter(mentionsSecret)));
+  const serving = VENDORS.filter(({ name }) => agentsOf(plan).includes(name) && !plan.agents[name]?.command);
+  reserveVariables(serving.flatMap(({ keyVariables = [] }) => keyVariables));
   addKnownSecrets(new SealedSecrets(run.journal.directory).secrets);
   const { files, unreviewedText } = await run.reviewable();
   const flagged = new Set(findings.filter(isSecret).map(({ file }) => file));

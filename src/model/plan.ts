@@ -133,6 +133,12 @@ export const planSchema = z.object({
 });
 export type Plan = z.infer<typeof planSchema>;
 
+/** Every agent that the run may call. */
+export function agentsOf({ stages, verifier, fixer, build }: Plan): string[] {
+  const named = [verifier, fixer, build?.builder, build?.tester, ...(build?.standIns ?? [])];
+  return unique([...reviewersOf(stages), ...named.flatMap((name) => name || [])]);
+}
+
 export function isCheap({ tiers }: Plan, agent: string): boolean {
   return tiers[agent] === 'cheap';
 }

@@ -21,6 +21,8 @@ export interface VendorFacts {
   installCommand: string;
   /** Names of files and folders that make it run code or take instructions, at any depth. They stay out of the copy. */
   setupNames: readonly string[];
+  /** Keys that checks, hooks and other agents lose in a run that it serves, beyond those that they never get. */
+  keyVariables?: readonly string[];
 }
 
 export function findVendor<Vendor extends VendorFacts>(vendors: readonly Vendor[], name: string): Vendor | undefined {

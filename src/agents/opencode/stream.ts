@@ -1,4 +1,3 @@
-import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Usage } from '../../model/call.ts';
 import { parseJson } from '../../model/json.ts';
@@ -6,7 +5,8 @@ import type { Environment } from '../../process/environment.ts';
 import type { ProgramResult } from '../../process/run-program.ts';
 import { type AgentRequest, type Failure, failure, type Reply } from '../agent.ts';
 import { findDamagedEvent } from '../damaged-stream.ts';
-import { describeExit, parseJsonLines, providerFailure, wasGiven } from '../launch.ts';
+import { sortDenials } from '../denials.ts';
+import { describeExit, parseJsonLines, providerFailure } from '../launch.ts';
 import { orLimitOnStderr } from '../stderr-limit.ts';
 import type { AgentProfile } from './config.ts';
 
@@ -77,11 +77,7 @@ export function readStream(program: ProgramResult, request: AgentRequest, cwd: s
   const denials = events.flatMap(({ part }) => {
     if (!part?.tool || !DENIAL.test(part.state?.error ?? '')) return [];
     const path = [part.state?.input?.filePath, part.state?.input?.path].find((each) => typeof each === 'string') ?? '';
-    return {
-      tool: part.tool,
-      path,
-      isBlocking: ['read', 'grep', 'glob'].includes(part.tool) && isNeeded(path, cwd, request),
-    };
+    return { tool: part.tool, path, isRead: ['read', 'grep', 'glob'].includes(part.tool) };
   });
   return {
     kind: 'answer',
@@ -89,10 +85,7 @@ export function readStream(program: ProgramResult, request: AgentRequest, cwd: s
     // The events name no model. The caller confirms this one against the export.
     model: request.model.id,
     session: events.find((event) => event.sessionID)?.sessionID,
-    deniedReads: denials.flatMap(({ path, isBlocking }) => (isBlocking ? path : [])),
-    notes: denials.flatMap(({ tool, path, isBlocking }) =>
-      isBlocking ? [] : `was denied ${tool}${path && ` on ${path}`}`,
-    ),
+    ...sortDenials(denials, cwd, request),
     usage: sumTokens(events.flatMap(({ part }) => part?.tokens ?? [])),
   };
 }
@@ -104,12 +97,6 @@ function sumTokens(steps: readonly z.infer<typeof tokensSchema>[]): Usage | unde
     outputTokens: steps.reduce((sum, { output, reasoning }) => sum + output + reasoning, 0),
     cachedInputTokens: steps.reduce((sum, { cache }) => sum + cache.read, 0),
   };
-}
-
-/** Our own rules keep it from `.env` files. That blocks a review only when the file is part of the change. */
-function isNeeded(path: string, cwd: string, request: AgentRequest): boolean {
-  if (!/\.env(\.|$)/.test(path)) return wasGiven(path, cwd, request);
-  return request.files.some((file) => join(request.copy, file) === resolve(cwd, path));
 }
 
 const exportSchema = z.object({
