@@ -1,11 +1,11 @@
-import { homedir, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { openRepository, type Repository } from '../git/repository.ts';
+import { resolve } from 'node:path';
+import { localFolders } from '../git/local-folders.ts';
+import { openRepository } from '../git/repository.ts';
 import type { Excerpts } from '../model/excerpt.ts';
 import type { Report } from '../model/report.ts';
 import type { RunState } from '../model/state.ts';
 import { packageVersion } from '../process/package-root.ts';
-import { type LocalFolders, withoutLocalPaths } from '../report/local-paths.ts';
+import { withoutLocalPaths } from '../report/local-paths.ts';
 import { isBlockedBeyondFindings } from '../report/standing.ts';
 import type { Format } from './formats.ts';
 
@@ -46,15 +46,4 @@ export async function renderDocument(
       return (await import('../report/html/page.ts')).renderHtml(report, (await excerpts) ?? new Map());
     }
   }
-}
-
-function localFolders(repository: Repository | undefined): LocalFolders {
-  const root = repository?.root ?? resolve('.');
-  const gitDirs = repository ? [repository.gitDir, repository.commonDir] : [];
-  return [
-    [root, '.'],
-    ...gitDirs.map((path) => [path, path === join(root, '.git') ? '.git' : '(git directory)'] as const),
-    [homedir(), '~'],
-    [tmpdir(), '$TMPDIR'],
-  ];
 }

@@ -20,6 +20,7 @@ const SETTINGS_HELP: Record<keyof Settings, string> = {
   allowSecretsIn: 'Globs that the secret scan passes over.',
   prompts: 'A file of prompt sections, relative to this one.',
   trailer: '"none", "LLM", or a line with {label} and {model}.',
+  receipts: 'false: write no receipts to the git notes.',
   timeoutSeconds: 'The longest that one agent call may take.',
   maxReviewBytes: 'The most diff that one review call is given. A larger change goes in parts.',
   reserve: 'The share of each usage window to keep for yourself, as in "20%".',

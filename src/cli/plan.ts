@@ -104,6 +104,7 @@ export async function planWithSettings(
     onStretch: options.yes && options.onStretch !== 'widen' ? 'defer' : (options.onStretch ?? 'ask'),
     neverPrompt: options.yes ?? false,
     commit: options.commit ?? true,
+    receipts: settings.receipts ?? true,
     message: options.message,
     ...overAllowance(allowance, options),
     quick: options.quick,

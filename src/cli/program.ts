@@ -4,6 +4,7 @@ import { defineHistory } from './define/history.ts';
 import { defineInit } from './define/init.ts';
 import { defineRuns } from './define/runs.ts';
 import { defineTools } from './define/tools.ts';
+import { defineVerify } from './define/verify.ts';
 import { FORMATS } from './formats.ts';
 
 const EXAMPLES = `
@@ -30,6 +31,7 @@ export function createProgram(args: readonly string[]): Command {
 
   defineRuns(program, args);
   defineHistory(program);
+  defineVerify(program);
   defineInit(program);
   defineTools(program);
   return program;

@@ -59,6 +59,7 @@ export const settingsSchema = z.strictObject({
       'expected "none", "LLM" or a line such as "Reviewed-with: {label} {model}"',
     )
     .optional(),
+  receipts: z.boolean().optional(),
   timeoutSeconds: timeoutSchema.optional(),
   maxReviewBytes: z.number().int().min(16_384).optional(),
   reserve: reserveSchema.optional(),

@@ -11,7 +11,7 @@ export interface LineEdit {
 }
 
 /** Each line keeps its line end. */
-function splitLines(text: string): string[] {
+export function splitLines(text: string): string[] {
   return text === '' ? [] : text.split(/(?<=\n)/);
 }
 

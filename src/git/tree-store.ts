@@ -48,7 +48,7 @@ export class TreeStore {
     private readonly directory: string,
   ) {
     this.objectsDir = makePrivateFolder(join(directory, 'objects'));
-    this.emptyTree = EMPTY_TREES[repository.objectFormat] ?? '';
+    this.emptyTree = emptyTreeOf(repository);
     const fetched = join(directory, FETCH_DIRECTORY);
     this.objectEnvironment = {
       GIT_OBJECT_DIRECTORY: this.objectsDir,
@@ -233,6 +233,10 @@ export class TreeStore {
       for (const file of files) rmSync(file, { force: true });
     }
   }
+}
+
+export function emptyTreeOf({ objectFormat }: Pick<Repository, 'objectFormat'>): string {
+  return EMPTY_TREES[objectFormat] ?? '';
 }
 
 /** Copies an index, if there is one. Git rereads files that are as new as the index, and a later time would hide an edit from the same second. */

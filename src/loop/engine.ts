@@ -21,6 +21,7 @@ import { initialState } from './fold.ts';
 import { guardSecrets } from './guard-secrets.ts';
 import { next, type Step } from './next.ts';
 import { pruneAfterRun } from './prune.ts';
+import { settleReceipts } from './receipts/settle.ts';
 import { markRecurrences } from './recurrences.ts';
 import { asOnlyWriter, type Repair, returnCommittedFixes } from './repair.ts';
 import { Halted, type Host, Run } from './run.ts';
@@ -211,6 +212,7 @@ async function stop(run: Run): Promise<void> {
   }
   if (run.state.halt?.kind !== 'error' && !plan.build) saveSettled(run);
   if (plan.preset === 'review' && !run.state.halt) markRecurrences(run);
+  await settleReceipts(run, verdict);
   run.emit({ type: 'run-stopped', verdict, obstacles, runSeconds: run.seconds });
 }
 

@@ -182,6 +182,10 @@ function changesFrom(state: RunState, event: Exclude<RunEvent, BuildEvent>): Par
       };
     case 'nothing-to-commit':
       return { ...settled(state, event.snapshot), commitIntent: undefined };
+    case 'receipts-intended':
+      return { receipts: state.receipts ?? { commits: [], uncovered: [] } };
+    case 'receipts-settled':
+      return { receipts: event.outcome };
     case 'noted':
       return { notes: unique([...state.notes, event.note]) };
     case 'run-stopped':

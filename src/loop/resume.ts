@@ -26,6 +26,7 @@ import { fold } from './fold.ts';
 import { guardSecrets } from './guard-secrets.ts';
 import { next } from './next.ts';
 import { findEntry, findRun, hadWork, isRun, isWriting, latestUndos, type PastRun, undoneBy } from './past-runs.ts';
+import { lacksReceipts, settleReceipts } from './receipts/settle.ts';
 import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
 import { type Host, Run } from './run.ts';
 import { decideVerdict, isInTheWay } from './verdict.ts';
@@ -66,6 +67,7 @@ export function refuseToResume(repository: Repository, state: RunState, request:
       `Start a new run with \`lapping\`, or bring this one's work back first with \`lapping undo ${undo}\`.`,
     );
   }
+  if (isOnlyForReceipts(state, request)) return;
   // A decision can be changed after a pass: what is settled would otherwise be out of reach for good.
   if (state.verdict === 'empty' || (state.verdict === 'pass' && (request.decisions.length === 0 || state.plan.build))) {
     throw new LappingError(
@@ -77,6 +79,10 @@ export function refuseToResume(repository: Repository, state: RunState, request:
   refuseChangedSettings(repository.root, state.plan);
 }
 
+function isOnlyForReceipts(state: RunState, { decisions }: ResumeRequest): boolean {
+  return lacksReceipts(state) && decisions.length === 0;
+}
+
 async function resume(
   repository: Repository,
   { journal, state }: PastRun,
@@ -85,6 +91,11 @@ async function resume(
 ): Promise<RunResult> {
   refuseToResume(repository, state, request);
   const run = new Run(repository, journal, state, host);
+  if (isOnlyForReceipts(state, request)) {
+    await guardSecrets(run);
+    await settleReceipts(run, 'pass');
+    return { state: run.state };
+  }
   if (state.frozen && request.decisions.length > 0) await guardSecrets(run);
   if (state.plan.build) return resumeBuild(run, request);
   const questionId = state.handEdits?.question?.id;

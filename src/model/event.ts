@@ -18,6 +18,7 @@ import {
 import { approvalSchema, editQuestionSchema, fixSchema, handEditsSchema, landingSchema } from './fix.ts';
 import { haltSchema, problemSchema, verdictSchema } from './outcome.ts';
 import { allowanceSchema, checkSchema, planSchema } from './plan.ts';
+import { receiptsOutcomeSchema } from './receipt.ts';
 import { ruleGapSchema } from './rule.ts';
 import { NO_SIZE, sizeSchema } from './size.ts';
 import { decidedBySchema, wideningSchema } from './widening.ts';
@@ -181,6 +182,9 @@ export const eventSchema = z.discriminatedUnion('type', [
     ownWork: z.array(z.string()).optional(),
   }),
   ...buildEventSchemas,
+  /** From here on the notes may hold receipts of this run. */
+  event('receipts-intended', {}),
+  event('receipts-settled', { outcome: receiptsOutcomeSchema }),
   event('noted', { note: z.string() }),
   event('halted', { halt: haltSchema }),
   event('run-stopped', { verdict: verdictSchema, obstacles: z.array(problemSchema), runSeconds }),

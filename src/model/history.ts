@@ -51,4 +51,6 @@ export interface UndoReport {
   merged: string[];
   /** Files whose edits by a commit hook were taken back too. A save at that moment cannot be told from those. */
   hookEdits: string[];
+  /** How many receipts were taken back, or brought back. */
+  receipts?: number;
 }

@@ -58,3 +58,6 @@ export function withForwardSlashes(written: string): string {
 export function matchPrivate(globs: readonly string[]): PathMatcher {
   return matchPaths(globs, { anywhere: true, ignoreCase: true });
 }
+
+/** Folders of this machine, each with what stands for it. */
+export type LocalFolders = readonly (readonly [path: string, name: string])[];

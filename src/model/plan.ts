@@ -123,6 +123,8 @@ export const planSchema = z.object({
   onStretch: z.enum(['ask', 'defer', 'widen']),
   neverPrompt: z.boolean(),
   commit: z.boolean(),
+  /** A pass is written down in git notes. */
+  receipts: z.boolean().optional(),
   message: z.string().optional(),
   ...allowanceSchema.shape,
   /** One of the stages reviews. The run chooses which. */

@@ -19,6 +19,7 @@ import {
   severitySchema,
 } from './finding.ts';
 import { haltSchema, problemSchema, verdictSchema } from './outcome.ts';
+import { receiptsOutcomeSchema } from './receipt.ts';
 import { sizeSchema } from './size.ts';
 import { wideningSchema } from './widening.ts';
 
@@ -150,6 +151,7 @@ export const reportSchema = z.object({
   checks: z.array(checkReportSchema),
   commits: texts,
   unreviewed: z.array(unreviewedSchema.extend({ commit: text })).describe('What hooks put into those commits.'),
+  receipts: receiptsOutcomeSchema.optional().describe('Only where the run wrote receipts, or tried to.'),
   trailers: texts.describe('For fixes that are in the tree and in no commit.'),
   questions: z.array(questionReportSchema),
   followUps: z.array(followUpSchema),

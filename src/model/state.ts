@@ -9,6 +9,7 @@ import type { Finding, Move, Recurrence, Standing, StretchChoice, Suggestion } f
 import type { Approval, EditQuestion, Fix, HandEdits, Landing } from './fix.ts';
 import type { Halt, Verdict } from './outcome.ts';
 import { isCheap, type Plan, type StagePlan } from './plan.ts';
+import type { ReceiptsOutcome } from './receipt.ts';
 import { isFromRuleSet, type RuleGap } from './rule.ts';
 import type { Size } from './size.ts';
 import type { BuildState } from './unit.ts';
@@ -129,6 +130,8 @@ export interface RunState {
   commitIntent?: CommitIntent;
   switchIntent?: BranchSwitch;
   commits: { id: string; subject: string; unreviewed?: Unreviewed }[];
+  /** Set once the notes may hold receipts of this run. */
+  receipts?: ReceiptsOutcome;
   notes: string[];
   halt?: Halt;
   verdict?: Verdict;

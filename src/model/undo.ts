@@ -37,6 +37,8 @@ const undoIntentSchema = z.object({
   noLongerPassed: z.array(z.string()),
   /** Files that changed while commit hooks ran, and were committed so. */
   hookEdits: z.array(z.string()).default([]),
+  /** The run's receipts: the objects that carry them, and the hash under which they are saved for a redo. */
+  receipts: z.object({ count: z.number(), objects: z.array(z.string()), saved: z.string() }).optional(),
   /** Paths where later edits are merged around. */
   merged: z.array(z.string()),
 });

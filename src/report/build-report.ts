@@ -13,6 +13,7 @@ import { withBuild } from './build/report.ts';
 import { bySeverityAndPlace, reportFindings } from './findings.ts';
 import { listFollowUps } from './follow-ups.ts';
 import { reportPanel } from './panel.ts';
+import { describeReceipts } from './receipt.ts';
 import { withReviewCommands } from './review-commands.ts';
 import { reportSpending } from './spending.ts';
 import { reportRules, reportStage } from './stages.ts';
@@ -89,6 +90,7 @@ export function buildReport(state: RunState, workDirectory?: string): Report {
     checks: currentChecks(state),
     commits: state.commits.map(({ id }) => id),
     unreviewed: state.commits.flatMap(({ id, unreviewed }) => (unreviewed ? { commit: id, ...unreviewed } : [])),
+    receipts: state.receipts,
     trailers: pendingTrailers(state),
     questions: openQuestions(state).map(reportQuestion),
     followUps: listFollowUps(state, sorted),
@@ -117,6 +119,7 @@ function closingNotes(state: RunState, hasModelReviewed: boolean): string[] {
       ? []
       : ['No model reviewed this change.']),
     ...describeOwnSettings(state),
+    ...(state.receipts ? describeReceipts(state.receipts) : []),
     ...(panel.fixCheckFailure
       ? [`The proposed fixes were not checked against the source: ${panel.fixCheckFailure}.`]
       : []),

@@ -1,7 +1,4 @@
-import type { Report } from '../model/report.ts';
-
-/** Folders of this machine, each with what stands for it. */
-export type LocalFolders = readonly (readonly [path: string, name: string])[];
+import type { LocalFolders } from '../model/paths.ts';
 
 // As `createWorkDirectory` names them. The copy inside is laid out like the repository.
 const WORK_DIRECTORY = /(?<![\w.@+~/-])(?:\/[\w.@+~-]+){0,20}\/lapping-\d+-\w{12}(\/copy\/)?/g;
@@ -12,7 +9,7 @@ const EXACT_FIELD = /^(patch|path|paths)$/;
 const CODE_FIELD = /^(claim|evidence|fix|goal|inScope|nonGoals|text)$/;
 
 /** The report as it may be posted or uploaded: messages and output do not tell where things lie on this machine. */
-export function withoutLocalPaths(report: Report, folders: LocalFolders): Report {
+export function withoutLocalPaths<Shown>(report: Shown, folders: LocalFolders): Shown {
   const replacements = folders
     .filter(([path]) => path.length > 1)
     .toSorted(([first], [second]) => second.length - first.length)
@@ -36,5 +33,5 @@ export function withoutLocalPaths(report: Report, folders: LocalFolders): Report
     if (typeof value !== 'object' || value === null) return value;
     return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, visit(part, key)]));
   };
-  return visit(report, '') as Report;
+  return visit(report, '') as Shown;
 }

@@ -22,6 +22,7 @@ export function buildUndoReport(target: string, undo?: UndoState): UndoReport {
     index: effects?.index.map(({ path }) => path) ?? [],
     merged,
     hookEdits,
+    receipts: undo?.intent.receipts?.count,
   };
 }
 
@@ -48,6 +49,7 @@ export function describeUndo(report: UndoReport): string[] {
     ...(commits.length > 0 ? [branches ? `${moved}.` : `${position}: ${moved}.`] : []),
     ...(files.length > 0 ? [`Files put back: ${listSome(files)}.`] : []),
     ...(index.length > 0 ? [`Index entries put back: ${listSome(index)}.`] : []),
+    ...(report.receipts ? [`${count(report.receipts, 'receipt')} ${isRedo ? 'brought' : 'taken'} back.`] : []),
     ...(merged.length > 0 ? [`Your later edits are kept in ${listSome(merged)}.`] : []),
     ...(hookEdits.length > 0
       ? [

@@ -14,7 +14,8 @@ test('on a detached HEAD the whole branch is reviewed, not only its unpushed par
   expect(await box.lapping(RUN)).toMatchObject({ verdict: 'pass', commits: [box.head()] });
   expect(box.calls()[0].files).toEqual(['half.js', 'top.js']);
   expect([box.git('rev-parse', 'HEAD~'), stored(box, 'half.js'), box.status()]).toEqual([tip, FIXED, '']);
-  expect([box.git('for-each-ref'), box.git('branch', '--show-current')]).toEqual([branches, '']);
+  const others = box.git('for-each-ref').replace(/^.*\trefs\/notes\/lapping\n/m, '');
+  expect([others, box.git('branch', '--show-current')]).toEqual([branches, '']);
 });
 
 test("detached at the default branch's tip, its unpushed commits are the change", async () => {

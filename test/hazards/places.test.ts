@@ -64,7 +64,9 @@ test("from a subfolder in a linked worktree's hook, it finds the top of the tree
   const [{ files, env }] = box.calls();
   expect(files).toEqual(['half.js']);
   expect(Object.keys(env).filter((name) => /^GIT_(DIR|INDEX_FILE|WORK_TREE|PREFIX)$/.test(name))).toEqual([]);
-  expect(box.git('log', '--all', '--topo-order', '--format=%s')).toBe('Mine\nStart the project');
+  expect(box.git('log', '--exclude=refs/notes/lapping', '--all', '--topo-order', '--format=%s')).toBe(
+    'Mine\nStart the project',
+  );
   expect([box.committedPaths(), box.status()]).toEqual([['half.js'], '']);
 });
 

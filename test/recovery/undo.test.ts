@@ -160,6 +160,7 @@ test('after a run that changed nothing it does not reach back to an earlier one'
   const box = uncommitted(fixing());
   expect((await box.lapping(['undo'])).error.message).toContain('no run yet');
   const first = await box.lapping(RUN);
+  box.agents({ one: {} }, { receipts: false });
   await box.lapping([...RUN, '--base', 'HEAD~1']);
   expect(await box.lapping(['undo'])).toMatchObject({ exitCode: 0, outcome: 'nothing-to-undo', run: null });
   expect(box.read('half.js')).toBe(FIXED);

@@ -7,6 +7,7 @@ import { LappingError } from '../../model/error.ts';
 import type { StepBranch, Unit } from '../../model/unit.ts';
 import { writePrivateFile } from '../../process/files.ts';
 import { renderPullRequest, slugOf } from '../../report/build/record.ts';
+import { writeReceiptsBeforePush } from '../receipts/settle.ts';
 import { Halted, type Run } from '../run.ts';
 
 /**
@@ -29,8 +30,10 @@ export async function publish(run: Run, unit: Unit, branch: StepBranch, commit: 
   // A branch that is stacked on another has no remote of its own to go by.
   const mainLine = run.state.build.units.find((each) => each.branch)?.branch?.base ?? base;
   try {
-    if (plan.push && !done.remote)
+    if (plan.push && !done.remote) {
+      await writeReceiptsBeforePush(run, unit);
       done = note({ ...done, remote: await pushBranch(repository, { branch: name, commit, base: mainLine }, signal) });
+    }
     if (plan.openPullRequest && !done.url) {
       const request = { branch: name, base, title: done.title, bodyFile: done.file };
       done = note({ ...done, url: await openPullRequest(repository, request, signal) });

@@ -8,6 +8,7 @@ import { forget } from '../../journal/memory.ts';
 import { errorMessage } from '../../model/error.ts';
 import { reversedSwitches, type Switches, type UndoEvent, type UndoState } from '../../model/undo.ts';
 import type { PastUndo } from '../past-runs.ts';
+import { undoReceipts } from './receipts.ts';
 
 /** An undo that was killed, or failed. One that had changed nothing yet must not be sprung on the user later. */
 export async function recoverUndo(repository: Repository, { journal, undo }: PastUndo): Promise<UndoState> {
@@ -56,6 +57,7 @@ export async function finishUndo(repository: Repository, { journal, undo }: Past
   }
   // After a kill the user may have committed, and the index belongs to that commit now.
   if ((await headCommit(repository)) === effects.to) await editUserIndex(store, effects.index, journal.directory);
+  await undoReceipts(repository, { journal, undo });
   forget(repository.gitDir, 'passedCommits', noLongerPassed);
   return record({ type: 'undone' });
 }

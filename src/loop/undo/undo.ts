@@ -26,6 +26,7 @@ import type { Host } from '../run.ts';
 import { finishUndo, recoverUndo } from './apply.ts';
 import { effectsOf } from './effects.ts';
 import { planUndo } from './plan.ts';
+import { receiptsAtStake } from './receipts.ts';
 
 /** Without `undo` when the run had changed nothing. */
 export interface UndoResult {
@@ -65,7 +66,8 @@ async function undoAsOnlyWriter(
   const { journal: saved } = entry;
   const store = new TreeStore(repository, saved.directory);
   const effects = isRun(entry) ? await effectsOf(store, entry) : entry.undo.intent.effects;
-  if (!hasEffects(effects)) return { target: saved.run };
+  const receipts = await receiptsAtStake(repository, entry);
+  if (!hasEffects(effects) && !receipts) return { target: saved.run };
   refuseDuringOperation(repository);
   refuseLockedIndex(repository);
   const isRedo = !isRun(entry) && !entry.undo.intent.isRedo;
@@ -91,7 +93,10 @@ async function undoAsOnlyWriter(
     commits: await amongAtStake(store, moves, commits),
     hookEdits: isRun(entry) ? entry.state.commits.flatMap(({ unreviewed }) => unreviewed?.paths ?? []) : [],
     noLongerPassed:
-      isRun(entry) && commits.length > 0 ? [...(entry.state.frozen?.change.commits ?? []), ...commits] : [],
+      isRun(entry) && (commits.length > 0 || receipts)
+        ? [...(entry.state.frozen?.change.commits ?? []), ...commits]
+        : [],
+    receipts: receipts && { count: receipts.count, objects: receipts.objects, saved: journal.save(receipts.text) },
   };
   journal.append(intent);
   const undo = await carryOut(repository, { journal, undo: { run: journal.run, intent, stage: intent.type } }, host);

@@ -1,0 +1,69 @@
+import { editNotes, listNotes, notesTip, readNotes } from '../../git/notes.ts';
+import type { Repository } from '../../git/repository.ts';
+import { groupBy } from '../../model/group-by.ts';
+import { linesOf, parseNoteLine, type Receipt, receiptSchema, subjectOf } from '../../model/receipt.ts';
+import { unique } from '../../model/text.ts';
+
+/** A commit that stays on a branch gets one from each run over that branch. */
+const MAX_RECEIPTS_IN_NOTE = 20;
+
+/** Makes `receipts` the only ones of a run on `objects` and on their own subjects. It can be done twice. */
+export function replaceReceipts(
+  { git }: Repository,
+  run: string,
+  objects: readonly string[],
+  receipts: readonly Receipt[],
+): Promise<void> {
+  const bySubject = groupBy(receipts, subjectOf);
+  const [first] = receipts;
+  const subject = `Add the receipts of run ${run}`;
+  return editNotes(git, {
+    objects: [...objects, ...bySubject.keys()],
+    rewrite: (object, note) => withReceipts(note, run, bySubject.get(object) ?? []),
+    ...(first
+      ? { subject, time: new Date(first.startedAt) }
+      : { subject: `Take back the receipts of run ${run}`, time: new Date(), rewinds: subject }),
+  });
+}
+
+/** Lines that this version cannot read are someone else's, and stay. */
+function withReceipts(note: string, run: string, added: readonly Receipt[]): string {
+  const lines = linesOf(note).map((text) => ({ text, receipt: receiptIn(text) }));
+  const others = lines.filter(({ receipt }) => receipt?.run !== run);
+  if (others.length === lines.length && added.length === 0) return note;
+  const worth = ({ reviewedBy, startedAt }: Receipt): string => `${Number(reviewedBy === 'model')} ${startedAt}`;
+  const dropped = others
+    .flatMap(({ receipt }) => receipt ?? [])
+    .sort((first, second) => worth(second).localeCompare(worth(first)))
+    .slice(MAX_RECEIPTS_IN_NOTE - added.length);
+  const kept = others.filter(({ receipt }) => !receipt || !dropped.includes(receipt));
+  return [...kept.map(({ text }) => text), ...added.map(serialize)].map((line) => `${line}\n`).join('');
+}
+
+/** With its keys in the schema's order, so that a receipt which was read is written again byte for byte. */
+function serialize(receipt: Receipt): string {
+  return JSON.stringify(receiptSchema.parse(receipt));
+}
+
+function receiptIn(line: string): Receipt | undefined {
+  const parsed = parseNoteLine(line);
+  return typeof parsed === 'string' ? undefined : parsed;
+}
+
+/** A run's receipts and the objects that carry them, the copies that `notes.rewriteRef` made included. */
+export async function findReceipts(
+  { git }: Repository,
+  run: string,
+): Promise<{ objects: string[]; receipts: Receipt[] }> {
+  const notes = await readNotes(git, await listNotes(git, await notesTip(git)));
+  const found = [...notes].flatMap(([object, note]) =>
+    linesOf(note).flatMap((line) => {
+      const receipt = line.includes(run) ? receiptIn(line) : undefined;
+      return receipt?.run === run ? { object, line, receipt } : [];
+    }),
+  );
+  return {
+    objects: unique(found.map(({ object }) => object)),
+    receipts: [...new Map(found.map(({ line, receipt }) => [line, receipt])).values()],
+  };
+}
