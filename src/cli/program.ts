@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { packageVersion } from '../process/package-root.ts';
 import { defineHistory } from './define/history.ts';
 import { defineInit } from './define/init.ts';
+import { defineMcp } from './define/mcp.ts';
 import { defineRuns } from './define/runs.ts';
 import { defineTools } from './define/tools.ts';
 import { defineVerify } from './define/verify.ts';
@@ -34,5 +35,6 @@ export function createProgram(args: readonly string[]): Command {
   defineVerify(program);
   defineInit(program);
   defineTools(program);
+  defineMcp(program);
   return program;
 }
