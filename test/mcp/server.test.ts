@@ -169,7 +169,7 @@ test.each(ERAS)('a %s client writes the contract, fixes, and widens on its own r
 });
 
 test('a budget is raised, a finding dismissed with a reason, and nothing committed on request', async () => {
-  const box = uncommitted(fixing(), { settings: { maxCalls: 1 } });
+  const box = uncommitted(fixing(), { settings: { budget: { calls: 1 } } });
   const { call } = await connect(box);
   expect((await call('finish_code_changes', { goal, fixer: 'me', commit: false })).stopped.kind).toBe('budget');
   expect((await call('resume_run', { maxCalls: 9 })).stopped.kind).toBe('fixer');
