@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { parseJson } from '../model/json.ts';
 import { eachLine } from '../model/lines.ts';
 import { relativeInside } from '../model/paths.ts';
+import type { Dialogue } from '../process/dialogue.ts';
 import { absoluteSearchPath, type Environment, findProgram } from '../process/environment.ts';
 import { makePrivateFolder } from '../process/files.ts';
 import { addKnownSecrets, secretsAmong } from '../process/known-secrets.ts';
@@ -27,6 +28,7 @@ export interface Launch {
   env: Environment;
   cwd?: string;
   input?: string;
+  dialogue?: Dialogue;
 }
 
 function homeOf(setup: AgentSetup): string {
@@ -68,13 +70,15 @@ export async function launch(
   const result = await runProgram({
     ...placed,
     input: program.input,
+    dialogue: program.dialogue,
     timeoutSeconds,
     logPrefix: request ? join(request.scratch, 'agent') : join(homeOf(setup), `query-${++queries}`),
     ownsFolder: true,
   });
   switch (result.ending) {
     case 'exited': {
-      const excess = excessInOutput(result.stdout);
+      // A dialogue is read, and measured, a line at a time.
+      const excess = program.dialogue ? undefined : excessInOutput(result.stdout);
       return excess ? failure('flooded', `printed ${excess}`, SHORTER_OUTPUT) : result;
     }
     case 'timed-out':

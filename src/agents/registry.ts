@@ -1,4 +1,5 @@
 import { findVendor } from '../model/vendor.ts';
+import { createAcpAgent } from './acp/adapter.ts';
 import type { Agent, AgentSetup, Vendor } from './agent.ts';
 import { createCommandAgent } from './command.ts';
 import * as listed from './vendors.ts';
@@ -26,7 +27,8 @@ export function isVendorSetupPath(path: string): boolean {
 
 export function createAgent(setup: AgentSetup): Agent {
   const { name, settings } = setup;
-  if (settings.command) return createCommandAgent(setup, settings.command);
+  if (settings.command)
+    return (settings.protocol === 'acp' ? createAcpAgent : createCommandAgent)(setup, settings.command);
   const vendor = findVendor(VENDORS, name);
   if (!vendor) throw new Error(`The plan names an agent, "${name}", that it does not define.`);
   return vendor.create(setup);

@@ -13,12 +13,19 @@ export const RULES_STAGE = 'rules';
 export const BY_HAND = 'me';
 
 /** Without `command`, it adjusts the vendor CLI of the same name. */
-export const agentSettingsSchema = z.strictObject({
-  command: z.array(z.string()).min(1).optional(),
-  label: z.string().min(1).optional(),
-  model: z.string().min(1).optional(),
-  passEnv: z.array(z.string()).optional(),
-});
+export const agentSettingsSchema = z
+  .strictObject({
+    command: z.array(z.string()).min(1).optional(),
+    /** What `command` speaks. Without this it reads a prompt and prints an answer. */
+    protocol: z.literal('acp').optional(),
+    label: z.string().min(1).optional(),
+    model: z.string().min(1).optional(),
+    passEnv: z.array(z.string()).optional(),
+  })
+  .refine(({ protocol, command }) => !protocol || command, {
+    path: ['protocol'],
+    error: 'expected a "command" beside it',
+  });
 export type AgentSettings = z.infer<typeof agentSettingsSchema>;
 
 // Timers overflow past 24 days; a day is far beyond any real call or check.

@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { execa, type Options } from 'execa';
+import { type Dialogue, holdDialogue } from './dialogue.ts';
 import { endProcessTree, type PrivateFolder } from './end-tree.ts';
 import type { Environment } from './environment.ts';
 import { awaitSharedInterrupt } from './interrupts.ts';
@@ -14,6 +15,8 @@ export interface ProgramRequest {
   cwd: string;
   env: Environment;
   input?: string;
+  /** In place of `input`. Such a program gets pipes. */
+  dialogue?: Dialogue;
   timeoutSeconds: number;
   signal: AbortSignal;
   /** Input and output are kept in files whose names start with this. */
@@ -65,12 +68,14 @@ async function supervise(
   record: ChildRecord,
 ): Promise<Ending> {
   const [program = '', ...args] = request.command;
+  const { dialogue } = request;
   const child = execa(program, args, {
     cwd: request.cwd,
     env: { ...request.env, ...record.env, PWD: request.cwd },
     extendEnv: false,
     // execa takes any descriptor, but its types list only the first few.
-    stdio: stdio as Options['stdio'],
+    stdio: (dialogue ? ['pipe', 'pipe', stdio[2]] : stdio) as Options['stdio'],
+    buffer: false,
     detached: true,
     reject: false,
   });
@@ -91,18 +96,22 @@ async function supervise(
   request.signal.addEventListener('abort', onAbort);
 
   let ending: Ending['ending'];
+  const over = dialogue ? holdDialogue(child, dialogue, stdio[1]) : child;
   try {
     record.started(child.pid);
-    ending = await Promise.race([stopped, child.then(() => 'exited' as const)]);
+    ending = await Promise.race([stopped, over.then(() => 'exited' as const)]);
   } finally {
     clearTimeout(deadline);
     clearInterval(floodWatch);
     request.signal.removeEventListener('abort', onAbort);
     if (privateFolder) privateFolder.running--;
     await endProcessTree({ leader: child.pid, privateFolder });
+    child.stdout?.destroy();
   }
+  await over;
   const { exitCode, signal } = await child;
-  if (ending === 'exited') await awaitSharedInterrupt({ signal });
+  // After a dialogue the signal is most likely our own.
+  if (ending === 'exited' && !dialogue) await awaitSharedInterrupt({ signal });
   // A shutdown signals every process, so a failure at that moment says nothing about the program.
   if (request.signal.aborted && (ending !== 'exited' || exitCode !== 0)) return { ending: 'interrupted', exitCode };
   return { ending: isFlooding() ? 'flooded' : ending, exitCode };

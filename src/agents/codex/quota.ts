@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../model/json.ts';
 import { fromUnixSeconds, nameWindow, type QuotaWindow } from '../../model/quota.ts';
-import { converse } from '../../process/converse.ts';
+import type { Channel } from '../../process/dialogue.ts';
 import { makePrivateFolder } from '../../process/files.ts';
+import { runProgram } from '../../process/run-program.ts';
 import type { AgentSetup } from '../agent.ts';
 import { place } from '../launch.ts';
 import type { CodexConnection } from './user-config.ts';
@@ -38,23 +40,16 @@ export async function readWindows(
   const cwd = makePrivateFolder(join(setup.workDirectory, 'quota'));
   const program = place(setup, { command: ['codex', 'app-server', ...flags], env, cwd });
   if (!program) return undefined;
-  const clientInfo = { name: 'lapping', version: '0' };
-  const reply = await converse(
-    { ...program, timeoutSeconds: TIMEOUT_SECONDS },
-    {
-      opening: JSON.stringify({ id: INITIALIZE, method: 'initialize', params: { clientInfo } }),
-      hear(line, send) {
-        const heard = parseJson(line, replySchema);
-        // The server numbers its own requests too.
-        if (!heard || heard.method !== undefined) return undefined;
-        if (heard.id !== INITIALIZE || heard.result === undefined) return heard;
-        send(JSON.stringify({ method: 'initialized' }));
-        send(JSON.stringify({ id: READ_LIMITS, method: 'account/rateLimits/read' }));
-        return undefined;
-      },
-    },
-  );
-  const limits = limitsSchema.safeParse(reply?.result).data?.rateLimits;
+  let result: unknown;
+  const dialogue = async (channel: Channel): Promise<void> => {
+    const clientInfo = { name: 'lapping', version: '0' };
+    if ((await ask(channel, { id: INITIALIZE, method: 'initialize', params: { clientInfo } })) === undefined) return;
+    channel.send(JSON.stringify({ method: 'initialized' }));
+    result = await ask(channel, { id: READ_LIMITS, method: 'account/rateLimits/read' });
+  };
+  const logPrefix = join(cwd, randomUUID());
+  await runProgram({ ...program, dialogue, timeoutSeconds: TIMEOUT_SECONDS, logPrefix, ownsFolder: true });
+  const limits = limitsSchema.safeParse(result).data?.rateLimits;
   if (!limits) return undefined;
   return [limits.primary ?? [], limits.secondary ?? []].flat().map(({ usedPercent, windowDurationMins, resetsAt }) => ({
     name: nameWindow(windowDurationMins ?? undefined),
@@ -63,6 +58,16 @@ export async function readWindows(
     minutes: windowDurationMins ?? undefined,
     canOverrun: Boolean(limits.credits?.hasCredits || limits.credits?.unlimited),
   }));
+}
+
+async function ask(channel: Channel, request: object): Promise<unknown> {
+  channel.send(JSON.stringify(request));
+  for (let line = await channel.next(); line !== undefined; line = await channel.next()) {
+    const heard = parseJson(line, replySchema);
+    // The server numbers its own requests too.
+    if (heard && heard.method === undefined) return heard.result;
+  }
+  return undefined;
 }
 
 /** Codex words a limit's end in local time: "try again at 3:07 PM" today, "at Jan 2nd, 2027 3:07 PM" on another day. */
