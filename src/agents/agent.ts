@@ -1,7 +1,9 @@
 import { isJudgingRole, type Role, type Usage } from '../model/call.ts';
+import type { Observation } from '../model/health.ts';
 import type { AgentSettings } from '../model/plan.ts';
 import type { QuotaWindow } from '../model/quota.ts';
 import type { VendorFacts } from '../model/vendor.ts';
+import type { Environment } from '../process/environment.ts';
 
 export interface ModelChoice {
   /** Undefined leaves the choice to the agent. */
@@ -21,6 +23,8 @@ export interface AgentSetup {
   workDirectory: string;
   cacheDirectory: string;
   signal: AbortSignal;
+  /** The time limit of a question that calls no model, where it is not the usual one. */
+  querySeconds?: number;
 }
 
 export interface Prompt {
@@ -78,6 +82,8 @@ export type FailureCause =
   | 'signed-out'
   | 'unknown-model'
   | 'lost-session'
+  /** Where lapping runs, the CLI could not reach its provider or write its own files. */
+  | 'shut-in'
   | 'not-ready';
 
 export interface Failure {
@@ -114,9 +120,33 @@ export interface Agent {
   trailerName?(model: string): string;
 }
 
+/** Where a model's calls go: an address that the user gave, the vendor's own service, or lapping cannot tell. */
+export type Endpoint = URL | 'remote' | 'unknown';
+
+/** How to find out whether a vendor's CLI would work. None of these calls a model, and none may quote a credential. */
+export interface Probes {
+  environment(setup: AgentSetup): Environment;
+  /** The arguments that print the help of the command that a call runs. */
+  help: readonly string[];
+  /** Every flag that a call passes. A vendor test keeps them equal to the adapter's. */
+  flags: readonly string[];
+  /** Has the CLI accept what its help does not list, such as the keys of settings. */
+  tryOptions?(setup: AgentSetup): Promise<Failure | undefined>;
+  endpoint(setup: AgentSetup, model: string | undefined): Endpoint;
+  /** The CLI cannot start unless it may write to these. */
+  ownFolders?(setup: AgentSetup): string[];
+  signIn(setup: AgentSetup): Promise<Observation | Failure>;
+  /** Tries what confines the model, or says what holds where that cannot be tried. */
+  sandbox(setup: AgentSetup): Promise<Observation | Failure>;
+  /** Why no usage windows may be known. */
+  whyNoQuota: string;
+}
+
 /** All that lapping knows of a vendor. `vendors.ts` lists them. */
 export interface Vendor extends VendorFacts {
   create(setup: AgentSetup): Agent;
+  /** Without them `lapping doctor` shows its version and its model, and the rest as not checked. */
+  probes?: Probes;
 }
 
 export function failure(cause: FailureCause, reason: string, suggestion?: string): Failure {

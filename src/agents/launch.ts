@@ -66,7 +66,7 @@ export async function launch(
   const [name] = program.command;
   const placed = place(setup, program);
   if (!placed) return failure('not-ready', `${name} is not installed`, `Install ${name}, or put it on PATH.`);
-  const timeoutSeconds = request?.timeoutSeconds ?? QUERY_TIMEOUT_SECONDS;
+  const timeoutSeconds = request?.timeoutSeconds ?? setup.querySeconds ?? QUERY_TIMEOUT_SECONDS;
   const result = await runProgram({
     ...placed,
     input: program.input,
@@ -82,6 +82,7 @@ export async function launch(
       return excess ? failure('flooded', `printed ${excess}`, SHORTER_OUTPUT) : result;
     }
     case 'timed-out':
+      if (!request) return queryTimeOut(program.command, timeoutSeconds);
       return failure(
         'timeout',
         `timed out after ${timeoutSeconds} s`,
@@ -96,6 +97,16 @@ export async function launch(
         `Check the command of the agent "${setup.name}".`,
       );
   }
+}
+
+/** The settings have no say in this limit. Later words may be long, or hold the user's provider. */
+function queryTimeOut(command: readonly string[], seconds: number): Failure {
+  const asked = `\`${command.slice(0, 2).join(' ')}\``;
+  return failure(
+    'timeout',
+    `${asked} timed out after ${seconds} s`,
+    `Run ${asked} to see what it waits for. If it is only slow, try again.`,
+  );
 }
 
 export function isFailure(value: object): value is Failure {

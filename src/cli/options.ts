@@ -71,7 +71,7 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
-function positiveNumber(value: string): number {
+export function positiveNumber(value: string): number {
   if (wholeNumber(value) === 0) throw new InvalidArgumentError('It must be at least 1.');
   return Number(value);
 }
@@ -153,14 +153,22 @@ export function addChangeOptions(command: Command, help = FINISH_HELP): Command 
   return addSettingsOptions(command, help.yes);
 }
 
+export function configOption(): Option {
+  return new Option('--config <file>', "use this file in place of the repository's, and trust it").argParser(nonEmpty);
+}
+
+export function stagesOption(): Option {
+  return new Option('--stages <a,b>', 'replace the list of stages').argParser((value) =>
+    value.split(',').map((name) => nonEmpty(name).trim()),
+  );
+}
+
 export function addSettingsOptions(command: Command, yesHelp: string): Command {
   return command
     .optionsGroup('Settings:')
-    .option('--config <file>', "use this file in place of the repository's, and trust it", nonEmpty)
+    .addOption(configOption())
     .option('--trust', "allow the commands in the repository's settings")
-    .option('--stages <a,b>', 'replace the list of stages', (value) =>
-      value.split(',').map((name) => nonEmpty(name).trim()),
-    )
+    .addOption(stagesOption())
     .addOption(cacheDirectoryOption())
     .option('--yes', yesHelp)
     .option('--keep-work', 'keep the work directory');

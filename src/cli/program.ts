@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { packageVersion } from '../process/package-root.ts';
+import { defineDoctor } from './define/doctor.ts';
 import { defineHistory } from './define/history.ts';
 import { defineInit } from './define/init.ts';
 import { defineMcp } from './define/mcp.ts';
@@ -33,6 +34,7 @@ export function createProgram(args: readonly string[]): Command {
   defineRuns(program, args);
   defineHistory(program);
   defineVerify(program);
+  defineDoctor(program);
   defineInit(program);
   defineTools(program);
   defineMcp(program);

@@ -30,6 +30,15 @@ export interface Session {
   detached?: DetachedProgress;
 }
 
+export function refuseWindows(): void {
+  if (process.platform === 'win32') {
+    throw new LappingError(
+      'lapping does not run on Windows itself: it needs `sh`, and process groups to stop its agents.',
+      'Install it in WSL, with git and the agent CLIs, and keep the repository there.',
+    );
+  }
+}
+
 /** Opens the repository for a run, and keeps track of the programs that `use` starts. */
 export async function inRepository<Result>(
   options: Pick<CommonOptions, 'C'>,
@@ -37,12 +46,7 @@ export async function inRepository<Result>(
 ): Promise<Result> {
   // First, since an agent's copy is no repository, and that is not what it should hear.
   refuseInsideAgent();
-  if (process.platform === 'win32') {
-    throw new LappingError(
-      'lapping does not run on Windows itself: it needs `sh`, and process groups to stop its agents.',
-      'Install it in WSL, with git and the agent CLIs, and keep the repository there.',
-    );
-  }
+  refuseWindows();
   const repository = await openRepository(startDirectory(options));
   refuseInsideAgent(repository.gitDir);
   return withChildRecords(childrenDirectory(repository.gitDir), () => use(repository));

@@ -74,7 +74,7 @@ function noReviewer(stages: readonly StagePlan[], vendors: readonly VendorFacts[
       )
     : new LappingError(
         `A build needs a model, and there is none: ${stages.map(({ skipped }) => skipped).join(', ')}.`,
-        `Install and sign in to ${anyVendorOf(vendors)}, or give an agent a "command" in the settings.`,
+        `Install and sign in to ${anyVendorOf(vendors)}, or give an agent a "command" in the settings. \`lapping doctor\` says how.`,
       );
 }
 

@@ -14,6 +14,8 @@ import { parseSettings, type Settings } from './settings.ts';
 import { isTrusted, listPowers, recordTrust, trustRecord } from './trust.ts';
 import { readUserFile, userSettingsFile } from './user-files.ts';
 
+export class NotTrusted extends LappingError {}
+
 export interface SettingsRequest {
   root: string;
   /** The same for every worktree of a repository. */
@@ -147,7 +149,7 @@ async function requireTrust(
   const record = trustRecord(request.repositoryId, settings, powers, namedFiles);
   if (isTrusted(record)) return;
   if (!request.trust && !(await request.askTrust?.(powers))) {
-    throw new LappingError(
+    throw new NotTrusted(
       `${name} is not trusted as it stands. It would ${powers.join('; ')}.`,
       'Read it, then run again with `--trust`. That is remembered until these settings or their scripts change.',
     );

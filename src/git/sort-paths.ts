@@ -49,6 +49,8 @@ function reasonsToSetAside(
   const reasonFor = (path: string): Reason | undefined => {
     const isUntracked = !staged.has(path) && dirty.get(path)?.isUntracked;
     const isNew = (isUntracked || staged.get(path)?.before === null) && !moved.has(path);
+    // Claude Code's sandbox lays /dev/null over names such as .bashrc, and git lists those as untracked.
+    if (isUntracked && !dirty.get(path)?.stats) return 'silent';
     if (isUntracked && (filter.wasIgnored(path) || isOwnOutput(dirty.get(path)?.stats))) return 'silent';
     if (filter.isPrivate(path) || (isNew && isCredentialPath(path))) return 'private';
     if (filter.isExcluded(path)) return 'excluded';

@@ -6,10 +6,10 @@ import { relativeInside } from '../model/paths.ts';
 import { lstatIfPresent } from '../process/files.ts';
 
 /** Holds the contract, prompts, diffs and the copy. It is readable by the user alone. */
-export async function createWorkDirectory(repositoryRoot: string): Promise<string> {
+export async function createWorkDirectory(repositoryRoot: string | undefined): Promise<string> {
   const suggestion = 'Set TMPDIR to a writable folder outside the repository.';
   try {
-    if (relativeInside(repositoryRoot, realpathSync(tmpdir())) !== undefined) {
+    if (repositoryRoot && relativeInside(repositoryRoot, realpathSync(tmpdir())) !== undefined) {
       throw new Error('it lies inside the working tree');
     }
     // Loaded here, since merely loading it throws when the temporary directory is missing.

@@ -1,9 +1,13 @@
 import { join } from 'node:path';
 import { type Agent, type Failure, type FailureCause, failure, type ModelChoice } from '../agents/agent.ts';
+import { findObstruction } from '../agents/health/reach.ts';
 import { isFailure } from '../agents/launch.ts';
+import { VENDORS } from '../agents/registry.ts';
 import { Templates } from '../agents/templates.ts';
 import { isJudgingRole, isOptionalRole, type Role } from '../model/call.ts';
+import { errorCode } from '../model/error.ts';
 import { describeTime, type Room } from '../model/quota.ts';
+import { findVendor } from '../model/vendor.ts';
 import { shortnessOf } from '../quota/room.ts';
 import { maskWithin } from '../rules/mask.ts';
 import { CachedAnswers, type Hit } from './cached-answers.ts';
@@ -63,12 +67,15 @@ export class Consultant {
 
     const agent = this.run.agent(question.agent);
     const lineup = await this.lineUp(agent, role, isRetryDue ? last.choice : question.model);
-    if (isFailure(lineup)) return maskWithin(lineup);
+    // A CLI that is shut in fails in ways of its own, which hide the cause.
+    if (isFailure(lineup)) return maskWithin((await this.obstruction(agent, question.model)) ?? lineup);
     const { choices, room, dropped } = lineup;
     const [first] = choices;
     if (!first) return failure('not-ready', `${agent.label} offers no model`);
     if (room.level === 'out') return noRoom(room);
     this.caller.keepToBudget();
+    const obstruction = await this.obstruction(agent, first);
+    if (obstruction) return obstruction;
     if (isRetryDue)
       return { ...(await this.ask(agent, first, question, question.session, last.reason)), choice: first };
     if (dropped) this.run.note(describeDrop(agent, dropped, first, room));
@@ -107,17 +114,26 @@ export class Consultant {
     if (pinned) return { choices: [{ ...models.find(({ id }) => id === pinned.id), ...pinned }], room };
     const willing = models.filter(({ id }) => !this.refusing.has(`${agent.name} ${id}`));
     const choices = willing.length > 0 ? willing : models;
-    const [top, below, ...rest] = choices;
-    if (!isJudgingRole(role) || room.level !== 'tight' || top?.tier !== 0 || below?.tier === undefined)
-      return { choices, room };
+    const [top, , ...rest] = choices;
+    const below = isJudgingRole(role) ? tierBelow(choices, room) : undefined;
+    if (!top || !below) return { choices, room };
     // The account may lack the lower model, and the drop must not cost the review.
-    return { choices: [lowered(below, room), top, ...rest], room, dropped: top };
+    return { choices: [below, top, ...rest], room, dropped: top };
   }
 
   private modelsOf(agent: Agent, role: Role): Promise<ModelChoice[] | Failure> {
     if (!this.started.has(agent)) this.run.emit({ type: 'agent-starting', agent: agent.name });
     this.started.add(agent);
-    return agent.models(role);
+    return agent.models(role).catch(async (error: unknown) => {
+      const obstruction = errorCode(error) && (await this.obstruction(agent));
+      if (!obstruction || this.run.host.signal.aborted) throw error;
+      return obstruction;
+    });
+  }
+
+  private obstruction({ name }: Agent, model?: ModelChoice): Promise<Failure | undefined> {
+    const vendor = this.run.state.plan.agents[name]?.command ? undefined : findVendor(VENDORS, name);
+    return findObstruction(vendor, this.run.setupOf(name), model?.id);
   }
 
   private reuse<Value>(question: Question<Value>, { answer, choice, keys, note }: Hit<Value>): Consultation<Value> {
@@ -142,7 +158,8 @@ export class Consultant {
       const result = { ...(await this.askWithRetry(agent, choice, question)), choice };
       if (result.kind !== 'failure' || !isWorthAnotherModel(agent, result)) return result;
       this.refusing.add(`${agent.name} ${choice.id}`);
-      const following = choices[index + 1];
+      const after = choices[index + 1];
+      const following = after && !(await this.obstruction(agent, after)) ? after : undefined;
       // A usage limit gets one try a tier down. If that fails too, it is the limit that the user has to wait out.
       // Not where the vendor, asked just now, shows that the whole account is out.
       const isLimitFinal =
@@ -199,6 +216,11 @@ export class Consultant {
 
 function noRoom({ reason, resetsAt, isReserved }: Room): Failure {
   return { ...failure('limit', reason), resetsAt, isReserved };
+}
+
+/** The model that reviews in the flagship's place, when the window is tight. */
+export function tierBelow([top, below]: readonly ModelChoice[], room: Room): ModelChoice | undefined {
+  return room.level === 'tight' && top?.tier === 0 && below?.tier !== undefined ? lowered(below, room) : undefined;
 }
 
 function lowered(choice: ModelChoice, room: Room): ModelChoice {

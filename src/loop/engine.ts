@@ -5,13 +5,14 @@ import { IndexLocked } from '../git/user-index.ts';
 import { Driver } from '../journal/driver.ts';
 import type { Journal } from '../journal/journal.ts';
 import { remember } from '../journal/memory.ts';
-import { createJournal } from '../journal/runs.ts';
+import { createJournal, stateDirectory } from '../journal/runs.ts';
 import { createWorkDirectory, isOwnDirectory, removeWorkDirectory } from '../journal/work-directory.ts';
 import { LappingError, toProblem } from '../model/error.ts';
 import { JOURNAL_VERSION } from '../model/event.ts';
 import type { Halt } from '../model/outcome.ts';
 import { isWritingPlan, type Plan } from '../model/plan.ts';
 import { hasReviewed, type RunState } from '../model/state.ts';
+import { findUnwritableGitDirectory } from '../process/enclosure.ts';
 import { maskWithin } from '../rules/mask.ts';
 import { needsFreshCopy } from './build/own-work.ts';
 import { finishSwitch } from './build/switch.ts';
@@ -57,6 +58,8 @@ export interface RunResult {
 
 /** `prepared` is the journal of a run whose folder had to be filled before it could be planned. */
 export async function startRun(repository: Repository, plan: Plan, host: Host, prepared?: Journal): Promise<RunResult> {
+  const locked = findUnwritableGitDirectory(stateDirectory(repository.gitDir));
+  if (locked) throw new LappingError(locked.message, locked.suggestion);
   const result = await (isWritingPlan(plan)
     ? asOnlyWriter(repository, host, (repair) => begin(repository, plan, host, repair))
     : begin(repository, plan, host, undefined, prepared));

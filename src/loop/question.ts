@@ -50,3 +50,15 @@ export type Consultation<Value> = { choice?: ModelChoice } & (
 export function statusOf({ cause }: Failure): 'failed' | 'unavailable' {
   return FAILED.includes(cause) ? 'failed' : 'unavailable';
 }
+
+export const SEE_DOCTOR = '`lapping doctor` checks the set-up.';
+
+export function isAboutSetUp({ cause, suggestion }: Failure): boolean {
+  // A `command` agent that calls itself unavailable gives no suggestion, and `doctor` would not know why either.
+  return suggestion !== undefined && (cause === 'signed-out' || cause === 'not-ready');
+}
+
+/** The way on from a failure, with `doctor` named for those that it explains. */
+export function suggestionOf(failure: Failure): string | undefined {
+  return isAboutSetUp(failure) ? `${failure.suggestion} ${SEE_DOCTOR}` : failure.suggestion;
+}

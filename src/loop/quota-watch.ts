@@ -20,6 +20,10 @@ interface Watched {
   hasReplied?: boolean;
 }
 
+export function storedReadingsOf(agent: Agent): QuotaReadings {
+  return new QuotaReadings(cacheDirectory(), `${agent.name} ${agent.account}`);
+}
+
 /** What is known of each agent's usage windows. */
 export class QuotaWatch {
   private readonly watched = new Map<Agent, Watched>();
@@ -71,7 +75,7 @@ export class QuotaWatch {
 
   private watch(agent: Agent): Watched {
     const watched = this.watched.get(agent) ?? {
-      stored: new QuotaReadings(cacheDirectory(), `${agent.name} ${agent.account}`),
+      stored: storedReadingsOf(agent),
       misses: 0,
     };
     this.watched.set(agent, watched);

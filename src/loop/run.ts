@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Agent } from '../agents/agent.ts';
+import type { Agent, AgentSetup } from '../agents/agent.ts';
 import { createAgent } from '../agents/registry.ts';
 import { cacheDirectory } from '../config/user-files.ts';
 import { renderContract } from '../contract/render.ts';
@@ -127,17 +127,19 @@ export class Run {
   }
 
   agent(name: string): Agent {
-    const agent =
-      this.agents.get(name) ??
-      createAgent({
-        name,
-        settings: unsealAgent(this.state.plan.agents[name] ?? {}, this.journal),
-        workDirectory: this.workDirectory,
-        cacheDirectory: cacheDirectory(),
-        signal: this.host.signal,
-      });
+    const agent = this.agents.get(name) ?? createAgent(this.setupOf(name));
     this.agents.set(name, agent);
     return agent;
+  }
+
+  setupOf(name: string): AgentSetup {
+    return {
+      name,
+      settings: unsealAgent(this.state.plan.agents[name] ?? {}, this.journal),
+      workDirectory: this.workDirectory,
+      cacheDirectory: cacheDirectory(),
+      signal: this.host.signal,
+    };
   }
 
   /** Writes the contract to the work directory, and beside the journal, where it outlives the run. */

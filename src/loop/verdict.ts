@@ -19,6 +19,7 @@ import { count, listSome } from '../model/text.ts';
 import { anyVendorOf } from '../model/vendor.ts';
 import { WAIVER_COMMENT } from '../rules/secrets.ts';
 import { buildObstacles, isEmptyBuild } from './build/obstacles.ts';
+import { SEE_DOCTOR } from './question.ts';
 
 const HALT_VERDICTS: Record<Halt['kind'], Verdict> = {
   error: 'error',
@@ -149,7 +150,7 @@ function missingReviews({ stages }: RunState): Obstacle[] {
         message: `No model reviewed this change: ${stages.map(({ name, skipped }) => `${name} (${skipped})`).join(', ')}.`,
         suggestion: isUsersChoice
           ? 'A run cannot pass with every reviewer skipped. Start a new one with `lapping`.'
-          : `Install and sign in to ${anyVendorOf(VENDORS)}, then run lapping again. \`--stages rules\` runs without a model.`,
+          : `Install and sign in to ${anyVendorOf(VENDORS)}, then run lapping again; \`lapping doctor\` says how. \`--stages rules\` runs without a model.`,
       },
     ];
   }
@@ -190,7 +191,7 @@ function unresolvedFindings(state: RunState): Obstacle[] {
     obstacles.push({
       verdict: 'incomplete',
       message: `${idsOf(stranded)} could not be dealt with: ${stranded.map(failureOf)[0]}.`,
-      suggestion: '`lapping resume` tries again.',
+      suggestion: `\`lapping resume\` tries again. ${SEE_DOCTOR}`,
     });
   }
   if (standing.length > 0) {

@@ -29,8 +29,14 @@ const FREE_SPACE =
 
 const SYSTEM_SUGGESTIONS: [RegExp, string][] = [
   [OUT_OF_SPACE, FREE_SPACE],
-  [/\b(EACCES|EPERM)\b|permission denied/i, 'Check the permissions of that path, then try again.'],
-  [/\bEROFS\b|read-only file system/i, 'That path is on a read-only file system. Run lapping where it can write.'],
+  [
+    /\b(EACCES|EPERM)\b|permission denied/i,
+    'Check the permissions of that path, or leave the sandbox that forbids it, then try again.',
+  ],
+  [
+    /\bEROFS\b|read-only file system/i,
+    "That path is on a read-only file system. Run lapping where it can write: in a coding agent's sandbox, ask the user to approve the command outside it.",
+  ],
   // Git often keeps the system's reason to itself, and it is nearly always this one.
   [/(unable to|failed to|couldn't) write/i, `The disk may be full. ${FREE_SPACE}`],
 ];

@@ -41,6 +41,11 @@ export function inheritedEnvironment(alsoPass: readonly string[] = []): Environm
   return { ...pickVariables((name) => alsoPass.includes(name) || !isWithheld(name)), ...(PATH && { PATH }) };
 }
 
+/** What any program needs, and no key. */
+export function basicEnvironment(): Environment {
+  return pickVariables((name) => BASIC_VARIABLE.test(name));
+}
+
 /** For a vendor CLI: what any program needs, and its own variables. Nothing else. */
 export function allowListedEnvironment(own: RegExp, alsoPass: readonly string[]): Environment {
   return pickVariables((name) => BASIC_VARIABLE.test(name) || own.test(name) || alsoPass.includes(name));

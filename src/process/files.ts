@@ -1,4 +1,6 @@
 import {
+  accessSync,
+  constants,
   linkSync,
   lstatSync,
   mkdirSync,
@@ -73,8 +75,30 @@ export function claimName(file: string, name: string): boolean {
 }
 
 export function makePrivateFolder(path: string): string {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    // On a read-only file system Node gives this code, and the true one is what the user needs.
+    if (errorCode(error) === 'ENOENT') requireWritable(path);
+    throw error;
+  }
   return path;
+}
+
+/** Of a folder that is not there yet, the nearest one above it is asked. */
+function requireWritable(folder: string): void {
+  if (lstatIfPresent(folder) || dirname(folder) === folder) accessSync(folder, constants.W_OK);
+  else requireWritable(dirname(folder));
+}
+
+/** The system's code for why nothing can be written in a folder. Nothing is written to find out. */
+export function whyUnwritable(folder: string): string | undefined {
+  try {
+    requireWritable(folder);
+    return undefined;
+  } catch (error) {
+    return ['EROFS', 'EPERM', 'EACCES'].find((code) => code === errorCode(error));
+  }
 }
 
 /** Writes a file that only the user can read. A reader sees the old content or the new, never a part. */

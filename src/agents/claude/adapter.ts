@@ -15,6 +15,7 @@ import {
 } from '../agent.ts';
 import { answerSchema } from '../answer-schemas.ts';
 import { isFailure, launch } from '../launch.ts';
+import { claudeProbes } from './health.ts';
 import { describeSignIn, readSignIn } from './sign-in.ts';
 import { readStream } from './stream.ts';
 
@@ -32,6 +33,7 @@ export const claude: Vendor = {
   installCommand: 'npm install -g @anthropic-ai/claude-code',
   setupNames: ['.claude'],
   create: createClaude,
+  probes: claudeProbes,
 };
 
 function createClaude(setup: AgentSetup): Agent {

@@ -9,7 +9,7 @@ import { describeExit, parseJsonLines, providerFailure, wasGiven } from '../laun
 import { orLimitOnStderr } from '../stderr-limit.ts';
 import { isRefusal, rateLimitSchema, windowsIn } from './quota.ts';
 
-const SIGN_IN = 'Run `claude auth login`, or set ANTHROPIC_API_KEY.';
+export const SIGN_IN = 'Run `claude auth login`, or set ANTHROPIC_API_KEY.';
 const REFUSAL = 'the model refused the task';
 const READ_TOOLS = ['Read', 'Grep', 'Glob'];
 

@@ -9,7 +9,6 @@ import {
   type AgentSetup,
   configuredModel,
   type Failure,
-  failure,
   type ModelChoice,
   type Reply,
   tiersFor,
@@ -17,7 +16,8 @@ import {
   wholePrompt,
 } from '../agent.ts';
 import { answerSchema } from '../answer-schemas.ts';
-import { describeExit, INSIDE_AGENT_VARIABLE, isFailure, launch } from '../launch.ts';
+import { INSIDE_AGENT_VARIABLE, isFailure, launch } from '../launch.ts';
+import { checkSandbox, codexProbes } from './health.ts';
 import { readWindows } from './quota.ts';
 import { readStream } from './stream.ts';
 import { type CodexConnection, readConnection } from './user-config.ts';
@@ -55,6 +55,7 @@ export const codex: Vendor = {
   installCommand: 'npm install -g @openai/codex',
   setupNames: ['.codex'],
   create: createCodex,
+  probes: codexProbes([...settingFlags('high', true), ...DISABLING_FLAGS]),
 };
 
 function createCodex(setup: AgentSetup): Agent {
@@ -85,18 +86,6 @@ function createCodex(setup: AgentSetup): Agent {
   };
 }
 
-/** With a broken sandbox Codex can read nothing, yet exits 0 with an answer. */
-async function checkSandbox(setup: AgentSetup, { env }: CodexConnection): Promise<Failure | undefined> {
-  const result = await launch(setup, { command: ['codex', 'sandbox', '--', '/bin/sh', '-c', ':'], env });
-  if (isFailure(result)) return result;
-  if (result.exitCode === 0) return undefined;
-  return failure(
-    'not-ready',
-    `Codex's sandbox does not work here (it ${describeExit(result)})`,
-    'Run `codex sandbox -- true` to see why. On Linux it needs user namespaces, which some containers forbid.',
-  );
-}
-
 async function lookUpModels(setup: AgentSetup, { env }: CodexConnection): Promise<ModelChoice[]> {
   const result = await launch(setup, { command: ['codex', 'debug', 'models'], env });
   const catalog = isFailure(result) ? undefined : parseJson(result.stdout, catalogSchema);
@@ -108,6 +97,11 @@ async function lookUpModels(setup: AgentSetup, { env }: CodexConnection): Promis
       tier: rank,
       source: `${rank === 0 ? 'the flagship' : `tier ${rank + 1}`} in \`codex debug models\``,
     }));
+}
+
+function settingFlags(effort: string, isFixer: boolean): string[] {
+  const settings = [...SETTINGS, `model_reasoning_effort=${effort}`, ...(isFixer ? FIXER_SETTINGS : [])];
+  return settings.flatMap((setting) => ['-c', setting]);
 }
 
 async function call(setup: AgentSetup, connection: CodexConnection, request: AgentRequest): Promise<Reply> {
@@ -123,10 +117,7 @@ async function call(setup: AgentSetup, connection: CodexConnection, request: Age
     // A saved session holds the builder's reasoning, and a reviewer's sandbox may read any file.
     ...(request.role === 'build' ? ['--ephemeral'] : []),
     ...['--ignore-user-config', '--ignore-rules', ...connection.args],
-    ...[...SETTINGS, `model_reasoning_effort=${effort}`, ...(isFixer ? FIXER_SETTINGS : [])].flatMap((setting) => [
-      '-c',
-      setting,
-    ]),
+    ...settingFlags(effort, isFixer),
     ...DISABLING_FLAGS,
     '-',
   ];

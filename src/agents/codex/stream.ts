@@ -10,7 +10,7 @@ import { orLimitOnStderr } from '../stderr-limit.ts';
 import { resetTimeIn } from './quota.ts';
 import type { CodexConnection } from './user-config.ts';
 
-const SIGN_IN = 'Run `codex login`, or set CODEX_API_KEY.';
+export const SIGN_IN = 'Run `codex login`, or set CODEX_API_KEY.';
 
 const itemSchema = z.object({
   type: z.string(),

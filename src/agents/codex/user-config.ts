@@ -27,6 +27,7 @@ const providerSchema = z.looseObject({
 const configSchema = z.looseObject({
   model: z.string().optional(),
   model_provider: z.string().optional(),
+  openai_base_url: z.string().optional(),
   model_providers: z.record(z.string(), providerSchema).optional(),
 });
 
@@ -34,6 +35,11 @@ export interface CodexConnection {
   home: string;
   /** The model in the user's config.toml. */
   model?: string;
+  providerName?: string;
+  /** Its block in config.toml, which a provider that is built in does not have. */
+  provider?: z.infer<typeof providerSchema>;
+  /** Where config.toml points the built-in OpenAI provider. */
+  baseUrl?: string;
   /** False when calls go to an API key or another provider, which a ChatGPT plan's windows say nothing about. */
   spendsSubscription: boolean;
   args: string[];
@@ -66,6 +72,9 @@ export function readConnection(setup: AgentSetup): CodexConnection | Failure {
   return {
     home,
     model: config.model,
+    providerName: config.model_provider,
+    provider,
+    baseUrl: config.openai_base_url,
     spendsSubscription,
     args: overrides.flatMap((override) => ['-c', override]),
     env,

@@ -13,6 +13,7 @@ import {
   wholePrompt,
 } from '../agent.ts';
 import { isFailure, launch } from '../launch.ts';
+import { geminiProbes } from './health.ts';
 import { prepareHome } from './home.ts';
 import { describeSignIn, readSignIn, type SignIn } from './sign-in.ts';
 import { readStream } from './stream.ts';
@@ -35,6 +36,7 @@ export const gemini: Vendor = {
   setupNames: ['.gemini'],
   keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_CLOUD_ACCESS_TOKEN'],
   create: createGemini,
+  probes: geminiProbes,
 };
 
 function createGemini(setup: AgentSetup): Agent {

@@ -22,7 +22,10 @@ export interface AgentProfile {
 }
 
 /** In these rules the last match wins, so the order of the keys matters. */
-export function profileFor(request: AgentRequest, runDirectory: string): AgentProfile {
+export function profileFor(
+  request: Pick<AgentRequest, 'role' | 'copy' | 'materials'>,
+  runDirectory: string,
+): AgentProfile {
   const reading = {
     '*': 'deny',
     glob: 'allow',
@@ -36,6 +39,11 @@ export function profileFor(request: AgentRequest, runDirectory: string): AgentPr
   const copy = relative(runDirectory, request.copy);
   const edit = { '*': 'deny', [`${copy}/*`]: 'allow', [`${copy}/.git`]: 'deny', [`${copy}/.git/*`]: 'deny' };
   return { name: 'lapping-fix', tools: ['edit', 'glob', 'grep', 'read', 'write'], permission: { ...reading, edit } };
+}
+
+/** It lasts between runs, because OpenCode installs packages into it. */
+export function configHomeOf(setup: AgentSetup): string {
+  return join(setup.cacheDirectory, 'opencode-config');
 }
 
 /** An empty config home keeps out the user's plugins, MCP servers and instructions; their providers are carried over. */
@@ -63,8 +71,7 @@ export function environmentFor(setup: AgentSetup, profile?: AgentProfile): Envir
   const named = [...JSON.stringify(used).matchAll(/\{env:(\w+)\}/g)].map(([, name = '']) => name);
   return {
     ...allowListedEnvironment(OWN_VARIABLE, [...named, ...(setup.settings.passEnv ?? [])]),
-    // It lasts between runs, because OpenCode installs packages into it.
-    XDG_CONFIG_HOME: makePrivateFolder(join(setup.cacheDirectory, 'opencode-config')),
+    XDG_CONFIG_HOME: makePrivateFolder(configHomeOf(setup)),
     OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
     OPENCODE_DISABLE_PROJECT_CONFIG: '1',
     OPENCODE_DISABLE_CLAUDE_CODE: '1',

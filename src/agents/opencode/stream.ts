@@ -11,7 +11,7 @@ import { orLimitOnStderr } from '../stderr-limit.ts';
 import type { AgentProfile } from './config.ts';
 
 export const VARIANT = 'high';
-const SIGN_IN = 'Run `opencode auth login`, or set DEEPSEEK_API_KEY or OPENCODE_API_KEY.';
+export const SIGN_IN = 'Run `opencode auth login`, or set DEEPSEEK_API_KEY or OPENCODE_API_KEY.';
 // An ordinary failure, such as a missing file, has the same status; only the text tells them apart.
 const DENIAL = /specified a rule|rejected permission|unavailable tool/;
 

@@ -1,6 +1,7 @@
 import type { Failure } from '../../agents/agent.ts';
 import type { Halt } from '../../model/outcome.ts';
 import { limitHalt } from '../../quota/halts.ts';
+import { suggestionOf } from '../question.ts';
 import { Halted, type Run } from '../run.ts';
 
 const TITLES = { plan: 'planner', build: 'builder', grade: 'reviewer' } as const;
@@ -10,7 +11,7 @@ export function haltWithoutAnswer(run: Run, agent: string, role: keyof typeof TI
   return {
     kind: 'no-answer',
     message: `The ${TITLES[role]}, ${agent}, gave no usable answer: ${failure.reason.replace(/\.$/, '')}.`,
-    suggestion: `${failure.suggestion ? `${failure.suggestion} ` : ''}\`lapping resume\` asks it again.`,
+    suggestion: [suggestionOf(failure) ?? [], '`lapping resume` asks it again.'].flat().join(' '),
   };
 }
 

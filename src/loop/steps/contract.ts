@@ -1,3 +1,4 @@
+import type { Failure } from '../../agents/agent.ts';
 import { parseContractDraft } from '../../agents/answers.ts';
 import { VENDORS } from '../../agents/registry.ts';
 import { commandInItem } from '../../contract/done-when.ts';
@@ -18,6 +19,7 @@ import { anyVendorOf } from '../../model/vendor.ts';
 import { firstToReset, limitHalt } from '../../quota/halts.ts';
 import type { Consultant } from '../consult.ts';
 import { recentRuns } from '../past-runs.ts';
+import { isAboutSetUp, SEE_DOCTOR } from '../question.ts';
 import { Halted, type Run } from '../run.ts';
 import { sealContract, unseal } from '../run-secrets.ts';
 
@@ -66,6 +68,7 @@ async function fromHistory(run: Run): Promise<Sourced | undefined> {
 export async function draftContractStep(run: Run, consultant: Consultant, step: string): Promise<void> {
   const drafters = reviewersOf(run.state.stages);
   const limits: Halt[] = [];
+  const failures: Failure[] = [];
   for (const name of drafters) {
     const assignment = { role: 'contract' } as const;
     const result = await consultant.consult({
@@ -83,10 +86,12 @@ export async function draftContractStep(run: Run, consultant: Consultant, step: 
           'Nothing from the copy reached your tree. Run lapping with `--goal TEXT`, so that no draft is needed.',
       });
     if (result.kind === 'failure' && result.cause === 'limit') limits.push(limitHalt(run.agent(name), result));
+    if (result.kind === 'failure') failures.push(result);
     if (result.kind === 'failure') run.note(`${name} drafted no contract: ${result.reason}.`);
     else if (!result.value.goal || result.deniedReads.length > 0) break;
     else return settle(run, { contract: withoutPowers(result.value), source: 'draft' });
   }
+  refuseIfShutIn(run, drafters, failures);
   const goal = await run.asker?.purpose();
   if (goal?.trim()) return settle(run, { contract: contractForGoal(goal), source: 'asked' });
   const limit = firstToReset(limits);
@@ -97,10 +102,21 @@ export async function draftContractStep(run: Run, consultant: Consultant, step: 
     drafters.length === 0 && run.state.stages.length > 0
       ? ` Reviewing it also needs ${anyVendorOf(VENDORS)}, and none is installed.`
       : '';
+  const isSetUpAtFault = install !== '' || failures.some(isAboutSetUp);
   throw new LappingError(
     'The purpose of this change cannot be told, and without it nothing can be held to a scope.',
-    `Say what it is for with \`--goal "..."\`, or give a whole contract with \`--contract FILE\`.${install}`,
+    `Say what it is for with \`--goal "..."\`, or give a whole contract with \`--contract FILE\`.${install}${isSetUpAtFault ? ` ${SEE_DOCTOR}` : ''}`,
   );
+}
+
+/** With no reviewer in reach, asking for the purpose would only put off the same failure. */
+function refuseIfShutIn(run: Run, drafters: readonly string[], failures: readonly Failure[]): void {
+  const shutIn = failures.filter(({ cause }) => cause === 'shut-in');
+  const { reason, suggestion } = shutIn.at(-1) ?? {};
+  if (!reason || shutIn.length < drafters.length) return;
+  const message = `No reviewer can be called: ${reason}.`;
+  if (run.state.plan.preset === 'contract') throw new LappingError(message, suggestion ?? SEE_DOCTOR);
+  throw new Halted({ kind: 'no-answer', message, suggestion: `${suggestion} \`lapping resume\` goes on from here.` });
 }
 
 export async function settle(run: Run, { contract: written, source }: Sourced): Promise<void> {

@@ -19,7 +19,7 @@ import { type Known, mergeRound } from '../../triage/merge.ts';
 import { askReviewer, type Reading, type Told } from '../ask-reviewer.ts';
 import type { Consultant } from '../consult.ts';
 import type { Step } from '../next.ts';
-import { statusOf } from '../question.ts';
+import { statusOf, suggestionOf } from '../question.ts';
 import type { Run } from '../run.ts';
 import { readLines } from '../settled.ts';
 
@@ -115,7 +115,7 @@ function describeOutcome(
     return {
       status: statusOf(last),
       reason: `${parts ? `part ${parts.asked} of ${parts.of}: ` : ''}${limit && !last.isReserved ? 'usage limit: ' : ''}${last.reason}`,
-      suggestion: last.suggestion,
+      suggestion: suggestionOf(last),
       limit,
       halt: statusOf(last) === 'unavailable' ? limitToWaitFor(run, stage, limit) : undefined,
     };
