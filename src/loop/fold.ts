@@ -183,7 +183,7 @@ function changesFrom(state: RunState, event: Exclude<RunEvent, BuildEvent>): Par
     case 'nothing-to-commit':
       return { ...settled(state, event.snapshot), commitIntent: undefined };
     case 'receipts-intended':
-      return { receipts: state.receipts ?? { commits: [], uncovered: [] } };
+      return { receipts: state.receipts ?? { commits: [], partlyReviewed: [] } };
     case 'receipts-settled':
       return { receipts: event.outcome };
     case 'noted':

@@ -114,12 +114,9 @@ export function parseNoteLine(line: string): NoteLine {
 
 /** What a run has come to in the notes. */
 export const receiptsOutcomeSchema = z.object({
-  /** Those that have a receipt of this run. */
-  commits: z.array(z.string()),
-  /** Those of them that it does not cover. */
-  uncovered: z.array(z.string()),
-  /** Uncommitted work with a receipt, which covers a commit of exactly that. */
-  uncommittedTree: z.string().optional(),
+  commits: z.array(z.string()).describe('Those that have a receipt of this run.'),
+  partlyReviewed: z.array(z.string()).describe('Those of them with paths that the run did not answer for.'),
+  uncommittedTree: z.string().optional().describe('Work with a receipt, which covers a commit of exactly that.'),
   failure: z.string().optional(),
 });
 export type ReceiptsOutcome = z.infer<typeof receiptsOutcomeSchema>;

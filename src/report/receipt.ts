@@ -4,7 +4,7 @@ import { groupBy } from '../model/group-by.ts';
 import type { LocalFolders } from '../model/paths.ts';
 import type { PathGroup, ReceiptReview, ReceiptsOutcome } from '../model/receipt.ts';
 import { currentChecks, findingsWithIds, hasReviewed, lastRound, type RunState } from '../model/state.ts';
-import { count, listSome, plainLine, shorten, unique } from '../model/text.ts';
+import { listSome, plainLine, shorten, unique } from '../model/text.ts';
 import type { Unit } from '../model/unit.ts';
 import { reportFindings } from './findings.ts';
 import { withoutLocalPaths } from './local-paths.ts';
@@ -73,7 +73,7 @@ function tally(state: RunState, findings: Finding[], tree?: string): Pick<Receip
 /** As it may leave this machine. Secrets are masked before this, since one that was cut short is not recognised. */
 export function forSharing(review: ReceiptReview, folders: LocalFolders): ReceiptReview {
   const clean = (text: string, limit = MAX_TEXT): string =>
-    shorten(plainLine(withoutLocalPaths({ text }, folders).text.replace(MACHINE_PATH, '(path)')), limit);
+    shorten(plainLine(withoutLocalPaths(text, folders).replace(MACHINE_PATH, '(path)')), limit);
   const cleanAll = (items: string[]): string[] => items.slice(0, MAX_ITEMS).map((item) => clean(item));
   const cleanTerms = ({ goal, inScope, nonGoals, doneWhen }: Contract): Contract => ({
     goal: clean(goal, MAX_GOAL),
@@ -110,10 +110,8 @@ export function groupPaths(paths: readonly string[], reasonFor: (path: string) =
 }
 
 /** What a run's report has to say of its receipts. That they were written goes without saying. */
-export function describeReceipts({ failure, uncovered }: ReceiptsOutcome): string[] {
+export function describeReceipts({ failure, partlyReviewed }: ReceiptsOutcome): string[] {
   if (failure !== undefined) return [failure];
-  const ids = listSome(uncovered.map((id) => id.slice(0, 7)));
-  return uncovered.length === 0
-    ? []
-    : [`The receipts do not cover ${count(uncovered.length, 'commit')} (${ids}); \`lapping verify\` says why.`];
+  const ids = listSome(partlyReviewed.map((id) => id.slice(0, 7)));
+  return ids ? [`Not all of ${ids} was reviewed, so \`lapping verify\` will name a gap.`] : [];
 }

@@ -3,6 +3,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
 import { processesMentioning } from '../../src/process/process-table.ts';
+import { receiptsOn } from '../receipts/support.ts';
 import { killAt, listPoints } from '../support/kill.ts';
 import { finding, GOAL, numberedLines, Scenario } from '../support/scenario.ts';
 
@@ -60,6 +61,7 @@ function outcomeOf(box, report) {
     findings: report.findings.map(({ claim, outcome }) => [claim, outcome]),
     commits: report.commits.length,
     history: box.git('log', '--format=%T %B'),
+    covered: report.receipts.commits.map((id) => receiptsOn(box, id).map(({ tree, range }) => [tree, range.later])),
     calls: box.calls().map(({ role, round }) => `${role} ${round}`),
     files,
     index,
@@ -83,7 +85,7 @@ export async function killAtEveryPoint(mode) {
     expect(expected).toMatchObject({ verdict: 'pass', mode, commits: 1, findings: [['bug', 'fixed']] });
     expect(expected.files['main.txt']).toContain(lines({ 2: 'mended', 11: 'not staged' }));
     const wanted = ['red-checks-judged #1', 'rename main.txt #2', 'link test/old.txt #1', 'link .git/index.lock #1'];
-    expect(points).toEqual(expect.arrayContaining([...wanted, 'start git commit #1']));
+    expect(points).toEqual(expect.arrayContaining([...wanted, 'start git commit #1', 'end git update-ref #1']));
     expect(undoPoints).toEqual(expect.arrayContaining(['end git update-ref #1', 'rename .git/index #1']));
   });
 

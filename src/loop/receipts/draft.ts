@@ -12,7 +12,7 @@ import { packageVersion } from '../../process/package-root.ts';
 import { forSharing, groupPaths } from '../../report/receipt.ts';
 import { maskWithin } from '../../rules/mask.ts';
 import type { Run } from '../run.ts';
-import { reasonLeftOut, type Span } from './spans.ts';
+import type { Span } from './spans.ts';
 
 /** One for each commit of the span that holds something of its own, and one for what is left uncommitted. */
 export async function draftReceipts(run: Run, span: Span): Promise<Receipt[]> {
@@ -69,7 +69,9 @@ type PathJudge = (path: string) => UnreviewedReason | undefined;
 /** For a commit, or for the uncommitted rest: which of its paths the run did not answer for. */
 function findUnreviewed(run: Run, span: Span, listed: readonly ListedCommit[]): (commit?: ListedCommit) => PathJudge {
   const { graded, readTrees, skipped, uncommittedTree = '' } = span;
-  const leftOut = reasonLeftOut(run);
+  const { isPrivate, isExcluded, isNamed } = run.filter(span.setAside);
+  const leftOut: PathJudge = (path) =>
+    isPrivate(path) ? 'private' : isExcluded(path) ? 'excluded' : isNamed(path) ? undefined : 'not-chosen';
   const own = new Map(run.state.commits.map(({ id, unreviewed }) => [id, unreviewed?.paths ?? []]));
   const positions = new Map(listed.map(({ id }, index) => [id, index]));
   const lastRead = readTrees.has(uncommittedTree)

@@ -46,7 +46,7 @@ async function write(run: Run, units: readonly Unit[], { hasPassed = true } = {}
     const { message, suggestion } = toProblem(error);
     const wayOn = hasPassed ? ` \`lapping resume ${state.run.slice(-4)}\` then writes them, with no model call.` : '';
     const failure = `The receipts could not be ${hasPassed ? 'written' : 'taken back'}: ${message} ${suggestion}${wayOn}`;
-    outcome = { commits: [], uncovered: [], failure: await maskSecrets(failure) };
+    outcome = { commits: [], partlyReviewed: [], failure: await maskSecrets(failure) };
   }
   run.emit({ type: 'receipts-settled', outcome });
 }
@@ -54,7 +54,7 @@ async function write(run: Run, units: readonly Unit[], { hasPassed = true } = {}
 function summarize(receipts: readonly Receipt[]): ReceiptsOutcome {
   return {
     commits: receipts.flatMap(({ commit }) => commit?.id ?? []),
-    uncovered: receipts.flatMap(({ commit, unreviewed }) => (commit && unreviewed.length > 0 ? commit.id : [])),
+    partlyReviewed: receipts.flatMap(({ commit, unreviewed }) => (commit && unreviewed.length > 0 ? commit.id : [])),
     uncommittedTree: receipts.find(({ commit }) => !commit)?.tree,
   };
 }

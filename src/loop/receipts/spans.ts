@@ -1,10 +1,14 @@
 import { findIgnored } from '../../git/worktree.ts';
 import { isFromPlan, lastRuling } from '../../model/build-state.ts';
-import type { ReceiptReview, UnreviewedReason } from '../../model/receipt.ts';
+import type { SetAside, SkippedFile } from '../../model/change.ts';
+import type { ReceiptReview } from '../../model/receipt.ts';
 import { isUsable } from '../../model/state.ts';
 import type { Unit } from '../../model/unit.ts';
 import { describeFinish, describeUnit } from '../../report/receipt.ts';
 import type { Run } from '../run.ts';
+
+/** The other reasons are about the working tree. `private` is for a credentials file that was deleted. */
+const SKIPPED_IN_COMMITS: SkippedFile['reason'][] = ['binary', 'generated', 'lock', 'submodule', 'private'];
 
 /** Commits that were reviewed as one change: a finishing pass, a requirement, or a step of a plan. */
 export interface Span {
@@ -17,6 +21,7 @@ export interface Span {
   readTrees: ReadonlySet<string>;
   /** In a plan: the last commit that was graded, and the commit of the plan itself that came before the step. */
   graded?: { until: string; after?: string };
+  setAside: SetAside;
   /** Why no reviewer had to read a path. */
   skipped: ReadonlyMap<string, string>;
 }
@@ -32,7 +37,7 @@ export async function spansOf(run: Run, units: readonly Unit[]): Promise<Span[]>
 }
 
 function spanOfChange({ state, frozen }: Run, unit?: Unit): Span {
-  const { change, snapshot, tree } = frozen;
+  const { change, snapshot, tree, setAside } = frozen;
   const rounds = state.stages.flatMap(({ skipped, rounds }) => (skipped ? [] : rounds.filter(isUsable)));
   return {
     base: change.base,
@@ -40,11 +45,12 @@ function spanOfChange({ state, frozen }: Run, unit?: Unit): Span {
     uncommittedTree: tree === snapshot.headTree ? undefined : tree,
     review: unit ? describeUnit(state, unit, lastRuling(unit)?.tree ?? tree) : describeFinish(state),
     readTrees: new Set(rounds.map((round) => round.tree)),
-    skipped: new Map(change.skipped.map(({ path, reason }) => [path, reason])),
+    setAside,
+    skipped: new Map(reasonsOf(change.skipped)),
   };
 }
 
-function spanOfStep({ state, journal }: Run, unit: Unit): Span[] {
+function spanOfStep({ state, journal, frozen }: Run, unit: Unit): Span[] {
   const { base, endedAt, record, commits } = unit;
   const tree = lastRuling(unit)?.tree;
   if (!endedAt || !tree) return [];
@@ -55,7 +61,7 @@ function spanOfStep({ state, journal }: Run, unit: Unit): Span[] {
   const described = events.findLast(
     (event) => event.type === 'frozen' && event.tree === tree && event.change.base === base,
   );
-  const skipped = described?.type === 'frozen' ? described.change.skipped : [];
+  const { change, setAside } = described?.type === 'frozen' ? described : frozen;
   const documents = [record, state.plan.build?.planFile].flatMap((path) => (path ? [[path, 'plan'] as const] : []));
   const planParent = (): string | null => {
     const made = events.findIndex((event) => event.type === 'committed' && event.commit === base);
@@ -68,9 +74,14 @@ function spanOfStep({ state, journal }: Run, unit: Unit): Span[] {
       review: describeUnit(state, unit, tree),
       readTrees: new Set([tree]),
       graded: { until: endedAt, after: isOnPlan ? base : undefined },
-      skipped: new Map([...skipped.map(({ path, reason }) => [path, reason] as const), ...documents]),
+      setAside,
+      skipped: new Map([...reasonsOf(change.skipped), ...documents]),
     },
   ];
+}
+
+function reasonsOf(skipped: readonly SkippedFile[]): (readonly [string, string])[] {
+  return skipped.flatMap(({ path, reason }) => (SKIPPED_IN_COMMITS.includes(reason) ? [[path, reason] as const] : []));
 }
 
 /** The words of a file that stays out of the commits must stay out of the notes too. */
@@ -80,11 +91,4 @@ async function hasHiddenContract(run: Run): Promise<boolean> {
   return (
     files.length > 0 && (files.some(run.filter().isPrivate) || (await findIgnored(run.repository, files)).size > 0)
   );
-}
-
-/** Why the run's selection kept a path from its reviewers. */
-export function reasonLeftOut(run: Run): (path: string) => UnreviewedReason | undefined {
-  const { isPrivate, isExcluded, isNamed } = run.filter();
-  return (path) =>
-    isPrivate(path) ? 'private' : isExcluded(path) ? 'excluded' : isNamed(path) ? undefined : 'not-chosen';
 }
