@@ -3,6 +3,7 @@ import type { RunResult } from '../loop/engine.ts';
 import { toProblem } from '../model/error.ts';
 import type { RunEvent } from '../model/event.ts';
 import type { Report } from '../model/report.ts';
+import { findCallingAgent } from '../process/calling-agent.ts';
 import { buildReport, errorReport } from '../report/build-report.ts';
 import { maskWithin } from '../rules/mask.ts';
 import type { RunOptions } from './options.ts';
@@ -24,7 +25,11 @@ export async function reportOn(
       listener.abort(error);
     }
   };
-  const host = { signal: signal ? AbortSignal.any([signal, listener.signal]) : listener.signal, observe };
+  const host = {
+    signal: signal ? AbortSignal.any([signal, listener.signal]) : listener.signal,
+    observe,
+    callingAgent: findCallingAgent(),
+  };
   const report = await inRepository({ C: cwd }, (repository) => run({ repository, host })).then(
     ({ state, workDirectory }) => buildReport(state, workDirectory),
     async (error: unknown) => {
