@@ -35,7 +35,8 @@ async function findCleanMerges({ git }: Source, merges: readonly string[]): Prom
       ...['log', '--no-walk=unsorted', '--stdin', '--remerge-diff', '--format=%H', '--no-notes', '--no-show-signature'],
       ...['-U0', '--no-color', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none', '--submodule=short'],
     ],
-    { input: `${merges.join('\n')}\n` },
+    // Newest first: git forgets the parents of a commit that it has shown, and would then miss a merge base behind it.
+    { input: `${merges.toReversed().join('\n')}\n` },
   );
   // Git needs to write to try a merge. Where it cannot, none is known to be clean.
   if (exitCode !== 0) return new Set();

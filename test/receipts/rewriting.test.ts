@@ -143,6 +143,19 @@ describe('a merge', () => {
     expect(await coverage(box)).toEqual([0, 'rebased']);
   });
 
+  test('that is clean is known as such behind an earlier one', async () => {
+    const box = onBranch();
+    box.commit({ 'main.txt': lines({ 5: 'ours' }) }, 'Ours');
+    commitOnMain(box, { 'main.txt': lines({ 25: 'theirs' }) });
+    box.git('merge', '--quiet', '--no-edit', 'main');
+    box.git('switch', '--quiet', '--create', 'side', 'HEAD^');
+    box.commit({ 'main.txt': lines({ 5: 'ours, amended' }) }, 'Aside');
+    box.git('switch', '--quiet', 'feature');
+    box.git('merge', '--quiet', '--no-edit', 'side');
+    const hows = await coverage(box, 'main..HEAD');
+    expect(hows.filter((how) => how === 'clean-merge')).toHaveLength(2);
+  });
+
   test('that settles a conflict, even by taking one side, needs a run', async () => {
     const box = onBranch();
     box.commit({ 'main.txt': lines({ 5: 'ours' }) }, 'Ours');
