@@ -237,6 +237,15 @@ describe('undo', () => {
     expect({ ...box.state(), refs: box.git('for-each-ref', 'refs/heads') }).toEqual(before);
   });
 
+  test('is not held up by notes that git cannot read', async () => {
+    const box = uncommitted(fixing());
+    box.git('update-ref', NOTES, box.git('rev-parse', 'HEAD:half.js'));
+    const before = box.state();
+    expect((await finish(box)).receipts.failure).toContain('could not be written');
+    expect((await box.lapping(['undo'])).outcome).toBe('undone');
+    expect(box.state()).toEqual(before);
+  });
+
   test('that meets a locked ref says so, and is completed by the next', async () => {
     const box = uncommitted(fixing());
     const before = box.state();

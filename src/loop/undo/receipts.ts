@@ -17,7 +17,9 @@ export async function receiptsAtStake(repository: Repository, entry: PastEntry):
     return receipts && { ...receipts, text: entry.journal.load(receipts.saved) };
   }
   if (!entry.state.receipts) return undefined;
-  const { objects, receipts } = await findReceipts(repository, entry.state.run);
+  // Notes that git cannot read cover nothing, and must not keep the user from their files.
+  const { objects = [], receipts = [] } =
+    (await findReceipts(repository, entry.state.run).catch(() => undefined)) ?? {};
   return receipts.length > 0 ? { count: receipts.length, objects, text: JSON.stringify(receipts) } : undefined;
 }
 
