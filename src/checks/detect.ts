@@ -1,43 +1,85 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
-import { parseJson } from '../model/json.ts';
 import { lstatIfPresent, readTextIfPresent } from '../process/files.ts';
-
-const manifestSchema = z.object({ scripts: z.object({ test: z.string() }) });
+import { isFitForCheck, readManifest, recipeCommands, scriptCommands } from './project-scripts.ts';
 
 const PACKAGE_MANAGERS = [
-  ['pnpm-lock.yaml', 'pnpm test'],
-  ['yarn.lock', 'yarn test'],
-  ['bun.lock', 'bun run test'],
-  ['bun.lockb', 'bun run test'],
+  ['pnpm-lock.yaml', 'pnpm'],
+  ['yarn.lock', 'yarn'],
+  ['bun.lock', 'bun'],
+  ['bun.lockb', 'bun'],
 ] as const;
+
+const PYTHON_FILES = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
+
+/** The files at a project's root. */
+class Project {
+  constructor(private readonly root: string) {}
+
+  has(...names: string[]): boolean {
+    return names.some((name) => existsSync(join(this.root, name)));
+  }
+
+  read(name: string): string {
+    const path = join(this.root, name);
+    return (lstatIfPresent(path)?.isFile() && readTextIfPresent(path)) || '';
+  }
+
+  /** The first of these scripts in package.json that can serve as a check. */
+  script(...names: string[]): string | undefined {
+    const manifest = readManifest(this.read('package.json'));
+    const name = names.find((each) => {
+      const commands = scriptCommands(manifest, each);
+      // `npm init` writes a script that only fails.
+      return isFitForCheck(commands) && !commands[0]?.includes('no test specified');
+    });
+    const [named] = /^(pnpm|yarn|bun)(?=@)/.exec(manifest.packageManager ?? '') ?? [];
+    const manager = PACKAGE_MANAGERS.find(([lock]) => this.has(lock))?.[1] ?? named ?? 'npm';
+    // `bun test` is Bun's own runner.
+    return name && `${manager} ${name === 'test' && manager !== 'bun' ? name : `run ${name}`}`;
+  }
+
+  target(name: string): string | undefined {
+    const makefile = this.read('GNUmakefile') || this.read('makefile') || this.read('Makefile');
+    return isFitForCheck(recipeCommands(makefile, name)) ? `make ${name}` : undefined;
+  }
+
+  /** A Python tool that the project names or has a file for, as it is run there. */
+  python(command: string, ...ownFiles: string[]): string | undefined {
+    const tool = new RegExp(`\\b${command.split(' ')[0]}\\b`);
+    if (!this.has(...ownFiles) && !PYTHON_FILES.some((name) => tool.test(this.read(name)))) return undefined;
+    return `${this.has('uv.lock') ? 'uv run ' : this.has('poetry.lock') ? 'poetry run ' : ''}${command}`;
+  }
+}
 
 /** The command that the project's own files suggest for its tests. */
 export function detectTestCommand(root: string): string | undefined {
-  const has = (name: string): boolean => existsSync(join(root, name));
-  const read = (name: string): string =>
-    (lstatIfPresent(join(root, name))?.isFile() && readTextIfPresent(join(root, name))) || '';
-
-  if (hasTestScript(read('package.json'))) return PACKAGE_MANAGERS.find(([lock]) => has(lock))?.[1] ?? 'npm test';
-  if (has('Cargo.toml')) return 'cargo test';
-  if (has('go.mod')) return 'go test ./...';
-  const namesPytest = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'].some(
-    (name) => read(name).includes('pytest'),
-  );
-  if (namesPytest || ['pytest.ini', 'conftest.py', 'tests/conftest.py'].some(has))
-    return has('uv.lock') ? 'uv run pytest' : has('poetry.lock') ? 'poetry run pytest' : 'pytest';
-  if (has('pom.xml')) return has('mvnw') ? './mvnw test' : 'mvn test';
-  if (has('build.gradle') || has('build.gradle.kts')) return has('gradlew') ? './gradlew test' : 'gradle test';
-  if (has('Gemfile') && has('spec')) return 'bundle exec rspec';
-  if (has('Gemfile') && has('Rakefile')) return 'bundle exec rake test';
-  return /^test\s*:(?!=)/m.test(read('Makefile')) ? 'make test' : undefined;
+  const project = new Project(root);
+  const script = project.script('test', 'test:ci', 'test:run');
+  if (script) return script;
+  if (project.has('Cargo.toml')) return 'cargo test';
+  if (project.has('go.mod')) return 'go test ./...';
+  const pytest = project.python('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py');
+  if (pytest) return pytest;
+  if (project.has('pom.xml')) return project.has('mvnw') ? './mvnw test' : 'mvn test';
+  if (project.has('build.gradle', 'build.gradle.kts')) return project.has('gradlew') ? './gradlew test' : 'gradle test';
+  if (project.has('Gemfile') && project.has('spec')) return 'bundle exec rspec';
+  if (project.has('Gemfile') && project.has('Rakefile')) return 'bundle exec rake test';
+  return project.target('test');
 }
 
-function hasTestScript(manifest: string): boolean {
-  const script = parseJson(manifest, manifestSchema)?.scripts.test ?? '';
-  // `npm init` writes a script that only fails.
-  return script.trim() !== '' && !script.includes('no test specified');
+/** The same for its linter. The project's own word comes before its language's usual tool. */
+export function detectLintCommand(root: string): string | undefined {
+  const project = new Project(root);
+  const own = project.script('lint', 'lint:check', 'lint:ci') ?? project.target('lint');
+  if (own) return own;
+  if (project.has('Cargo.toml')) return 'cargo clippy';
+  if (project.has(...['yml', 'yaml', 'toml', 'json'].map((extension) => `.golangci.${extension}`)))
+    return 'golangci-lint run';
+  if (project.has('go.mod')) return 'go vet ./...';
+  if (project.has('Gemfile') && project.has('.rubocop.yml')) return 'bundle exec rubocop';
+  // Ruff's settings can turn fixing on.
+  return project.python('ruff check --no-fix', 'ruff.toml', '.ruff.toml') ?? project.python('flake8', '.flake8');
 }
 
 const INSTALLERS = [
