@@ -19,6 +19,8 @@ export interface ChangeOptions extends CommonOptions, Allowance {
   contract?: string;
   config?: string;
   trust?: boolean;
+  /** No flag: the pre-commit hook sets it, to do without what is not trusted. */
+  rulesAlone?: boolean;
   stages?: string[];
   yes?: boolean;
   keepWork?: boolean;
@@ -194,6 +196,12 @@ export function addCommitOptions(command: Command, edits: 'fixes' | 'work'): Com
   );
 }
 
+export function failOnOption(): Option {
+  return new Option('--fail-on <severity>', 'the lowest severity of an open finding that gives exit 10')
+    .choices(SEVERITIES)
+    .default('major');
+}
+
 export function addReviewOptions(command: Command): Command {
   addChangeOptions(command, {
     range: 'these commits, whatever is checked out or edited',
@@ -226,11 +234,7 @@ export function addReviewOptions(command: Command): Command {
         ]),
     )
     .optionsGroup('Reviewing:')
-    .addOption(
-      new Option('--fail-on <severity>', 'the lowest severity of an open finding that gives exit 10')
-        .choices(SEVERITIES)
-        .default('major'),
-    )
+    .addOption(failOnOption())
     .option('--max-findings <n>', 'exit 10 also when more than n findings are open, however slight', wholeNumber)
     .option('--max-files <n>', 'review at most n files, source first; any more make it incomplete', positiveNumber)
     .option('--panel', 'four finders at once: bug, security, performance and quality')

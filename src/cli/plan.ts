@@ -58,6 +58,7 @@ export async function planWithSettings(
     repositoryId: repository.commonDir,
     configFile,
     trust: options.trust ?? false,
+    rulesAlone: options.rulesAlone,
     askTrust: asker && ((powers) => asker.trust(powers)),
     standIns: work?.standIns,
   });

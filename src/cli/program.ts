@@ -4,6 +4,7 @@ import { defineDoctor } from './define/doctor.ts';
 import { defineHistory } from './define/history.ts';
 import { defineInit } from './define/init.ts';
 import { defineMcp } from './define/mcp.ts';
+import { definePreCommit } from './define/pre-commit.ts';
 import { defineRuns } from './define/runs.ts';
 import { defineTools } from './define/tools.ts';
 import { defineVerify } from './define/verify.ts';
@@ -35,6 +36,7 @@ export function createProgram(args: readonly string[]): Command {
   defineHistory(program);
   defineVerify(program);
   defineDoctor(program);
+  definePreCommit(program);
   defineInit(program);
   defineTools(program);
   defineMcp(program);

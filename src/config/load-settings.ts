@@ -11,7 +11,7 @@ import { combineBuild } from './build-settings.ts';
 import { sortPrivateGlobs } from './private-list.ts';
 import { combineRules } from './rules.ts';
 import { parseSettings, type Settings } from './settings.ts';
-import { isTrusted, listPowers, recordTrust, trustRecord } from './trust.ts';
+import { forRulesAlone, isTrusted, listPowers, recordTrust, trustRecord } from './trust.ts';
 import { readUserFile, userSettingsFile } from './user-files.ts';
 
 export class NotTrusted extends LappingError {}
@@ -22,6 +22,8 @@ export interface SettingsRequest {
   repositoryId: string;
   configFile?: string;
   trust: boolean;
+  /** Only the rules will run, so untrusted settings are no error: what needs trust is left out. */
+  rulesAlone?: boolean;
   /** Present at a terminal. */
   askTrust?: (powers: string[]) => Promise<boolean>;
   /** Present when the working tree may hold the files of the commits under review. */
@@ -57,14 +59,16 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
   const prompts = project?.promptsFile ?? user?.promptsFile;
   // Held to its limit before the trust record hashes it whole.
   const promptOverrides = prompts && readUserFile(prompts, 'prompt file');
-  if (project && !request.configFile) await requireTrust(request, project, user?.settings);
+  const isWhole = !project || configFile !== undefined || (await mayUseWhole(request, project, user?.settings));
 
-  const [under, over] = [user?.settings ?? {}, project?.settings ?? {}];
+  const [under, written] = [user?.settings ?? {}, project?.settings ?? {}];
+  const over = isWhole ? written : forRulesAlone(written, under);
+  const leftOut = isWhole ? [] : listPowers({ rules: written.rules, allowSecretsIn: written.allowSecretsIn }, under);
   return {
     settings: {
       ...under,
       ...over,
-      agents: { ...user?.agents, ...project?.agents },
+      agents: { ...user?.agents, ...(isWhole && project?.agents) },
       rules: combineRules(under.rules, over.rules),
       build: combineBuild(under.build, over.build),
       // A repository can add to what the user keeps private or guards, never take away from it.
@@ -79,7 +83,11 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       ? [
           `The reviewed commits change ${relativeInside(root, configFile)}, which --config has this review use as it stands.`,
         ]
-      : undefined,
+      : leftOut.length > 0
+        ? [
+            `${SETTINGS_FILE} is not trusted, so it may not ${leftOut.join('; ')}. Read it, then run \`lapping pre-commit --trust\`.`,
+          ]
+        : undefined,
   };
 }
 
@@ -139,20 +147,22 @@ function isFile(path: string): boolean {
   }
 }
 
-async function requireTrust(
+async function mayUseWhole(
   request: SettingsRequest,
   { name, file, settings, namedFiles }: Layer,
   user: Settings | undefined,
-): Promise<void> {
+): Promise<boolean> {
   const powers = listPowers(settings, user);
-  if (powers.length === 0) return;
+  if (powers.length === 0) return true;
   const record = trustRecord(request.repositoryId, settings, powers, namedFiles);
-  if (isTrusted(record)) return;
+  if (isTrusted(record)) return true;
   if (!request.trust && !(await request.askTrust?.(powers))) {
+    if (request.rulesAlone) return false;
     throw new NotTrusted(
       `${name} is not trusted as it stands. It would ${powers.join('; ')}.`,
       'Read it, then run again with `--trust`. That is remembered until these settings or their scripts change.',
     );
   }
   recordTrust(record, file);
+  return true;
 }

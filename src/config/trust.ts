@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { RULES_STAGE } from '../model/plan.ts';
+import { SECRET_RULE } from '../model/rule.ts';
 import { sha256 } from '../model/text.ts';
 import { lstatIfPresent, writePrivateFile } from '../process/files.ts';
 import { turnsSecretScanOff } from './rules.ts';
@@ -44,6 +45,13 @@ export function listPowers(settings: Settings, user: Settings = {}): string[] {
     ...replaced.map((key) => `replace your own setting "${key}"`),
     ...(hasModelStage ? [] : ['pass a change that no model has reviewed']),
   ];
+}
+
+/** What the rules can take from untrusted settings: all that needs no trust. */
+export function forRulesAlone({ rules = {}, private: globs }: Settings, user: Settings = {}): Settings {
+  const isGuarded = (id: string): boolean => id === SECRET_RULE || (user.rules?.add ?? []).some((own) => own.id === id);
+  const [add, off] = [rules.add?.filter(({ id }) => !isGuarded(id)), rules.off?.filter((id) => !isGuarded(id))];
+  return { private: globs, rules: { ...rules, add, off } };
 }
 
 /**

@@ -46,6 +46,18 @@ export function* eachChangedLine(filePatch: string): Generator<ChangedLine> {
   }
 }
 
+/** The patch with only these lines left as added. The others become context, and the hunks' counts are not mended. */
+export function keepAddedLines(filePatch: string, isKept: (line: number) => boolean): string {
+  let next: number | undefined;
+  const rewrite = (line: string): string => {
+    if (line.startsWith('@@ ')) next = Number(HUNK_HEADER.exec(line)?.[2]);
+    else if (line.startsWith('diff --git ')) next = undefined;
+    else if (next !== undefined && /^[+ ]/.test(line) && !isKept(next++)) return ` ${line.slice(1)}`;
+    return line;
+  };
+  return filePatch.split('\n').map(rewrite).join('\n');
+}
+
 // Latin-1 maps each byte to one character, so any encoding survives the round trip.
 export function hunksBetween(before: Buffer, after: Buffer): Hunk[] {
   const [old, now] = [before.toString('latin1'), after.toString('latin1')];

@@ -7,6 +7,9 @@ const GUARDED_HOOKS = ['pre-commit', 'commit-msg'];
 
 const LIST_UNSTAGED = 'git -c core.quotePath=true diff --no-ext-diff --no-relative --no-renames --name-only';
 
+/** Tells a hook which tree lapping has reviewed and is committing. */
+export const REVIEWED_TREE_VARIABLE = 'LAPPING_REVIEWED_TREE';
+
 export interface Guard {
   parent: string | null;
   tree: string;
@@ -41,6 +44,7 @@ export function writeGuardedHooks(directory: string, hooks: ReadonlyMap<string, 
       'trap : INT TERM HUP',
       ...reservedVariables().map((name) => `unset ${name}`),
       ...['GIT_CONFIG_PARAMETERS', 'GIT_REFLOG_ACTION'].map(restoreVariable),
+      `export ${REVIEWED_TREE_VARIABLE}=${guard.tree}`,
       // Listing takes a look at every file, and only a hook can stage a hunk between the two lists.
       ...(GUARDED_HOOKS.includes(name)
         ? [isRun ? `unstaged_before=$(${LIST_UNSTAGED}) || exit 1` : 'unstaged_before=']

@@ -10,6 +10,7 @@ import { matchPaths } from '../model/paths.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Report } from '../model/report.ts';
 import { forUnreviewedText, type RuleResults, type RuleSet } from '../model/rule.ts';
+import type { RunState } from '../model/state.ts';
 import { count, sha256 } from '../model/text.ts';
 import { buildReport } from '../report/build-report.ts';
 import { applyRules } from '../rules/apply.ts';
@@ -26,11 +27,11 @@ const NO_TREE = '';
 
 export interface PatchReview {
   report: Report;
+  state: RunState;
   /** Every file that was scanned, for a format that shows the code beside a finding. */
   texts: PatchText[];
 }
 
-/** Runs the rules on a patch. Its events are folded in memory and never stored, so there is no run to name or resume. */
 export async function reviewPatch(
   { name, text }: PatchFile,
   plan: Plan,
@@ -38,26 +39,35 @@ export async function reviewPatch(
 ): Promise<PatchReview> {
   const commits = readPatch(text, name);
   const sorted = await sortPatch(netChange(commits, name), plan, repository);
+  const coverage = `${count(sorted.paths.length, 'file')}${commits.length > 1 ? ` of ${commits.length} commits` : ''} in ${name}`;
+  const notes: string[] = [];
+  // A shell's `$(...)` strips the last line end too, so this is no reason to refuse.
+  if (text.startsWith('+', text.lastIndexOf('\n') + 1))
+    notes.push('The patch stops in an added line that has no line end, so it may be cut off.');
+  if (/^Merge: [0-9a-f]{7,} [0-9a-f]{7,}/m.test(text))
+    notes.push('The patch names a merge, whose own changes `git log -p` leaves out. --range reads them.');
+  return reviewSorted(sorted, plan, coverage, notes);
+}
+
+/** Runs the rules. Its events are folded in memory and never stored, so there is no run to name or resume. */
+export async function reviewSorted(
+  sorted: SortedPatch,
+  plan: Plan,
+  coverage: string,
+  notes: readonly string[] = [],
+): Promise<PatchReview> {
   const texts = [...sorted.files, ...sorted.unreviewedText];
   let state = initialState({ type: 'run-started', formatVersion: JOURNAL_VERSION, run: '', plan });
   const emit = (event: RunEvent): void => {
     state = fold(state, event);
   };
 
-  const coverage = `${count(sorted.paths.length, 'file')}${commits.length > 1 ? ` of ${commits.length} commits` : ''} in ${name}`;
   emit(frozenEvent(sorted, coverage));
   if (plan.given) {
     const contract = await maskWithin(plan.given.contract);
     emit({ type: 'contract-settled', contract, source: plan.given.source, hash: sha256(renderContract(contract)) });
   }
-  // A shell's `$(...)` strips the last line end too, so this is no reason to refuse.
-  if (text.startsWith('+', text.lastIndexOf('\n') + 1))
-    emit({ type: 'noted', note: 'The patch stops in an added line that has no line end, so it may be cut off.' });
-  if (/^Merge: [0-9a-f]{7,} [0-9a-f]{7,}/m.test(text))
-    emit({
-      type: 'noted',
-      note: 'The patch names a merge, whose own changes `git log -p` leaves out. --range reads them.',
-    });
+  for (const note of notes) emit({ type: 'noted', note });
   const isAllowed = matchPaths(plan.allowSecretsIn, { anywhere: true });
   emit(secretsScanned(state, await scanSecrets(texts.filter(({ path }) => !isAllowed(path)))));
   if (plan.rules) {
@@ -65,7 +75,7 @@ export async function reviewPatch(
     emit({ type: 'rules-applied', ...reconcileHits(results, [], { isReview: true, canTriage: false }) });
   }
   emit({ type: 'run-stopped', ...decideVerdict(state) });
-  return { report: { ...buildReport(state), run: null, coverage }, texts };
+  return { report: { ...buildReport(state), run: null, coverage }, state, texts };
 }
 
 async function applyToPatch({ files, unreviewedText }: SortedPatch, rules: RuleSet): Promise<RuleResults> {
