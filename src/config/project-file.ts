@@ -13,6 +13,8 @@ export interface ProjectFile {
   path: string;
   bytes?: Buffer;
   text: string;
+  /** Should it have to be created. */
+  isExecutable?: boolean;
 }
 
 export interface FileOutcome {
@@ -39,11 +41,11 @@ export function writeProjectFiles(root: string, edits: readonly [ProjectFile, st
       );
     }
   }
-  return edits.map(([{ name, path, bytes, text: before }, text]) => {
+  return edits.map(([{ name, path, bytes, text: before, isExecutable }, text]) => {
     if (text === before) return { path: name, status: 'unchanged' };
     const mode = lstatIfPresent(path)?.mode;
     mkdirSync(dirname(path), { recursive: true });
-    writePrivateFile(path, encodeLike(bytes, text), mode ?? 0o666);
+    writePrivateFile(path, encodeLike(bytes, text), mode ?? (isExecutable ? 0o777 : 0o666));
     if (mode !== undefined) chmodSync(path, mode);
     return { path: name, status: bytes ? 'updated' : 'created' };
   });

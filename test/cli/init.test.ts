@@ -266,8 +266,14 @@ describe('bad input is an error, and nothing is written', () => {
     expect([(await initWithYes(box)).error.suggestion, box.status()]).toEqual([expect.stringMatching(/^Install/), '']);
   });
 
-  test('plain `init`', async () => {
-    expect((await project().lapping(['init'])).error.suggestion).toContain('lapping init --build');
+  test.each([
+    [['--builder', 'codex'], '--build is missing'],
+    [['--build', '--hooks'], 'cannot be used with'],
+    [['--hooks', 'post-commit'], 'Allowed choices are pre-commit, pre-push'],
+  ])('flags that do not go together: %j', async (flags, message) => {
+    const box = project();
+    const { exitCode, error } = await box.lapping(['init', '--yes', ...flags]);
+    expect([exitCode, error.message, box.status()]).toEqual([2, expect.stringContaining(message), '']);
   });
 });
 

@@ -7,6 +7,7 @@ import { listNextSteps, listWarnings } from '../init/describe.ts';
 import { addedPowers, type Consent, powersOfAnswers, settleTrust } from '../init/draft-trust.ts';
 import { type InitOptions, readFlags } from '../init/flags.ts';
 import { printOutcome } from '../init/outcome.ts';
+import { setUp } from '../init/plain/set-up.ts';
 import { recommend } from '../init/recommend.ts';
 import { draftSettings } from '../init/settings-draft.ts';
 import { survey } from '../init/survey.ts';
@@ -17,18 +18,18 @@ const HOW_TO_ANSWER =
   'Nothing was written. Run the same command at a terminal, or add --yes to take these answers, with a flag for each one to change.';
 
 export async function init(options: InitOptions): Promise<void> {
-  if (!options.build) {
+  const given = readFlags(options);
+  if (!options.build && Object.values(given).some((answer) => answer !== undefined)) {
     throw new LappingError(
-      '`lapping init` needs --build. Only a build is set up this way; `lapping` and `lapping review` need no settings.',
-      'Run `lapping init --build`.',
+      'These flags answer the questions of `lapping init --build`, and --build is missing.',
+      'Add --build, or leave them out. `lapping init --help` says which they are.',
     );
   }
-  const given = readFlags(options);
   await withSession(options, async (session) => {
     const controller = new AbortController();
     session.host.signal.addEventListener('abort', () => controller.abort());
     try {
-      await setUpBuild(options, given, session, controller);
+      await (options.build ? setUpBuild(options, given, session, controller) : setUp(options, session, controller));
     } catch (error) {
       if (!controller.signal.aborted) throw error;
       process.stderr.write('Interrupted. Nothing was written.\n');

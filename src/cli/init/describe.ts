@@ -6,26 +6,40 @@ import type { Paint } from '../../report/paint.ts';
 import { underHeading } from '../listing.ts';
 import { QUESTIONS } from './questions.ts';
 import type { Recommendation } from './recommend.ts';
-import { availableAgents, type Survey } from './survey.ts';
+import { availableAgents, type Survey, type Tools } from './survey.ts';
 
-export function describeSurvey(found: Survey, paint: Paint): string[] {
-  const orNone = (names: readonly string[]): string => listSome(names, 10) || 'none';
-  const rows: [string, string][] = [
+export const NOT_TRUSTED = `${SETTINGS_FILE} is not trusted yet: --trust allows what it would do, so read it first.`;
+
+type Row = [label: string, value: string];
+
+function orNone(names: readonly string[]): string {
+  return listSome(names, 10) || 'none';
+}
+
+export function describeTools(found: Tools, more: readonly Row[], paint: Paint): string[] {
+  const rows: Row[] = [
     ['agent CLIs', orNone(found.vendors)],
     ['command agents', orNone(found.commandAgents)],
-    ['.claude/agents', orNone(found.roles)],
     ['test command', found.testCommand ?? 'none'],
-    ['setup command', found.setupCommand ?? 'none'],
-    ['remotes', `${orNone(found.remotes)}; gh is ${found.hasGh ? '' : 'not '}installed`],
-    ['plan', found.plan.exists ? found.plan.file : `none yet; it will be ${found.plan.file}`],
-    ['looks private', orNone(found.privateFolders.map((folder) => `${folder}/`))],
-    ...found.risks.map(({ kind, places }): [string, string] => [kind, orNone(places)]),
+    ...more,
   ];
   const width = Math.max(...rows.map(([label]) => label.length));
   return underHeading([
     paint('bold', 'Found'),
     ...rows.map(([label, value]) => `${label.padEnd(width)}  ${plainLine(value)}`),
   ]);
+}
+
+export function describeSurvey(found: Survey, paint: Paint): string[] {
+  const rows: Row[] = [
+    ['setup command', found.setupCommand ?? 'none'],
+    ['.claude/agents', orNone(found.roles)],
+    ['remotes', `${orNone(found.remotes)}; gh is ${found.hasGh ? '' : 'not '}installed`],
+    ['plan', found.plan.exists ? found.plan.file : `none yet; it will be ${found.plan.file}`],
+    ['looks private', orNone(found.privateFolders.map((folder) => `${folder}/`))],
+    ...found.risks.map(({ kind, places }): Row => [kind, orNone(places)]),
+  ];
+  return describeTools(found, rows, paint);
 }
 
 export function describeQuestions({ answers, reasons }: Recommendation, paint: Paint): string[] {
@@ -67,7 +81,7 @@ export function listNextSteps({ plan }: Survey, files: readonly FileOutcome[], i
   const planWord = /^\w[\w./-]*$/.test(plan.file) ? plan.file : 'FILE';
   return [
     ...(written.length > 0 ? [`Read and commit ${written.join(' and ')}. Nothing was committed.`] : []),
-    ...(isTrusted ? [] : [`${SETTINGS_FILE} is not trusted yet: --trust allows what it would do, so read it first.`]),
+    ...(isTrusted ? [] : [NOT_TRUSTED]),
     ...(plan.exists
       ? [`Run \`${build}\` to work through ${plan.file}, one step at a time.`]
       : [

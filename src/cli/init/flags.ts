@@ -1,4 +1,5 @@
 import { LappingError } from '../../model/error.ts';
+import type { HookName } from '../../model/hooks.ts';
 import type { InitAnswers } from '../../model/init-answers.ts';
 import { withForwardSlashes } from '../../model/paths.ts';
 import type { Seat } from '../../model/seat.ts';
@@ -11,6 +12,9 @@ export const MAX_ENTRY_LENGTH = 1000;
 
 export interface InitOptions extends CommonOptions, Partial<Pick<InitAnswers, 'pullRequests' | 'mergeBy'>> {
   build?: boolean;
+  skill?: boolean;
+  /** True for both. */
+  hooks?: true | HookName;
   yes?: boolean;
   builder?: string;
   reviewer?: string;

@@ -21,9 +21,18 @@ type Entry = JsoncChange & { current: unknown };
 
 /** The repository's settings file as these answers would leave it. */
 export function draftSettings(answers: InitAnswers, found: Survey, settings: CurrentSettings): SettingsDraft {
-  const text = [...agentEntries(answers, settings), ...projectEntries(answers, found, settings)]
+  return withEntries(
+    settings,
+    [...agentEntries(answers, settings), ...projectEntries(answers, found, settings)],
+    HEADER,
+  );
+}
+
+/** `template` is what a file that does not exist yet starts from. */
+export function withEntries({ file }: CurrentSettings, entries: readonly Entry[], template: string): SettingsDraft {
+  const text = entries
     .filter(({ value, current }) => !isDeepStrictEqual(value, current))
-    .reduce(editJsonc, settings.file.bytes ? settings.file.text : HEADER);
+    .reduce(editJsonc, file.bytes ? file.text : template);
   return { text, settings: parseSettings(text, `${SETTINGS_FILE} as it would be written`) };
 }
 

@@ -14,11 +14,14 @@ const DEFAULT_PLAN = 'PLAN.md';
 /** The likeliest first, each in any case. */
 const PLAN_NAMES = ['plan.md', 'docs/plan.md', 'todo.md', 'docs/todo.md', 'roadmap.md', 'docs/roadmap.md'];
 
-/** What a look at the repository and at PATH shows. It starts no program but git. */
-export interface Survey {
+export interface Tools {
   vendors: string[];
   commandAgents: string[];
   testCommand: string | null;
+}
+
+/** What a look at the repository and at PATH shows. It starts no program but git. */
+export interface Survey extends Tools {
   setupCommand: string | null;
   remotes: string[];
   hasGh: boolean;
@@ -27,6 +30,14 @@ export interface Survey {
   roles: string[];
   privateFolders: string[];
   risks: RiskSign[];
+}
+
+export function findTools(root: string, settings: CurrentSettings): Tools {
+  return {
+    vendors: VENDORS.flatMap(({ name, program }) => (findProgram(program) ? name : [])),
+    commandAgents: Object.entries(settings.merged.agents ?? {}).flatMap(([name, { command }]) => (command ? name : [])),
+    testCommand: detectTestCommand(root) ?? null,
+  };
 }
 
 export async function survey(repository: Repository, settings: CurrentSettings): Promise<Survey> {
@@ -41,9 +52,7 @@ export async function survey(repository: Repository, settings: CurrentSettings):
   const privateFolders = findPrivateFolders([...paths, ...ignored]);
   const planFile = settings.project.build?.plan ?? findPlan(root, settings.user.build?.plan);
   return {
-    vendors: VENDORS.flatMap(({ name, program }) => (findProgram(program) ? name : [])),
-    commandAgents: Object.entries(settings.merged.agents ?? {}).flatMap(([name, { command }]) => (command ? name : [])),
-    testCommand: detectTestCommand(root) ?? null,
+    ...findTools(root, settings),
     setupCommand: detectSetupCommand(root) ?? null,
     remotes,
     hasGh: findProgram('gh') !== undefined,
@@ -63,7 +72,7 @@ function findPlan(root: string, usersChoice: string | undefined): string {
 }
 
 /** The agents that can be started, the most able first. */
-export function availableAgents({ vendors, commandAgents }: Survey): string[] {
+export function availableAgents({ vendors, commandAgents }: Tools): string[] {
   const found = VENDORS.filter(({ name }) => vendors.includes(name));
   const frontier = found
     .filter(({ tier }) => tier !== 'cheap')
