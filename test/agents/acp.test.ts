@@ -38,6 +38,15 @@ test('it finds, verifies, fixes and reviews again, with the diffs in its prompts
   expect(env).not.toHaveProperty('OPENAI_API_KEY');
 });
 
+test('it builds, and may edit as the builder but not as the reviewer of a build', async () => {
+  const edit = (write) => [{ tool: 'edit', path: 'half.js', write }];
+  const box = withAgent({ builder: edit(FIXED), independent: edit(BUGGY) }, {}, { build: { axes: ['fit'] } });
+  box.write({ 'half.js': BEFORE });
+  expect((await box.lapping(['build', 'Halve numbers'])).verdict).toBe('pass');
+  expect(box.git('show', 'HEAD:half.js')).toBe(FIXED.trim());
+  expect(choices(box, 'independent')).toEqual(['reject_once']);
+});
+
 test('a reviewer may read what it was given and nothing else, and a fixer may also edit the copy', async () => {
   const requests = [
     [{ tool: 'read', path: 'half.js' }, true, true],

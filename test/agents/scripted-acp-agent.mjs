@@ -12,6 +12,9 @@ const OPTIONS = ['allow_always', 'reject_always', 'allow_once', 'reject_once'];
 const ANSWERS = {
   reviewer: () => ({ findings: [] }),
   verifier: () => ({ verdicts: [{ id: 'F1', verdict: 'confirmed', scope: 'in-scope', reason: 'scripted' }] }),
+  write: () => ({ criteria: ['It halves', 'It is tested'] }),
+  builder: () => ({ summary: 'Scripted work' }),
+  independent: () => ({ scores: { fit: 9 }, findings: [] }),
   fixer: () => ({ fixed: ['F1'], declined: [] }),
 };
 const modelOption = (currentValue) => [

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { parseReview } from '../../src/agents/answers.ts';
 import { readStream as readClaude } from '../../src/agents/claude/stream.ts';
 import { readStream as readCodex } from '../../src/agents/codex/stream.ts';
+import { readStream as readGemini } from '../../src/agents/gemini/stream.ts';
 import { checkExport, readStream as readOpenCode } from '../../src/agents/opencode/stream.ts';
 import { excessInOutput } from '../../src/agents/output-limits.ts';
 import { parseJson } from '../../src/model/json.ts';
@@ -43,6 +44,17 @@ const VENDORS = {
       },
       { type: 'item.completed', item: { type: 'agent_message', text: JSON.stringify(ANSWER) } },
       { type: 'turn.completed', usage: { input_tokens: 1, output_tokens: 2 } },
+    ],
+  },
+  'Gemini CLI': {
+    read: (stdout) => readGemini(exited(stdout), request, {}),
+    events: [
+      { type: 'init', model: 'pro' },
+      { type: 'message', role: 'assistant', content: CLEAN },
+      { type: 'tool_use', tool_id: '1', tool_name: 'read_file', parameters: { file_path: '/elsewhere' } },
+      { type: 'tool_result', tool_id: '1', status: 'error', error: { message: 'Path not in workspace' } },
+      { type: 'message', role: 'assistant', content: JSON.stringify(ANSWER) },
+      { type: 'result', status: 'success', stats: { total_tokens: 3, input_tokens: 1, output_tokens: 2 } },
     ],
   },
   OpenCode: {
