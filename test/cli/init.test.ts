@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox.ts';
 import { KEYS, openTerminal } from '../support/terminal.ts';
 
-const { enter, down, space, interrupt } = KEYS;
+const { enter, down, up, space, interrupt } = KEYS;
 const [SETTINGS, WORKFLOW] = ['.lapping.jsonc', 'docs/workflow.md'];
 const INIT = ['init', '--build'];
 const TOPICS = ['stored-data', 'security', 'money'];
@@ -314,7 +314,7 @@ describe('at a terminal', () => {
     await expect.poll(terminal.text).toContain('Change which?');
     await terminal.answer('', space, down, down, space, down, space);
     const steps = [
-      ['Which agent builds?', down, down, down],
+      ['Which agent builds?', down, up],
       ['Which model for codex?', 'm'],
       ['Which agent reviews?'],
       ['Which model for claude?'],

@@ -4,7 +4,14 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { findProgram } from '../../src/process/environment.ts';
 import { BIN } from './sandbox.ts';
 
-export const KEYS = { enter: '\r', down: '\u001b[B', left: '\u001b[D', space: ' ', interrupt: '\u0003' };
+export const KEYS = {
+  enter: '\r',
+  down: '\u001b[B',
+  up: '\u001b[A',
+  left: '\u001b[D',
+  space: ' ',
+  interrupt: '\u0003',
+};
 
 const IN_A_TERMINAL = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
 
