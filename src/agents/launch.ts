@@ -99,9 +99,10 @@ export async function launch(
   }
 }
 
-/** The settings have no say in this limit. Later words may be long, or hold the user's provider. */
+/** The settings have no say in this limit. A long command is named by the words before its first flag. */
 function queryTimeOut(command: readonly string[], seconds: number): Failure {
-  const asked = `\`${command.slice(0, 2).join(' ')}\``;
+  const whole = command.join(' ');
+  const asked = `\`${whole.length > 50 ? whole.split(' -')[0] : whole}\``;
   return failure(
     'timeout',
     `${asked} timed out after ${seconds} s`,

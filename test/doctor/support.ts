@@ -14,7 +14,7 @@ const json = (value) => ({ stdout: JSON.stringify(value) });
 const SOUND = {
   claude: { 'auth status$': json({ loggedIn: true, authMethod: 'claude.ai', email: 'test@example.invalid' }) },
   codex: {
-    'features list$': {},
+    '^features list': {},
     '^login status': { stderr: 'Logged in using ChatGPT' },
     '^sandbox': {},
     '^debug models': json({ models: [{ slug: 'scripted-top', priority: 1, visibility: 'list' }] }),

@@ -87,7 +87,7 @@ test('a flag that the help only mentions, or has a longer form of, is missing', 
 });
 
 test.each([
-  ['flags', { 'features list$': { stderr: 'Error: Unknown feature flag: goals', exit: 1 } }, 'flag: goals', 'codex@'],
+  ['flags', { '^features list': { stderr: 'Error: Unknown feature flag: goals', exit: 1 } }, 'flag: goals', 'codex@'],
   ['sandbox', { '^sandbox': { write: 'written' } }, 'wrote a file', 'codex sandbox'],
   ['version', { '^--version': { stderr: 'Error: Missing optional dependency', exit: 1 } }, 'Missing', 'codex@'],
 ])('a Codex whose %s is amiss is not ready', async (name, changes, detail, remedy) => {
@@ -107,6 +107,19 @@ test("a fault in Codex's own settings is told once, and a sign-in that cannot be
   expect(problems).toEqual([{ message: expect.stringContaining('config.toml'), suggestion: expect.any(String) }]);
   expect(agent.codex.check.sandbox.status).toBe('not-checked');
   expect(agent.claude).toMatchObject({ state: 'unconfirmed', check: { 'signed-in': { status: 'not-checked' } } });
+});
+
+test('every fault has a remedy, also one that nobody foresaw, and spoils no other vendor', async () => {
+  const box = sandbox();
+  box.env.DEEPSEEK_API_KEY = 'dummy';
+  standIn(box, 'opencode', { '^models': { stderr: 'Error: database is locked', exit: 1 } });
+  standIn(box, 'claude');
+  standIn(box, 'codex');
+  box.write({ [join(box.home, '.claude/settings.json/a-folder')]: '' });
+  const { agent } = await doctor(box);
+  expect(agent.opencode.check.model).toMatchObject(fault('database is locked', 'npm install -g opencode-ai@'));
+  expect(agent.claude.check.installed).toMatchObject(fault('EISDIR', '`claude`'));
+  expect(agent.codex.model).toBe('scripted-top');
 });
 
 test('a CLI that hangs is ended and asked nothing more', async () => {
@@ -186,7 +199,7 @@ test('a local server that is down fails doctor and a run alike, before any call'
   );
   const report = await box.lapping(GOAL);
   expect(report).toMatchObject({ verdict: 'incomplete', calls: 0 });
-  expect(report.obstacles[0].message).toContain(`nothing listens at ${server.host}`);
+  expect(report.obstacles[0].message).toContain(`nothing accepts a connection at ${server.host}`);
   expect(asked().filter(({ line }) => line.startsWith('-p'))).toEqual([]);
 });
 

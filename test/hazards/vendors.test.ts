@@ -19,7 +19,7 @@ async function review(scripts, env = {}) {
     // An optional stage at its limit does not pause the run, so all three are asked.
     stages: VENDORS.map((agent) => ({ agent, optional: true })),
   });
-  const { stages, verdict, commits } = await box.lapping(RUN, { env });
+  const { stages, verdict, commits } = await box.lapping(RUN, { env: { ...env, LAPPING_NETWORK: 'open' } });
   expect(commits).toHaveLength(verdict === 'pass' ? 1 : 0);
   return { verdict, stages: stages.slice(-3).map(({ status, reason }) => `${status}: ${reason}`) };
 }

@@ -53,7 +53,7 @@ async function tryOptions(
   env: Environment,
   options: readonly string[],
 ): Promise<Failure | undefined> {
-  const result = await launch(setup, { command: ['codex', ...options, 'features', 'list'], env });
+  const result = await launch(setup, { command: ['codex', 'features', 'list', ...options], env });
   if (isFailure(result)) return result;
   if (result.exitCode === 0) return undefined;
   return failure('not-ready', `given lapping's settings, Codex ${describeExit(result)}`);

@@ -1,3 +1,4 @@
+import { systemSuggestion } from '../../model/error.ts';
 import {
   type AgentHealth,
   type HealthCheck,
@@ -12,7 +13,7 @@ import { addKnownSecrets, secretsAmong } from '../../process/known-secrets.ts';
 import { isLoopback } from '../../process/network.ts';
 import type { Agent, AgentSetup, Endpoint, Failure, ModelChoice, Vendor } from '../agent.ts';
 import { isFailure } from '../launch.ts';
-import { checkFlags, checkVersion } from './program.ts';
+import { checkFlags, checkVersion, howToReinstall } from './program.ts';
 import { isNetworkAssumed, whyCannotStart, whyUnreachable } from './reach.ts';
 
 /** What the rules on quota make of an agent: how its windows stand, if that is known, and which model would review. */
@@ -29,9 +30,14 @@ class Examination {
   private readonly seen = new Map<VendorCheck, Observation>();
   isOver = false;
 
+  /** `lastResort` is the remedy for a fault that names none. */
+  constructor(private readonly lastResort: string) {}
+
   note(name: VendorCheck, result: Observation | Failure): void {
     if (isFailure(result) && result.cause === 'timeout') this.isOver = true;
-    const { status, detail, remedy } = isFailure(result) ? observe('fault', result.reason, result.suggestion) : result;
+    const { status, detail, remedy } = isFailure(result)
+      ? observe('fault', result.reason, result.suggestion ?? this.lastResort)
+      : result;
     const isRepeat = status === 'fault' && [...this.seen.values()].some((earlier) => earlier.detail === detail);
     if (!isRepeat) this.seen.set(name, { status, detail, remedy });
   }
@@ -62,9 +68,16 @@ export async function examineVendor(
     const absent = observe('note', `${vendor.program} is not on PATH`, `To use it: \`${vendor.installCommand}\`.`);
     return { ...about, state: 'not-installed', checks: [{ name: 'installed', ...absent }] };
   }
-  const examination = new Examination();
+  const examination = new Examination(howToReinstall(vendor));
   examination.note('installed', observe('ok', path));
-  const found = setup && (await probe(vendor, setup, examination, weighQuota));
+  const unreadable = (error: unknown): undefined => {
+    // One of the CLI's own files. The other vendors are still worth a look.
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    const remedy =
+      systemSuggestion(error.message) ?? `Run \`${vendor.program}\` to see what is wrong with its settings.`;
+    examination.note('installed', observe('fault', `its files cannot be used: ${error.message}`, remedy));
+  };
+  const found = setup && (await probe(vendor, setup, examination, weighQuota).catch(unreadable));
   const checks = examination.list(setup ? ABOVE : 'there is no work directory to run it in');
   // An unknown quota keeps the top tier, and stops no run.
   const hasGaps = checks.some((check) => check.status === 'not-checked' && check.name !== 'quota');

@@ -9,13 +9,17 @@ function installTested({ installCommand, testedVersion }: Vendor): string {
   return `\`${installCommand}${installCommand.startsWith('npm ') ? `@${testedVersion}` : ''}\``;
 }
 
+export function howToReinstall(vendor: Vendor): string {
+  return `Install the tested version: ${installTested(vendor)}.`;
+}
+
 async function query(vendor: Vendor, setup: AgentSetup, args: readonly string[]): Promise<ProgramResult | Failure> {
   const env = vendor.probes?.environment(setup) ?? basicEnvironment();
   const command = [vendor.program, ...args];
   const result = await launch(setup, { command, env });
   if (isFailure(result) ? result.cause === 'timeout' : result.exitCode === 0) return result;
   const reason = isFailure(result) ? result.reason : `\`${command.join(' ')}\` ${describeExit(result)}`;
-  return failure('not-ready', reason, `Install it again: ${installTested(vendor)}.`);
+  return failure('not-ready', reason, howToReinstall(vendor));
 }
 
 export async function checkVersion(
@@ -45,9 +49,8 @@ export async function checkFlags(vendor: Vendor, probes: Probes, setup: AgentSet
   if (isFailure(result)) return result;
   const listed = flagsIn(`${result.stdout}\n${result.stderr}`);
   const missing = probes.flags.filter((flag) => !listed.has(flag));
-  const remedy = `Install the tested version: ${installTested(vendor)}.`;
-  if (missing.length > 0) return observe('fault', `its help lacks ${missing.join(', ')}`, remedy);
+  if (missing.length > 0) return observe('fault', `its help lacks ${missing.join(', ')}`, howToReinstall(vendor));
   const refusal = await probes.tryOptions?.(setup);
-  if (refusal) return { ...refusal, suggestion: refusal.suggestion ?? remedy };
+  if (refusal) return refusal;
   return observe('ok', `its help lists the ${count(probes.flags.length, 'flag')} that lapping passes`);
 }

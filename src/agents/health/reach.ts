@@ -28,7 +28,10 @@ export async function whyUnreachable(endpoint: Endpoint): Promise<Problem | unde
     return { message: 'this sandbox has no network', suggestion: leave ?? 'Run lapping outside the sandbox.' };
   if (local) {
     const start = 'Start the server, or mend its address in the settings of the CLI.';
-    return { message: `nothing listens at ${local.host}`, suggestion: leave ? `${start} If it runs: ${leave}` : start };
+    return {
+      message: `nothing accepts a connection at ${local.host}`,
+      suggestion: leave ? `${start} If it runs: ${leave}` : start,
+    };
   }
   if (endpoint === 'unknown' || !hasOnlyLoopback()) return undefined;
   return {

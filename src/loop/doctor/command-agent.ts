@@ -19,7 +19,7 @@ export function examineCommandAgent(
     checks: [
       { name: 'installed', ...installed },
       { name: 'signed-in', ...observe('not-checked', 'only a call could tell') },
-      { name: 'sandbox', ...observe('note', 'none: it runs in the copy, with your rights') },
+      { name: 'sandbox', ...observe('note', 'none: it starts in the copy, with your rights') },
       { name: 'model', ...observe('note', model ?? 'not stated in the settings') },
     ],
   };
