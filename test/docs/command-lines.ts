@@ -7,18 +7,24 @@ const PLACEHOLDER = /^[A-Z][A-Z_=.:]*$|^<.*>$|^\[|[|$…]|\.\.\.$/;
 
 /** The arguments of each call of lapping in some shell text. */
 export function callsIn(text) {
-  const starts = text.replace(/\\\n/g, ' ').matchAll(/(?:^|[|&;(]|\b(?:npx|exec|if|then|run:|entry:)|^\s*[-$!])\s*lapping(?= |$)(.*)/gm);
+  const starts = text
+    .replace(/\\\n/g, ' ')
+    .matchAll(/(?:^|[|&;(]|\b(?:npx|exec|if|then|run:|entry:)|^\s*[-$!])\s*lapping(?= |$)(.*)/gm);
   return [...starts].map(([, rest]) => {
     const words = rest.replace(/\)"?(\s.*)?$/, (end) => (rest.includes('(') ? end : '')).match(WORD) ?? [];
     const end = words.findIndex((word) => ENDS_COMMAND.test(word));
-    return words.slice(0, end < 0 ? undefined : end).map((word) => word.replace(/;$/, '').replace(/^(["'])(.*)\1$/, '$2'));
+    return words
+      .slice(0, end < 0 ? undefined : end)
+      .map((word) => word.replace(/;$/, '').replace(/^(["'])(.*)\1$/, '$2'));
   });
 }
 
 /** What the real parser has against these arguments. A flag may stand without its value, as it does in prose. */
 export function problemWith(args) {
   const program = createProgram(args);
-  const words = args.flatMap((word) => (/^--[\w-]+=/.test(word) ? word.split(/=(.*)/, 2) : word.replace(/^\[(-.*?)\]?$/, '$1')));
+  const words = args.flatMap((word) =>
+    /^--[\w-]+=/.test(word) ? word.split(/=(.*)/, 2) : word.replace(/^\[(-.*?)\]?$/, '$1'),
+  );
   const optionsOf = (command) => [...command.options, ...program.options];
   const first = words.find((word, index) => !word.startsWith('-') && !words[index - 1]?.startsWith('-'));
   const named = program.commands.find((command) => command.name() === first);

@@ -27,7 +27,11 @@ test("the library page's example", async () => {
   const [example] = codeBlocks(page('docs/library.md'), 'js');
   box.write({ '../example.mjs': example, '../node_modules/.keep': '' });
   symlinkSync(dirname(dirname(BIN)), box.path('../node_modules/lapping'));
-  const { stdout } = await execa(process.execPath, ['../example.mjs'], { cwd: box.root, env: box.env, extendEnv: false });
+  const { stdout } = await execa(process.execPath, ['../example.mjs'], {
+    cwd: box.root,
+    env: box.env,
+    extendEnv: false,
+  });
   expect(stdout.split('\n')).toEqual(['half.js:1 bug', 'A fix has landed.', 'pass']);
 });
 

@@ -61,7 +61,12 @@ describe.each(PAGES)('$path', (each) => {
 });
 
 test('a wrong command, flag, value or pair of flags would be noticed', () => {
-  const wrong = ['lapping reveiw', 'lapping --panel', 'x && lapping review --fail-on=high', 'lapping --staged --range a..b'];
+  const wrong = [
+    'lapping reveiw',
+    'lapping --panel',
+    'x && lapping review --fail-on=high',
+    'lapping --staged --range a..b',
+  ];
   expect(problemsIn(wrong.join('\n'))).toHaveLength(wrong.length);
 });
 
@@ -73,8 +78,12 @@ test.each(commands.map((command) => [command.name(), command]))(
     expect(callsIn(examples).length).toBeGreaterThan(0);
     expect(problemsIn(examples)).toEqual([]);
     expect(page('docs/usage.md').text).toMatch(new RegExp(`\`(lapping )?${name}\\b`));
-    const flags = command.options.filter(({ hidden }) => !hidden).map(({ long, short }) => [long, short].filter(Boolean));
-    expect(flags.filter((names) => !names.some((flag) => new RegExp(`[\` ]${flag}(?![\\w-])`).test(MANUAL)))).toEqual([]);
+    const flags = command.options
+      .filter(({ hidden }) => !hidden)
+      .map(({ long, short }) => [long, short].filter(Boolean));
+    expect(flags.filter((names) => !names.some((flag) => new RegExp(`[\` ]${flag}(?![\\w-])`).test(MANUAL)))).toEqual(
+      [],
+    );
   },
 );
 
