@@ -1,5 +1,6 @@
 import type { Part } from '../diff/parts.ts';
 import type { Role } from '../model/call.ts';
+import { outputForAgents } from '../model/check.ts';
 import { type Claim, type Finding, type Lens, outcomeOf, proposedFix } from '../model/finding.ts';
 import { fenced, plainLine, sha256 } from '../model/text.ts';
 import type { Prompt } from './agent.ts';
@@ -147,12 +148,13 @@ function assignmentParts(templates: Templates, assignment: Assignment, briefing:
 /** A finding as agents see it, in prompts and in `LAPPING_INPUT`. Who raised it is left out, so that it is judged on its merits. */
 export function forAgent(finding: Finding): object {
   const { id, file, line, endLine, severity, category, claim, evidence, standing } = finding;
+  const failed = standing.status === 'confirmed' ? standing.failedCheck : undefined;
   const isWaiting = standing.status === 'new' || standing.status === 'confirmed';
   return {
     ...{ id, file, line, endLine, severity, category, claim, evidence, fix: proposedFix(finding) },
     outcome: isWaiting ? undefined : outcomeOf(finding),
     reason: standing.status === 'new' ? undefined : standing.reason,
     approach: standing.approach,
-    failedCheck: standing.status === 'confirmed' ? standing.failedCheck : undefined,
+    failedCheck: failed && { run: failed.run, output: outputForAgents(failed), isTimeOut: failed.isTimeOut },
   };
 }

@@ -9,7 +9,7 @@ export const checkResultSchema = z.object({
   output: z.string(),
   /** It ran in a fresh checkout, not in the working tree. */
   isFresh: z.boolean().optional(),
-  /** In a build: its output names a file that no agent may see. */
+  /** Its output names a file that no agent may see. */
   isWithheld: z.boolean().optional(),
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
@@ -21,6 +21,12 @@ export type CheckResult = z.infer<typeof checkResultSchema>;
 const checkStandingSchema = z.enum(['green', 'red-before', 'broken']);
 export const checkStandingsSchema = z.record(z.string(), checkStandingSchema);
 export type CheckStandings = z.infer<typeof checkStandingsSchema>;
+
+export function outputForAgents({ output, isWithheld }: Pick<CheckResult, 'output' | 'isWithheld'>): string {
+  return isWithheld
+    ? "(Its output is withheld: it names a file that is private, or the owner's own uncommitted work.)"
+    : output;
+}
 
 export type PlannedCheck = Check & { isDoneWhen: boolean };
 

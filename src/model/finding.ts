@@ -107,7 +107,14 @@ export const standingSchema = z.object({
   /** The user edited the code for it, so if it no longer holds it has been fixed. */
   isEditedFor: z.boolean().optional(),
   /** The check that its last fix turned red, or hung. The next try is its last. */
-  failedCheck: z.object({ run: z.string(), output: z.string(), isTimeOut: z.boolean().optional() }).optional(),
+  failedCheck: z
+    .object({
+      run: z.string(),
+      output: z.string(),
+      isTimeOut: z.boolean().optional(),
+      isWithheld: z.boolean().optional(),
+    })
+    .optional(),
   /** The earlier run in which it was settled. */
   settledIn: z.string().optional(),
   /** Its fix outgrew the contract and was put off; the user can still widen. */

@@ -58,7 +58,7 @@ const findingReportSchema = claimSchema.extend({
   parkedPatch: text.optional().describe('The file that holds its fix, when the fix was held back.'),
   breaches: z.array(breachSchema).optional().describe("The gate's rules that its fix broke."),
   failedCheck: z
-    .object({ run: text, output: text })
+    .object({ run: text, output: text, isTimeOut: z.boolean().optional(), isWithheld: z.boolean().optional() })
     .optional()
     .describe('The check for which its fix was rolled back.'),
   settledIn: text.optional().describe('The earlier run that settled it.'),

@@ -7,8 +7,8 @@ import { maskSecrets } from '../../rules/mask.ts';
 import { Halted, type Run } from '../run.ts';
 import { commitStep } from '../steps/commit.ts';
 import { requireUnchanged } from '../steps/compare.ts';
+import { namesHiddenFile } from '../telltale-output.ts';
 import { switchTo } from './switch.ts';
-import { namesHiddenFile } from './telltale-output.ts';
 
 /** A pre-commit hook that turns the work down is one more check, and the builder's to answer. */
 export async function commitWorkStep(run: Run): Promise<void> {

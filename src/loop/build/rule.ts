@@ -9,11 +9,10 @@ import {
   requireRound,
   requireUnit,
 } from '../../model/build-state.ts';
-import { checkKey } from '../../model/check.ts';
+import { checkKey, outputForAgents } from '../../model/check.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import { count, listSome, thousands } from '../../model/text.ts';
 import type { BuildRound } from '../../model/unit.ts';
-import { outputForAgents } from '../../report/build/for-agents.ts';
 import { summaryForOwner } from '../../report/build/rounds.ts';
 import { rule } from '../../triage/ruling.ts';
 import type { Run } from '../run.ts';

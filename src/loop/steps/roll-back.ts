@@ -78,9 +78,13 @@ export async function judgeTrialStep(run: Run): Promise<void> {
 }
 
 /** Each finding gets one more try, by itself and with the check's output. */
-async function blame(run: Run, fix: LandedFix, { run: command, output, status }: CheckResult): Promise<Move[]> {
+async function blame(
+  run: Run,
+  fix: LandedFix,
+  { run: command, output, status, isWithheld }: CheckResult,
+): Promise<Move[]> {
   const isTimeOut = status === 'timed-out' || undefined;
-  const failedCheck = { run: command, output, isTimeOut };
+  const failedCheck = { run: command, output, isTimeOut, isWithheld };
   const findings = findingsWithIds(run.state, fix.ids);
   const isLastTry = findings.some(({ standing }) => standing.failedCheck);
   const parked = isLastTry ? await park(run, fix.from, fix.to) : undefined;

@@ -1,6 +1,6 @@
 import type { Objection } from '../../model/build.ts';
 import { lastRuling } from '../../model/build-state.ts';
-import type { CheckResult } from '../../model/check.ts';
+import { outputForAgents } from '../../model/check.ts';
 import type { Claim, Finding } from '../../model/finding.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import type { BuildRound, Unit } from '../../model/unit.ts';
@@ -14,12 +14,6 @@ function describeClaim({ severity, file, line, claim, evidence, fix }: Claim): s
   ]
     .filter(Boolean)
     .join('\n');
-}
-
-export function outputForAgents({ output, isWithheld }: Pick<CheckResult, 'output' | 'isWithheld'>): string {
-  return isWithheld
-    ? "(Its output is withheld: it names a file that is private, or the owner's own uncommitted work.)"
-    : output;
 }
 
 function describeObjection({ text, output }: Objection): string {

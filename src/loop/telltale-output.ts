@@ -1,9 +1,9 @@
 import { join, posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { isOverlong } from '../../contract/terms.ts';
-import { unique } from '../../model/text.ts';
-import { lstatIfPresent } from '../../process/files.ts';
-import type { Run } from '../run.ts';
+import { isOverlong } from '../contract/terms.ts';
+import { unique } from '../model/text.ts';
+import { lstatIfPresent } from '../process/files.ts';
+import type { Run } from './run.ts';
 
 const WORD = /[^\s:'"`(),]+/g;
 
