@@ -17,8 +17,8 @@ test.each(README_CALLS.map((args) => [args.join(' '), args]))('the README: lappi
   if (NEEDS_A_RUN.includes(args[0])) await box.lapping(args[0] === 'resume' ? ['--fixer', 'me'] : []);
   if (args[0] === 'resume') box.write({ 'half.js': FIXED });
   const { exitCode, stdout, stderr } = await box.spawn(args);
-  // The scripted reviewer finds a bug, which a review leaves open. Away from a terminal `init` asks by pausing.
-  const expected = args[0] === 'review' && !args.includes('rules') ? [0, 10] : args[0] === 'init' ? [30] : [0];
+  // The scripted reviewer finds a bug, which a review leaves open.
+  const expected = args[0] === 'review' && !args.includes('rules') ? [0, 10] : [0];
   expect(expected, `${stdout}\n${stderr}`).toContain(exitCode);
 });
 
