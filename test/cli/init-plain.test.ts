@@ -62,9 +62,12 @@ describe('the settings', () => {
   });
 
   test('the schema is named only where the project itself installs lapping', async () => {
-    const box = project({ '.gitignore': 'node_modules\n', 'node_modules/lapping/schemas/settings.schema.json': '{}' });
+    const box = project({
+      '.gitignore': 'node_modules\n',
+      'node_modules/lapping/dist/schemas/settings.schema.json': '{}',
+    });
     await box.lapping(['init']);
-    expect(settingsOf(box)).toEqual({ $schema: './node_modules/lapping/schemas/settings.schema.json' });
+    expect(settingsOf(box)).toEqual({ $schema: './node_modules/lapping/dist/schemas/settings.schema.json' });
   });
 
   test('an existing file keeps every byte, and a second run changes nothing', async () => {

@@ -1,11 +1,22 @@
 // Installs the package as a user would, from the registry's real dependencies, and uses it far from this checkout.
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { execa } from 'execa';
+import { parse } from 'jsonc-parser';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { outcomes } from '../support/sandbox.ts';
 import { FAKE_TOKEN, FIXED, finding, RUN, uncommitted } from '../support/scenario.ts';
@@ -107,4 +118,9 @@ test('as a dependency, it is a typed library with JSON Schemas', async () => {
   expect((await execa(process.execPath, ['-p', titles], { cwd: project })).stdout).toBe(
     'lapping settings,lapping report',
   );
+
+  box.write({ '.gitignore': 'node_modules\n' });
+  symlinkSync(join(project, 'node_modules'), box.path('node_modules'));
+  await execa(process.execPath, ['node_modules/.bin/lapping', 'init', '--yes'], options);
+  expect(JSON.parse(box.read(parse(box.read('.lapping.jsonc')).$schema)).title).toBe('lapping settings');
 });

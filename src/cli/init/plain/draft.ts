@@ -4,7 +4,7 @@ import type { CurrentSettings } from '../current-settings.ts';
 import { type SettingsDraft, withEntries } from '../settings-draft.ts';
 
 /** The same path for everyone who has installed the project's dependencies. */
-const SCHEMA = './node_modules/lapping/schemas/settings.schema.json';
+const SCHEMA = './node_modules/lapping/dist/schemas/settings.schema.json';
 
 /** `stages` stays a comment: a stage that is named is required, also of a teammate who has other CLIs. */
 function template(root: string): string {
