@@ -12,9 +12,10 @@ async function started(command) {
   const box = withLapping(uncommitted(fixing(), { files: { 'other.js': 'other\n' } }));
   box.addProgram('mktemp');
   const sh = (script) => execa('sh', ['-c', script], { cwd: box.root, env: box.env, extendEnv: false, reject: false });
-  const { stdout, exitCode } = await sh(commandsFor()[command]);
+  const file = (await sh(commandsFor().contract)).stdout;
+  const { stdout, exitCode } = await sh(commandsFor({ file })[command]);
   expect(exitCode).toBe(50);
-  const commands = commandsFor(runIn(stdout));
+  const commands = commandsFor({ run: runIn(stdout) });
   const wait = async () => {
     const waited = await sh(commands.wait);
     return waited.exitCode === 50 ? wait() : waited.exitCode;
