@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { refuseToDetachInSandbox } from '../agents/health/reach.ts';
+import { refuseInsideAgent } from '../loop/nesting.ts';
 import { LappingError, toProblem } from '../model/error.ts';
 import { REPORT_VERSION, RUNNING_EXIT_CODE } from '../model/report.ts';
 import { plainLine } from '../model/text.ts';
@@ -26,6 +27,8 @@ export async function detach(options: ChangeOptions, args: readonly string[], ru
       `Leave the format out. Once the run has ended, \`lapping show --format ${options.format}\` prints its report.`,
     );
   }
+  // First, or lapping's own agent would be told how to leave its sandbox.
+  refuseInsideAgent();
   await refuseToDetachInSandbox();
   const started = await startWorker(options, args);
   if (!started) return reportInterrupt();
