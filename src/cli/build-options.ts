@@ -7,6 +7,7 @@ import {
   MAX_ROUNDS,
   TOP_SCORE,
 } from '../model/build-limits.ts';
+import { examples } from './define/examples.ts';
 import {
   addCommitOptions,
   addSettingsOptions,
@@ -26,15 +27,16 @@ export interface BuildOptions extends ChangeOptions {
   reviewerRole?: string;
 }
 
-const EXAMPLES = `
-Examples:
-  lapping build "Retry failed uploads"            build it, until a second model approves
-  lapping build --plan PLAN.md                    work through a plan, step by step
-  lapping build --plan PLAN.md "Add accounts"     draft that plan first, for you to approve
-  lapping build --detach "Retry failed uploads"   build it in the background
-  lapping resume --decide continue                answer the question at which a build paused
-
-A plan commits each step under its own contract, so it takes no --contract, -m or --no-commit.`;
+const EXAMPLES = examples(
+  {
+    'lapping build "Retry failed uploads"': 'build it, until a second model approves',
+    'lapping build --plan PLAN.md': 'work through a plan, step by step',
+    'lapping build --plan PLAN.md "Add accounts"': 'draft that plan first, for you to approve',
+    'lapping build --detach "Retry failed uploads"': 'build it in the background',
+    'lapping resume --decide continue': 'answer the question at which a build paused',
+  },
+  'A plan commits each step under its own contract, so it takes no --contract, -m or --no-commit.',
+);
 
 function upTo(most: number): (value: string) => number {
   return (value) => {

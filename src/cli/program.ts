@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import { packageVersion } from '../process/package-root.ts';
 import { defineDoctor } from './define/doctor.ts';
+import { examples } from './define/examples.ts';
 import { defineHistory } from './define/history.ts';
 import { defineInit } from './define/init.ts';
 import { defineMcp } from './define/mcp.ts';
@@ -10,15 +11,17 @@ import { defineTools } from './define/tools.ts';
 import { defineVerify } from './define/verify.ts';
 import { FORMATS } from './formats.ts';
 
-const EXAMPLES = `
-Examples:
-  lapping                                   finish what you are working on
-  lapping --goal "Retry failed uploads"     say what the change is for
-  lapping --base main --no-commit           review the branch, leave the fixes in the tree
-  lapping --staged -m "Add retries" --yes   commit only what is staged, and never prompt
-  lapping build "Retry failed uploads"      have it built, until a second model approves
-
-\`lapping finish --help\` lists the options of a run.`;
+const EXAMPLES = examples(
+  {
+    lapping: 'finish what you are working on',
+    'lapping --goal "Retry failed uploads"': 'say what the change is for',
+    'lapping --base main --no-commit': 'review the branch, leave the fixes in the tree',
+    'lapping --staged -m "Add retries" --yes': 'commit only what is staged, and never prompt',
+    'lapping doctor': 'see which reviewers are ready',
+    'lapping build "Retry failed uploads"': 'have it built, until a second model approves',
+  },
+  '`lapping finish --help` lists the options of a run.',
+);
 
 /** Each command's code is loaded only when it runs. */
 export function createProgram(args: readonly string[]): Command {
@@ -27,18 +30,19 @@ export function createProgram(args: readonly string[]): Command {
     .version(packageVersion(), '-V, --version', 'print the version')
     .option('-C <dir>', 'run as if started there')
     .addOption(new Option('--format <format>', "the report's form, on stdout").choices(FORMATS).default('text'))
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({ outputError: () => {} })
     .addHelpText('after', EXAMPLES)
     .exitOverride();
 
-  defineRuns(program, args);
-  defineHistory(program);
-  defineVerify(program);
-  defineDoctor(program);
+  defineRuns(program.commandsGroup('Runs:'), args);
+  defineHistory(program.commandsGroup('After a run:'));
+  defineVerify(program.commandsGroup('In hooks and agents:'));
   definePreCommit(program);
+  defineMcp(program);
+  defineDoctor(program.commandsGroup('Setting up:'));
   defineInit(program);
   defineTools(program);
-  defineMcp(program);
+  program.helpCommand(true);
   return program;
 }

@@ -1,15 +1,17 @@
 import type { Command } from 'commander';
 import { configOption, positiveNumber, stagesOption } from '../options.ts';
+import { examples } from './examples.ts';
 
 const QUERY_SECONDS = 30;
 
-const EXAMPLES = `
-Examples:
-  lapping doctor                       check the agent CLIs, the settings and this machine
-  lapping doctor --stages rules,codex  would a run with these stages work?
-  lapping doctor --format json         the same for a program
-
-Exit codes: 0 ready; else the code that a run would end with, 2, 20 or 30.`;
+const EXAMPLES = examples(
+  {
+    'lapping doctor': 'check the agent CLIs, the settings and this machine',
+    'lapping doctor --stages rules,codex': 'would a run with these stages work?',
+    'lapping doctor --format json': 'the same for a program',
+  },
+  'Exit codes: 0 ready; else the code that a run would end with, 2, 20 or 30.',
+);
 
 export function defineDoctor(program: Command): void {
   program

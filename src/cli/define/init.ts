@@ -2,13 +2,14 @@ import { type Command, Option } from 'commander';
 import { HOOK_NAMES } from '../../model/hooks.ts';
 import { MERGERS, PULL_REQUEST_LEVELS } from '../../model/init-answers.ts';
 import { collect } from '../options.ts';
+import { examples } from './examples.ts';
 
-const EXAMPLES = `
-Examples:
-  lapping init                          ask two questions, and write .lapping.jsonc
-  lapping init --yes --skill --hooks    set up everything, and never prompt
-  lapping init --hooks pre-commit       have the rules check every commit
-  lapping init --build                  choose who builds and who reviews`;
+const EXAMPLES = examples({
+  'lapping init': 'ask two questions, and write .lapping.jsonc',
+  'lapping init --yes --skill --hooks': 'set up everything, and never prompt',
+  'lapping init --hooks pre-commit': 'have the rules check every commit',
+  'lapping init --build': 'choose who builds and who reviews',
+});
 
 export function defineInit(program: Command): void {
   program

@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
 import { wholeNumber } from '../options.ts';
+import { examples } from './examples.ts';
 
 /** The MCP SDK's clients give up on a call after 60 seconds, unless they are told otherwise. */
 const WAIT_SECONDS = 45;
 
-const EXAMPLES = `
-Examples:
-  claude mcp add lapping -- lapping mcp     register it with Claude Code
-  codex mcp add lapping -- lapping mcp      register it with Codex
-  lapping mcp --timeout 20                  for a client that gives up on a call after 30 seconds`;
+const EXAMPLES = examples({
+  'claude mcp add lapping -- lapping mcp': 'register it with Claude Code',
+  'codex mcp add lapping -- lapping mcp': 'register it with Codex',
+  'lapping mcp --timeout 20': 'for a client that gives up on a call after 30 seconds',
+});
 
 export function defineMcp(program: Command): void {
   program

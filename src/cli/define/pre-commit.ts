@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { collect, failOnOption } from '../options.ts';
+import { examples } from './examples.ts';
 
-const EXAMPLES = `
-Examples:
-  lapping pre-commit                    what the hook would say of what is staged
-  lapping pre-commit --fail-on minor    stop a commit for a console.log too
-  lapping init --hooks pre-commit       have git run it`;
+const EXAMPLES = examples({
+  'lapping pre-commit': 'what the hook would say of what is staged',
+  'lapping pre-commit --fail-on minor': 'stop a commit for a console.log too',
+  'lapping init --hooks pre-commit': 'have git run it',
+});
 
 export function definePreCommit(program: Command): void {
   program

@@ -11,39 +11,40 @@ import {
   type ReviewOptions,
   wholeNumber,
 } from '../options.ts';
+import { examples } from './examples.ts';
 
 const EXAMPLES = {
-  finish: `
-Examples:
-  lapping finish --goal "Retry failed uploads"    say what the change is for
-  lapping finish --base main --no-commit          review the branch, leave the fixes in the tree
-  lapping finish --fixer me                       pause, and make the fixes yourself
-  lapping finish --detach -- src/upload           only that folder, in the background`,
-  review: `
-Examples:
-  lapping review                                  review what you are working on
-  lapping review --range main..feature --panel    have four finders read those commits
-  lapping review --pr 42 --format markdown        review a pull request, for a comment
-  lapping review --stages rules                   run only the rules, which needs no account`,
-  contract: `
-Examples:
-  lapping contract                                print the contract for what you are working on
-  lapping contract --base main --format json      the same for the whole branch, as data`,
-  resume: `
-Examples:
-  lapping resume                                  go on with the last run
-  lapping resume --decide F1=widen                let in a fix that outgrows the contract
-  lapping resume --decide "F2=dismiss:intended"   reject a finding, with your reason
-  lapping resume --wait --detach                  go on in the background once a usage limit resets`,
-  status: `
-Examples:
-  lapping status                                  say where the last run stands, and exit 0
-  lapping status --wait                           wait for the run's end, and exit with its verdict
-  lapping status --wait --timeout 90              exit 50 if it is still going on after 90 seconds`,
-  stop: `
-Examples:
-  lapping stop                                    interrupt the detached run that is going on
-  lapping stop 3f9a                               interrupt the one whose id ends so`,
+  finish: examples({
+    'lapping finish --goal "Retry failed uploads"': 'say what the change is for',
+    'lapping finish --base main --no-commit': 'review the branch, leave the fixes in the tree',
+    'lapping finish --fixer me': 'pause, and make the fixes yourself',
+    'lapping finish --detach -- src/upload': 'only that folder, in the background',
+  }),
+  review: examples({
+    'lapping review': 'review what you are working on',
+    'lapping review --range main..feature --panel': 'have four finders read those commits',
+    'lapping review --pr 42 --format markdown': 'review a pull request, for a comment',
+    'lapping review --stages rules': 'run only the rules, which needs no account',
+  }),
+  contract: examples({
+    'lapping contract': 'print the contract for what you are working on',
+    'lapping contract --base main --format json': 'the same for the whole branch, as data',
+  }),
+  resume: examples({
+    'lapping resume': 'go on with the last run',
+    'lapping resume --decide F1=widen': 'let in a fix that outgrows the contract',
+    'lapping resume --decide "F2=dismiss:intended"': 'reject a finding, with your reason',
+    'lapping resume --wait --detach': 'go on in the background once a usage limit resets',
+  }),
+  status: examples({
+    'lapping status': 'say where the last run stands, and exit 0',
+    'lapping status --wait': "wait for the run's end, and exit with its verdict",
+    'lapping status --wait --timeout 90': 'exit 50 if it is still going on after 90 seconds',
+  }),
+  stop: examples({
+    'lapping stop': 'interrupt the detached run that is going on',
+    'lapping stop 3f9a': 'interrupt the one whose id ends so',
+  }),
 };
 
 export function defineRuns(program: Command, args: readonly string[]): void {

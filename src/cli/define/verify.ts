@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
+import { examples } from './examples.ts';
 
-const EXAMPLES = `
-Examples:
-  lapping verify                     the commits that \`lapping\` would review
-  lapping verify origin/main..HEAD   a range
-  lapping verify --pre-push "$@"     in git's pre-push hook: what the remote does not have yet
-
-Exits 0 when every commit is covered, 10 when one is not, and 2 when the range does not resolve.
-A receipt is its author's claim, not proof.`;
+const EXAMPLES = examples(
+  {
+    'lapping verify': 'the commits that `lapping` would review',
+    'lapping verify origin/main..HEAD': 'a range',
+    'lapping verify --pre-push "$@"': "in git's pre-push hook: what the remote does not have yet",
+  },
+  "Exits 0 when every commit is covered, 10 when one is not, and 2 when the range does not resolve.\nA receipt is its author's claim, not proof.",
+);
 
 export function defineVerify(program: Command): void {
   program
