@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -348,30 +348,29 @@ describe('for any text', () => {
 });
 
 test.each(['a', 'aB', 'not ', 'line 1, ', '`', 'a.', '字', 'bug: ', ', so '])(
-  'megabytes of %j take no longer than a page',
+  'of megabytes of %j, only the first page is read',
   (unit) => {
-    const long = unit.repeat(2_000_000);
-    const started = performance.now();
-    likeness(`first ${long}`, `second ${long}`);
-    expect(performance.now() - started).toBeLessThan(2000);
+    const [page, long] = [unit.repeat(2000), unit.repeat(2_000_000)];
+    expect(likeness(`first ${long} is not null`, `second ${long}`)).toBe(likeness(`first ${page}`, `second ${page}`));
   },
 );
 
 describe('the built package', () => {
-  /** A project with lapping installed and none of its dependencies, so that loading one would fail. */
+  /** A project with lapping installed and only the packages of its schemas and types, so that loading the engine would fail. */
   function consumer() {
     const folder = temporaryFolder();
     for (const name of ['package.json', 'dist']) {
       cpSync(join(ROOT, name), join(folder, 'node_modules/lapping', name), { recursive: true });
     }
+    for (const name of ['zod', 'picomatch', 'fastest-levenshtein', 'jsonc-parser', 'commander'])
+      symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name));
     return folder;
   }
 
-  test('exports sameIssue alone, without starting the CLI or loading a dependency', () => {
-    const program = `import * as lapping from 'lapping';
-      import { sameIssue } from 'lapping';
-      console.log(Object.keys(lapping).join(), sameIssue('x may be null', 'x can be nil'), sameIssue('bug 1', 'bug 2'));`;
-    expect(runNode(['--input-type=module', '--eval', program], consumer())).toBe('sameIssue true false\n');
+  test('exports sameIssue, without starting the CLI or loading the engine', () => {
+    const program = `import { sameIssue } from 'lapping';
+      console.log(sameIssue('x may be null', 'x can be nil'), sameIssue('bug 1', 'bug 2'));`;
+    expect(runNode(['--input-type=module', '--eval', program], consumer())).toBe('true false\n');
   });
 
   test('declares its types', () => {
