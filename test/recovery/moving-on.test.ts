@@ -157,6 +157,7 @@ describe('undo', () => {
       await box.lapping([...RUN, ...flags]);
       await killAt(box, 'undo-intended #1', ['undo']);
       const before = box.state();
+      box.agents({ one: {} }, { receipts: false });
       expect((await box.lapping(['--stages', 'rules', '--uncommitted', '--no-commit'])).notes.join()).toContain(
         'was dropped',
       );
