@@ -28,7 +28,7 @@ export async function renderDocument(
   // The report may be about the very error that there is no repository here.
   const repository = await openRepository(resolve(directory)).catch(() => undefined);
   const report = withoutLocalPaths(local, localFolders(repository));
-  const stored = (): Promise<typeof import('../loop/excerpts.ts')> => import('../loop/excerpts.ts');
+  const stored = (): Promise<typeof import('../loop/history/excerpts.ts')> => import('../loop/history/excerpts.ts');
   switch (format) {
     case 'markdown':
       return (await import('../report/markdown.ts')).renderMarkdown(report);

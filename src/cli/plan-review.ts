@@ -1,5 +1,5 @@
 import type { Journal } from '../journal/journal.ts';
-import { planForOthersWork } from '../loop/others-work.ts';
+import { planForOthersWork } from '../loop/change/others-work.ts';
 import type { Plan } from '../model/plan.ts';
 import type { ReviewOptions } from './options.ts';
 import { createReviewPlan } from './plan.ts';

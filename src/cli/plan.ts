@@ -11,7 +11,7 @@ import { planStages, requireAgent } from '../config/stages.ts';
 import { readUserFile } from '../config/user-files.ts';
 import { parseContract } from '../contract/parse.ts';
 import type { Repository } from '../git/repository.ts';
-import type { OthersWork } from '../loop/others-work.ts';
+import type { OthersWork } from '../loop/change/others-work.ts';
 import type { Selection } from '../model/change.ts';
 import { contractForGoal } from '../model/contract.ts';
 import { LappingError } from '../model/error.ts';

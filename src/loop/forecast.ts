@@ -6,9 +6,9 @@ import { canTriageRules, findingsThatAre, hasPanel, type RunState, type StageSta
 import { addRanges, rangesOf, type StageOutlook } from '../quota/call-range.ts';
 import { expectReview, measuredRuns, type SpendHistory, shareBeyondReviews } from '../quota/expected-spend.ts';
 import { maskWithin } from '../rules/mask.ts';
-import { lookUpFirstReview } from './ask-reviewer.ts';
-import type { Consultant, Lineup } from './consult.ts';
-import { diffBytesOf, readSpendHistory, warnOfLargeSpend } from './large-spend.ts';
+import { lookUpFirstReview } from './calls/ask-reviewer.ts';
+import type { Consultant, Lineup } from './calls/consult.ts';
+import { diffBytesOf, readSpendHistory, warnOfLargeSpend } from './calls/large-spend.ts';
 import type { Run } from './run.ts';
 import { chooseReviewerStep } from './steps/choose-reviewer.ts';
 import { seatPanelStep } from './steps/panel.ts';

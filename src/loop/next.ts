@@ -28,7 +28,7 @@ import {
   findSuspicion,
   isNewlyRed,
   plannedChecks,
-} from './check-plan.ts';
+} from './checks/check-plan.ts';
 import { findObstacles, hasOpenSecret, isReviewable } from './verdict.ts';
 
 type StepAboutFindings = 'verify' | 'check-fixes' | 'suggest' | 'fix' | 'hand-over' | 'decide';

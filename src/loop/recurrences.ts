@@ -1,5 +1,5 @@
 import { findRecurrences, isReal } from '../triage/recurrences.ts';
-import { recentRuns } from './past-runs.ts';
+import { recentRuns } from './history/past-runs.ts';
 import type { Run } from './run.ts';
 
 const RUNS_TO_SEARCH = 30;

@@ -4,7 +4,7 @@ import { listJournals } from '../journal/runs.ts';
 import { LappingError, toProblem } from '../model/error.ts';
 import { hasCommittedFixesOut } from '../model/state.ts';
 import { finishSwitch } from './build/switch.ts';
-import { recordKilledChecks } from './check-traces.ts';
+import { recordKilledChecks } from './checks/check-traces.ts';
 import {
   isHalfDone,
   isRun,
@@ -13,7 +13,7 @@ import {
   type PastRun,
   type PastUndo,
   readableEntries,
-} from './past-runs.ts';
+} from './history/past-runs.ts';
 import { recoverLanding } from './recover-landing.ts';
 import { Halted, type Host, Run } from './run.ts';
 import { finishCommitStep } from './steps/commit.ts';

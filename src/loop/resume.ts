@@ -22,10 +22,19 @@ import { maskWithin } from '../rules/mask.ts';
 import { answerTo, parseDecision } from '../triage/decisions.ts';
 import { mayRecheck, refuseToResumeBuild, sortDecisions } from './build/resume.ts';
 import { drive, type RunResult } from './engine.ts';
-import { fold } from './fold.ts';
+import { fold } from './fold/fold.ts';
 import { guardSecrets } from './guard-secrets.ts';
+import {
+  findEntry,
+  findRun,
+  hadWork,
+  isRun,
+  isWriting,
+  latestUndos,
+  type PastRun,
+  undoneBy,
+} from './history/past-runs.ts';
 import { next } from './next.ts';
-import { findEntry, findRun, hadWork, isRun, isWriting, latestUndos, type PastRun, undoneBy } from './past-runs.ts';
 import { lacksReceipts, settleReceipts } from './receipts/settle.ts';
 import { asOnlyWriter, returnCommittedFixes } from './repair.ts';
 import { type Host, Run } from './run.ts';

@@ -17,7 +17,7 @@ import type { RuleResults } from '../model/rule.ts';
 import { type Frozen, fixedPaths, type RunState } from '../model/state.ts';
 import { writePrivateFile } from '../process/files.ts';
 import type { Asker } from './asker.ts';
-import { fold } from './fold.ts';
+import { fold } from './fold/fold.ts';
 import { LastComparison } from './last-comparison.ts';
 import { unsealAgent } from './run-secrets.ts';
 

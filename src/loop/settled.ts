@@ -7,7 +7,7 @@ import { sha256, unique } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
 import { FileLines } from '../triage/file-lines.ts';
 import { relocateAll } from '../triage/locate.ts';
-import { scopeOf } from './measure-fix.ts';
+import { scopeOf } from './fixes/measure-fix.ts';
 import type { Run } from './run.ts';
 
 /** The files that these claims are about, as they are now. */

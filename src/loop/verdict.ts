@@ -19,7 +19,7 @@ import { count, listSome } from '../model/text.ts';
 import { anyVendorOf } from '../model/vendor.ts';
 import { WAIVER_COMMENT } from '../rules/secrets.ts';
 import { buildObstacles, isEmptyBuild } from './build/obstacles.ts';
-import { SEE_DOCTOR } from './question.ts';
+import { SEE_DOCTOR } from './calls/question.ts';
 
 const HALT_VERDICTS: Record<Halt['kind'], Verdict> = {
   error: 'error',

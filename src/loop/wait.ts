@@ -3,10 +3,10 @@ import type { Repository } from '../git/repository.ts';
 import type { Halt } from '../model/outcome.ts';
 import type { RunState } from '../model/state.ts';
 import type { RunResult } from './engine.ts';
-import { isWriting, type PastRun } from './past-runs.ts';
+import { isWriting, type PastRun } from './history/past-runs.ts';
+import { hasChangedSince } from './history/summaries.ts';
 import { findResumable, type ResumeRequest, refuseToResume, resumeRun } from './resume.ts';
 import type { Host } from './run.ts';
-import { hasChangedSince } from './summaries.ts';
 
 /** A timer stands still while a laptop sleeps, so the clock is read again this often. */
 const LONGEST_NAP_MS = 30_000;

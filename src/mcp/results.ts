@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import type { reportOf } from '../loop/summaries.ts';
+import type { reportOf } from '../loop/history/summaries.ts';
 import type { Problem } from '../model/error.ts';
 import { problemSchema, type Verdict, verdictSchema } from '../model/outcome.ts';
 import { REPORT_VERSION } from '../model/report.ts';

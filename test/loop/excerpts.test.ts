@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { excerptsFrom, excerptsOfPatch } from '../../src/loop/excerpts.ts';
+import { excerptsFrom, excerptsOfPatch } from '../../src/loop/history/excerpts.ts';
 import { FAKE_TOKEN, numberedLines } from '../support/scenario.ts';
 
 async function excerpt(text, finding, { path = 'a.js', others = [] } = {}) {

@@ -1,7 +1,7 @@
 import { deepStrictEqual } from 'node:assert';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { replay } from '../../src/loop/fold.ts';
+import { replay } from '../../src/loop/fold/fold.ts';
 import { eventSchema } from '../../src/model/event.ts';
 import { checkPromises } from './model/promises.ts';
 import { reachedIn } from './model/reach.ts';

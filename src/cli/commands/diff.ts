@@ -1,6 +1,6 @@
 import { openRepository } from '../../git/repository.ts';
 import { TreeStore } from '../../git/tree-store.ts';
-import { findRun } from '../../loop/past-runs.ts';
+import { findRun } from '../../loop/history/past-runs.ts';
 import { REPORT_VERSION } from '../../model/report.ts';
 import type { RunState } from '../../model/state.ts';
 import { fenced, plainText } from '../../model/text.ts';

@@ -1,5 +1,5 @@
 import { openRepository } from '../../git/repository.ts';
-import { findRun, hadWork, isShown } from '../../loop/past-runs.ts';
+import { findRun, hadWork, isShown } from '../../loop/history/past-runs.ts';
 import { REPORT_VERSION } from '../../model/report.ts';
 import { buildReport } from '../../report/build-report.ts';
 import { renderFollowUps } from '../../report/markdown.ts';

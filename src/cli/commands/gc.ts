@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { AnswerCache, answersFolder } from '../../journal/answer-cache.ts';
 import { withLock } from '../../journal/lock.ts';
-import { findOrphanedDecisions, planPruning, prune } from '../../loop/prune.ts';
+import { findOrphanedDecisions, planPruning, prune } from '../../loop/history/prune.ts';
 import { REPORT_VERSION } from '../../model/report.ts';
 import { count } from '../../model/text.ts';
 import { diskUse } from '../../process/files.ts';

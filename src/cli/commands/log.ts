@@ -1,7 +1,7 @@
 import { openRepository } from '../../git/repository.ts';
 import { listJournals } from '../../journal/runs.ts';
-import { latestUndos } from '../../loop/past-runs.ts';
-import { summaryOfJournal } from '../../loop/summaries.ts';
+import { latestUndos } from '../../loop/history/past-runs.ts';
+import { summaryOfJournal } from '../../loop/history/summaries.ts';
 import { REPORT_VERSION } from '../../model/report.ts';
 import { describeLog } from '../../report/history.ts';
 import { printListing } from '../listing.ts';

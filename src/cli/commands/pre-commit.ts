@@ -1,5 +1,5 @@
 import { openRepository } from '../../git/repository.ts';
-import { reviewPendingCommit } from '../../loop/review-pending-commit.ts';
+import { reviewPendingCommit } from '../../loop/patch/review-pending-commit.ts';
 import { RULES_STAGE } from '../../model/plan.ts';
 import { EXIT_CODES } from '../../model/report.ts';
 import { describeCommitCheck, toCommitCheck } from '../../report/commit-check.ts';

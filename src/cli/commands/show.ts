@@ -1,6 +1,6 @@
 import { openRepository } from '../../git/repository.ts';
-import { findEntry, isRun, isShown, latestUndos, noRunYet, requireRun } from '../../loop/past-runs.ts';
-import { reportOf } from '../../loop/summaries.ts';
+import { findEntry, isRun, isShown, latestUndos, noRunYet, requireRun } from '../../loop/history/past-runs.ts';
+import { reportOf } from '../../loop/history/summaries.ts';
 import { buildUndoReport, describeUndo } from '../../report/undo.ts';
 import { isPlain } from '../formats.ts';
 import { printListing, underHeading } from '../listing.ts';

@@ -1,5 +1,5 @@
 import { openRepository } from '../../git/repository.ts';
-import { readStats } from '../../loop/read-stats.ts';
+import { readStats } from '../../loop/history/read-stats.ts';
 import { REPORT_VERSION } from '../../model/report.ts';
 import { describeStats } from '../../report/stats/describe.ts';
 import { printListing } from '../listing.ts';

@@ -1,7 +1,15 @@
 import { openRepository, type Repository } from '../../git/repository.ts';
-import { awaitEnd, findFollowed } from '../../loop/follow.ts';
-import { findEntry, findRun, isRun, isShown, latestUndos, noRunYet, type PastEntry } from '../../loop/past-runs.ts';
-import { hasChangedSince, STOPPED, summaryOf } from '../../loop/summaries.ts';
+import { awaitEnd, findFollowed } from '../../loop/history/follow.ts';
+import {
+  findEntry,
+  findRun,
+  isRun,
+  isShown,
+  latestUndos,
+  noRunYet,
+  type PastEntry,
+} from '../../loop/history/past-runs.ts';
+import { hasChangedSince, STOPPED, summaryOf } from '../../loop/history/summaries.ts';
 import { LappingError } from '../../model/error.ts';
 import type { RunSummary } from '../../model/history.ts';
 import { EXIT_CODES, REPORT_VERSION, RUNNING_EXIT_CODE } from '../../model/report.ts';

@@ -1,6 +1,6 @@
-import { awaitEnd, findFollowed, interruptRun } from '../../loop/follow.ts';
-import { findRun, latestUndos } from '../../loop/past-runs.ts';
-import { summaryOf } from '../../loop/summaries.ts';
+import { awaitEnd, findFollowed, interruptRun } from '../../loop/history/follow.ts';
+import { findRun, latestUndos } from '../../loop/history/past-runs.ts';
+import { summaryOf } from '../../loop/history/summaries.ts';
 import type { CommonOptions } from '../options.ts';
 import { inRepository } from '../session.ts';
 import { printStatus } from './status.ts';

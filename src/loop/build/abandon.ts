@@ -1,6 +1,6 @@
 import { buildPlanOf, requireUnit } from '../../model/build-state.ts';
 import { listSome } from '../../model/text.ts';
-import { park } from '../park.ts';
+import { park } from '../fixes/park.ts';
 import { Halted, type Run } from '../run.ts';
 import { requireUnchanged } from '../steps/compare.ts';
 import { planWrites } from './documents.ts';

@@ -5,7 +5,7 @@ import { buildPlanOf } from '../../model/build-state.ts';
 import { describeSeat, isSameModel, type Seat } from '../../model/seat.ts';
 import { count } from '../../model/text.ts';
 import { maskWithin } from '../../rules/mask.ts';
-import type { Consultant, Lineup } from '../consult.ts';
+import type { Consultant, Lineup } from '../calls/consult.ts';
 import type { Run } from '../run.ts';
 import { noAnswer } from './no-answer.ts';
 import { notePassedOverBoxes, stepsLeft } from './units.ts';

@@ -4,7 +4,7 @@ import { namedTopics } from '../../contract/topics.ts';
 import type { Brief } from '../../model/build.ts';
 import { buildPlanOf, requireUnit } from '../../model/build-state.ts';
 import { limitHalt } from '../../quota/halts.ts';
-import type { Consultant } from '../consult.ts';
+import type { Consultant } from '../calls/consult.ts';
 import { Halted, type Run } from '../run.ts';
 import { settle } from '../steps/contract.ts';
 

@@ -4,10 +4,10 @@ import { CommitRefused } from '../../git/commit.ts';
 import { buildPlanOf, nameOf, requireUnit } from '../../model/build-state.ts';
 import { BRANCH_PREFIX, branchFor } from '../../report/build/record.ts';
 import { maskSecrets } from '../../rules/mask.ts';
+import { namesHiddenFile } from '../checks/telltale-output.ts';
 import { Halted, type Run } from '../run.ts';
 import { commitStep } from '../steps/commit.ts';
 import { requireUnchanged } from '../steps/compare.ts';
-import { namesHiddenFile } from '../telltale-output.ts';
 import { switchTo } from './switch.ts';
 
 /** A pre-commit hook that turns the work down is one more check, and the builder's to answer. */

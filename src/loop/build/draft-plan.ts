@@ -3,7 +3,7 @@ import { renderPlan } from '../../contract/plan-file.ts';
 import { buildPlanOf } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';
 import { count } from '../../model/text.ts';
-import type { Consultant } from '../consult.ts';
+import type { Consultant } from '../calls/consult.ts';
 import { Halted, type Run } from '../run.ts';
 import { requireUnchanged } from '../steps/compare.ts';
 import { addDocument } from './documents.ts';

@@ -7,7 +7,7 @@ import { fixedPaths } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import type { Unit } from '../../model/unit.ts';
 import { branchFor } from '../../report/build/record.ts';
-import { latestUndos, type PastRun, recentRuns, undoneBy } from '../past-runs.ts';
+import { latestUndos, type PastRun, recentRuns, undoneBy } from '../history/past-runs.ts';
 import type { Run } from '../run.ts';
 
 // Running the command again is the natural thing to do after Ctrl-C, and must not bury what the last run left.

@@ -7,7 +7,7 @@ import { isFromRuleSet } from '../../model/rule.ts';
 import type { RunState } from '../../model/state.ts';
 import { unique } from '../../model/text.ts';
 import type { BuildRound, BuildState, Unit } from '../../model/unit.ts';
-import { withFrozen } from '../fold-fixes.ts';
+import { withFrozen } from '../fold/fixes.ts';
 
 // The part of the fold that follows a build: its units, their rounds and the owner's answers.
 

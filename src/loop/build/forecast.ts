@@ -4,7 +4,7 @@ import type { CallRange, Forecast, StageForecast } from '../../model/forecast.ts
 import { overAllowance, type Plan } from '../../model/plan.ts';
 import { count } from '../../model/text.ts';
 import { addRanges } from '../../quota/call-range.ts';
-import type { Consultant, Lineup } from '../consult.ts';
+import type { Consultant, Lineup } from '../calls/consult.ts';
 import { Halted, type Run } from '../run.ts';
 import { announceStep, lineUpBoth } from './announce.ts';
 import { stepsLeft } from './units.ts';

@@ -5,8 +5,8 @@ import { buildPlanOf } from '../../model/build-state.ts';
 import type { CheckResult, PlannedCheck } from '../../model/check.ts';
 import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';
+import { runStoredCheck } from '../checks/stored-check.ts';
 import type { Run } from '../run.ts';
-import { runStoredCheck } from '../stored-check.ts';
 import { findOwnCode } from './own-work.ts';
 
 /** Runs checks on exactly `tree`, away from the owner's files. Where the setup command fails, its result stands for all. */

@@ -6,7 +6,7 @@ import { requireRound } from '../../model/build-state.ts';
 import { isLockPath } from '../../model/path-kinds.ts';
 import { NO_SIZE } from '../../model/size.ts';
 import { listSome } from '../../model/text.ts';
-import { park } from '../park.ts';
+import { park } from '../fixes/park.ts';
 import type { Run } from '../run.ts';
 import { requireUnchanged } from '../steps/compare.ts';
 import { widenFor } from '../steps/contract.ts';

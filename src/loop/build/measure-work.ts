@@ -6,12 +6,12 @@ import type { Objection, Work } from '../../model/build.ts';
 import { buildPlanOf } from '../../model/build-state.ts';
 import { isWithin } from '../../model/paths.ts';
 import { listSome } from '../../model/text.ts';
-import { describeTouched } from '../find-refusal.ts';
-import { measureFix } from '../measure-fix.ts';
-import type { Answered } from '../question.ts';
+import type { Answered } from '../calls/question.ts';
+import type { Workshop } from '../calls/workshop.ts';
+import { describeTouched } from '../fixes/find-refusal.ts';
+import { measureFix } from '../fixes/measure-fix.ts';
 import type { Run } from '../run.ts';
 import { readEdits } from '../steps/fix.ts';
-import type { Workshop } from '../workshop.ts';
 
 const MAX_NAMED_REFUSALS = 20;
 

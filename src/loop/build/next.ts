@@ -4,7 +4,7 @@ import { buildPlanOf, isFromPlan, openUnit } from '../../model/build-state.ts';
 import type { PlannedCheck } from '../../model/check.ts';
 import { currentChecks, type Frozen, type RunState } from '../../model/state.ts';
 import type { BuildRound, Unit } from '../../model/unit.ts';
-import { checksAtEnd, plannedChecks } from '../check-plan.ts';
+import { checksAtEnd, plannedChecks } from '../checks/check-plan.ts';
 import { findObstacles, hasOpenSecret, isReviewable } from '../verdict.ts';
 
 export type BuildStepKind =

@@ -1,7 +1,7 @@
 import type { Failure } from '../../agents/agent.ts';
 import type { Halt } from '../../model/outcome.ts';
 import { limitHalt } from '../../quota/halts.ts';
-import { suggestionOf } from '../question.ts';
+import { suggestionOf } from '../calls/question.ts';
 import { Halted, type Run } from '../run.ts';
 
 const TITLES = { plan: 'planner', build: 'builder', grade: 'reviewer' } as const;

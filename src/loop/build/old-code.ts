@@ -5,7 +5,7 @@ import { checkKey } from '../../model/check.ts';
 import { isCompanionPath, isTestPath } from '../../model/path-kinds.ts';
 import { currentChecks } from '../../model/state.ts';
 import { listSome } from '../../model/text.ts';
-import { plannedChecks } from '../check-plan.ts';
+import { plannedChecks } from '../checks/check-plan.ts';
 import type { Run } from '../run.ts';
 import { runInFreshCopy } from './fresh-checks.ts';
 

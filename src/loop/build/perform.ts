@@ -1,4 +1,4 @@
-import type { Consultant } from '../consult.ts';
+import type { Consultant } from '../calls/consult.ts';
 import type { Run } from '../run.ts';
 import { abandonStep, takeWorkOutStep } from './abandon.ts';
 import { announceStep } from './announce.ts';

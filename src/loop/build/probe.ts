@@ -2,7 +2,7 @@ import { parseReview } from '../../agents/answers.ts';
 import { risksOf } from '../../contract/topics.ts';
 import { buildPlanOf, nameOf, requireRound, requireUnit } from '../../model/build-state.ts';
 import { listSome } from '../../model/text.ts';
-import type { Consultant } from '../consult.ts';
+import type { Consultant } from '../calls/consult.ts';
 import { Halted, type Run } from '../run.ts';
 import { withPaths } from '../steps/review.ts';
 import { creditOf } from './sitting.ts';

@@ -6,7 +6,7 @@ import type { PlanStep } from '../../model/build-plan.ts';
 import { buildPlanOf, isSameStep } from '../../model/build-state.ts';
 import { listSome, shorten } from '../../model/text.ts';
 import { maskWithin } from '../../rules/mask.ts';
-import { describeChange } from '../describe-change.ts';
+import { describeChange } from '../change/describe-change.ts';
 import { guardSecrets } from '../guard-secrets.ts';
 import type { Run } from '../run.ts';
 import { commitStep } from '../steps/commit.ts';

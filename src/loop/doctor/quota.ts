@@ -2,8 +2,8 @@ import type { WeighQuota } from '../../agents/health/examine.ts';
 import { type Observation, observe } from '../../model/health.ts';
 import { describeTime, type Room } from '../../model/quota.ts';
 import { judgeRoom } from '../../quota/room.ts';
-import { tierBelow } from '../consult.ts';
-import { storedReadingsOf } from '../quota-watch.ts';
+import { tierBelow } from '../calls/consult.ts';
+import { storedReadingsOf } from '../calls/quota-watch.ts';
 
 /** By the rules of a run, from the windows that a run would see. */
 export function weighQuota(reserve: number): WeighQuota {

@@ -1,6 +1,6 @@
 import type { Move } from '../../model/finding.ts';
-import { listFixParts, treeWithout } from '../fix-parts.ts';
-import { park } from '../park.ts';
+import { listFixParts, treeWithout } from '../fixes/fix-parts.ts';
+import { park } from '../fixes/park.ts';
 import type { Run } from '../run.ts';
 import { finalMessage } from './commit.ts';
 

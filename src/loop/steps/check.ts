@@ -4,11 +4,11 @@ import { applying, pathsOf } from '../../git/path-changes.ts';
 import { type CheckResult, type CheckStandings, checkKey, type PlannedCheck } from '../../model/check.ts';
 import { listSome } from '../../model/text.ts';
 import { makePrivateFolder } from '../../process/files.ts';
-import { plannedChecks, suspectsFor } from '../check-plan.ts';
-import { findRegularOutput, findTraces, leaveOutForGood, type Traces } from '../check-traces.ts';
-import { recentRuns } from '../past-runs.ts';
+import { plannedChecks, suspectsFor } from '../checks/check-plan.ts';
+import { findRegularOutput, findTraces, leaveOutForGood, type Traces } from '../checks/check-traces.ts';
+import { runStoredCheck } from '../checks/stored-check.ts';
+import { recentRuns } from '../history/past-runs.ts';
 import type { Run } from '../run.ts';
-import { runStoredCheck } from '../stored-check.ts';
 import { requireUnchanged } from './compare.ts';
 
 const RUNS_TO_SEARCH = 50;

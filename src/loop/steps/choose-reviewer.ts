@@ -1,8 +1,8 @@
 import { isFailure } from '../../agents/launch.ts';
 import { quickCandidates } from '../../model/state.ts';
 import { byRoom } from '../../quota/room.ts';
-import { lookUpFirstReview } from '../ask-reviewer.ts';
-import type { Consultant } from '../consult.ts';
+import { lookUpFirstReview } from '../calls/ask-reviewer.ts';
+import type { Consultant } from '../calls/consult.ts';
 import type { Run } from '../run.ts';
 import { findKnown, toldOf } from './review.ts';
 

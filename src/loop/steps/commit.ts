@@ -21,7 +21,7 @@ import { composeFixMessage, composeWithdrawalMessage } from '../../report/commit
 import { pendingTrailers, withTrailers } from '../../report/trailers.ts';
 import { dropSavedFiles, findHookEdits, restoreAfterHooks, saveBeforeHooks } from '../around-hooks.ts';
 import { buildMessage } from '../build/message.ts';
-import { listFixParts } from '../fix-parts.ts';
+import { listFixParts } from '../fixes/fix-parts.ts';
 import type { Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
 import { messageContext } from './message.ts';

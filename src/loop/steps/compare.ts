@@ -5,7 +5,7 @@ import type { Snapshot } from '../../model/change.ts';
 import { toProblem } from '../../model/error.ts';
 import { MAX_SHOWN_CHARACTERS } from '../../model/outcome.ts';
 import { listSome } from '../../model/text.ts';
-import { findNewlyPrivate } from '../private-renames.ts';
+import { findNewlyPrivate } from '../change/private-renames.ts';
 import { Halted, type Run } from '../run.ts';
 import { secretsIn } from './scan-secrets.ts';
 

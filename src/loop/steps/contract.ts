@@ -17,9 +17,9 @@ import { reviewersOf } from '../../model/plan.ts';
 import { plainLine, sha256, unique } from '../../model/text.ts';
 import { anyVendorOf } from '../../model/vendor.ts';
 import { firstToReset, limitHalt } from '../../quota/halts.ts';
-import type { Consultant } from '../consult.ts';
-import { recentRuns } from '../past-runs.ts';
-import { isAboutSetUp, SEE_DOCTOR } from '../question.ts';
+import type { Consultant } from '../calls/consult.ts';
+import { isAboutSetUp, SEE_DOCTOR } from '../calls/question.ts';
+import { recentRuns } from '../history/past-runs.ts';
 import { Halted, type Run } from '../run.ts';
 import { sealContract, unseal } from '../run-secrets.ts';
 

@@ -18,11 +18,11 @@ import { fixedPaths, type RunState } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import { withOwnWorkAside } from '../build/own-work.ts';
 import { reckonWithOwner } from '../build/owners-edits.ts';
-import { findHandEdits, judgeAgain, pinnedBase, withEdits, withUserEdits } from '../carry-over.ts';
-import { chooseBase } from '../choose-base.ts';
-import { describeChange } from '../describe-change.ts';
-import { describeTakenFromBase, resolveCommits } from '../others-work.ts';
-import { findNewlyPrivate } from '../private-renames.ts';
+import { findHandEdits, judgeAgain, pinnedBase, withEdits, withUserEdits } from '../change/carry-over.ts';
+import { chooseBase } from '../change/choose-base.ts';
+import { describeChange } from '../change/describe-change.ts';
+import { describeTakenFromBase, resolveCommits } from '../change/others-work.ts';
+import { findNewlyPrivate } from '../change/private-renames.ts';
 import { Halted, type Run } from '../run.ts';
 
 /** Records the change set: at the start of a run, and again on every resume. */

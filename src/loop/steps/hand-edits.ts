@@ -5,9 +5,9 @@ import { findingsWithIds, hasReviewed, type PendingEdits, type RunState } from '
 import { count, listSome } from '../../model/text.ts';
 import { type SortedByEdits, sortByEdits } from '../../triage/attribute.ts';
 import { chooseForStretch, markFixed } from '../../triage/decisions.ts';
-import { listPieces } from '../fix-parts.ts';
-import { measureFix } from '../measure-fix.ts';
-import { park } from '../park.ts';
+import { listPieces } from '../fixes/fix-parts.ts';
+import { measureFix } from '../fixes/measure-fix.ts';
+import { park } from '../fixes/park.ts';
 import { Halted, type Run } from '../run.ts';
 import { widenContract } from './contract.ts';
 

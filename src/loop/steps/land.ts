@@ -10,7 +10,7 @@ import type { PathChange } from '../../model/change.ts';
 import { type Fix, fixSchema, type Landing } from '../../model/fix.ts';
 import { findingsWithIds, fixToLand } from '../../model/state.ts';
 import { markFixed, oneByOne } from '../../triage/decisions.ts';
-import { park } from '../park.ts';
+import { park } from '../fixes/park.ts';
 import { Halted, type Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
 

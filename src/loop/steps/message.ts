@@ -2,7 +2,7 @@ import { type MessageAnswer, parseMessage } from '../../agents/answers.ts';
 import { hasReviewed } from '../../model/state.ts';
 import { composeMessage, describeFiles, type MessageContext } from '../../report/commit-message.ts';
 import { maskWithin } from '../../rules/mask.ts';
-import type { Consultant } from '../consult.ts';
+import type { Consultant } from '../calls/consult.ts';
 import { Halted, type Run } from '../run.ts';
 
 const SUBJECTS_TO_LEARN_FROM = 40;

@@ -2,8 +2,8 @@ import { parseFixChecks } from '../../agents/answers.ts';
 import type { Finding, FixCheck } from '../../model/finding.ts';
 import { findDuplicates } from '../../triage/duplicates.ts';
 import { idleLenses } from '../../triage/surface.ts';
-import type { Consultant } from '../consult.ts';
-import { consultHelper, coveredBy } from '../helpers.ts';
+import type { Consultant } from '../calls/consult.ts';
+import { consultHelper, coveredBy } from '../calls/helpers.ts';
 import { Halted, type Run } from '../run.ts';
 
 export async function seatPanelStep(run: Run): Promise<void> {

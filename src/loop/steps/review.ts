@@ -16,10 +16,10 @@ import { firstToReset, limitHalt } from '../../quota/halts.ts';
 import { standingInReview } from '../../triage/judge.ts';
 import { locate, normalizePath, relocateAll } from '../../triage/locate.ts';
 import { type Known, mergeRound } from '../../triage/merge.ts';
-import { askReviewer, type Reading, type Told } from '../ask-reviewer.ts';
-import type { Consultant } from '../consult.ts';
+import { askReviewer, type Reading, type Told } from '../calls/ask-reviewer.ts';
+import type { Consultant } from '../calls/consult.ts';
+import { statusOf, suggestionOf } from '../calls/question.ts';
 import type { Step } from '../next.ts';
-import { statusOf, suggestionOf } from '../question.ts';
 import type { Run } from '../run.ts';
 import { readLines } from '../settled.ts';
 

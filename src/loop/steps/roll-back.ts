@@ -7,8 +7,8 @@ import type { Landing } from '../../model/fix.ts';
 import { findingsWithIds, type LandedFix } from '../../model/state.ts';
 import { listSome } from '../../model/text.ts';
 import { unfixed } from '../../triage/decisions.ts';
-import { findSuspicion, resultAt } from '../check-plan.ts';
-import { park } from '../park.ts';
+import { findSuspicion, resultAt } from '../checks/check-plan.ts';
+import { park } from '../fixes/park.ts';
 import type { Run } from '../run.ts';
 import { requireUnchanged } from './compare.ts';
 

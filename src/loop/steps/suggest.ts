@@ -3,8 +3,8 @@ import type { Finding, Standing, Suggestion } from '../../model/finding.ts';
 import type { Fix } from '../../model/fix.ts';
 import { maskSecrets } from '../../rules/mask.ts';
 import { splitIntoPatches } from '../../triage/attribute.ts';
-import type { Consultant } from '../consult.ts';
-import { listPieces, withoutPieces } from '../fix-parts.ts';
+import type { Consultant } from '../calls/consult.ts';
+import { listPieces, withoutPieces } from '../fixes/fix-parts.ts';
 import type { Run } from '../run.ts';
 import { askForFix } from './fix.ts';
 

@@ -1,8 +1,8 @@
 import { parseVerdicts } from '../../agents/answers.ts';
 import type { Finding } from '../../model/finding.ts';
 import { applyJudgements, standingInReview } from '../../triage/judge.ts';
-import type { Consultant } from '../consult.ts';
-import { consultHelper, coveredBy, strand } from '../helpers.ts';
+import type { Consultant } from '../calls/consult.ts';
+import { consultHelper, coveredBy, strand } from '../calls/helpers.ts';
 import type { Run } from '../run.ts';
 
 export async function verifyStep(run: Run, consultant: Consultant, step: string, findings: Finding[]): Promise<void> {

@@ -7,7 +7,7 @@ import { applyWrites, isWritten, tidyWrites } from '../../git/writes.ts';
 import { forget } from '../../journal/memory.ts';
 import { errorMessage } from '../../model/error.ts';
 import { reversedSwitches, type Switches, type UndoEvent, type UndoState } from '../../model/undo.ts';
-import type { PastUndo } from '../past-runs.ts';
+import type { PastUndo } from '../history/past-runs.ts';
 import { undoReceipts } from './receipts.ts';
 
 /** An undo that was killed, or failed. One that had changed nothing yet must not be sprung on the user later. */

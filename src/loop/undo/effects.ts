@@ -7,7 +7,7 @@ import type { CommitIntent } from '../../model/commit.ts';
 import type { Landing } from '../../model/fix.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { Effects } from '../../model/undo.ts';
-import type { PastRun } from '../past-runs.ts';
+import type { PastRun } from '../history/past-runs.ts';
 import { type HeadStep, netOfSteps } from './head-steps.ts';
 
 /** All that a run did to the files, the index and the branches, from its journal. */

@@ -1,6 +1,6 @@
 import type { Repository } from '../../git/repository.ts';
 import { receiptSchema } from '../../model/receipt.ts';
-import { isRun, type PastEntry, type PastUndo } from '../past-runs.ts';
+import { isRun, type PastEntry, type PastUndo } from '../history/past-runs.ts';
 import { findReceipts, replaceReceipts } from '../receipts/store.ts';
 
 interface ReceiptsAtStake {

@@ -19,8 +19,8 @@ import {
   type PastEntry,
   type PastUndo,
   undoneBy,
-} from '../past-runs.ts';
-import { pruneAfterRun } from '../prune.ts';
+} from '../history/past-runs.ts';
+import { pruneAfterRun } from '../history/prune.ts';
 import { asOnlyWriter } from '../repair.ts';
 import type { Host } from '../run.ts';
 import { finishUndo, recoverUndo } from './apply.ts';

@@ -1,7 +1,7 @@
 // SIMULATED stand-ins for the steps that need git, a subprocess or the gate. Each records what the real one would.
 import { parseFix } from '../../../src/agents/answers.ts';
-import { findSuspicion, resultAt } from '../../../src/loop/check-plan.ts';
-import { consultHelper, strand } from '../../../src/loop/helpers.ts';
+import { consultHelper, strand } from '../../../src/loop/calls/helpers.ts';
+import { findSuspicion, resultAt } from '../../../src/loop/checks/check-plan.ts';
 import { Halted } from '../../../src/loop/run.ts';
 import { checkKey } from '../../../src/model/check.ts';
 import { NO_SIZE } from '../../../src/model/size.ts';

@@ -1,7 +1,7 @@
 // The real `next`, `fold`, verdict, report and resume planning, and the real review, verify and decide steps,
 // over a SIMULATED repository, journal and model call.
 import assert from 'node:assert/strict';
-import { fold, initialState } from '../../../src/loop/fold.ts';
+import { fold, initialState } from '../../../src/loop/fold/fold.ts';
 import { next } from '../../../src/loop/next.ts';
 import { planResume } from '../../../src/loop/resume.ts';
 import { Halted } from '../../../src/loop/run.ts';
