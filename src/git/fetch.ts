@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { shellQuote } from '../model/shell-words.ts';
 import { type Environment, findProgram, inheritedEnvironment } from '../process/environment.ts';
 import { readTextIfPresent } from '../process/files.ts';
 import { runProgram, tailOf } from '../process/run-program.ts';
@@ -155,7 +156,7 @@ async function transportSettings({ git }: Repository): Promise<Environment> {
   });
   const gh = findProgram('gh');
   // Whoever could read the pull request can fetch it, even where git itself has no credentials.
-  if (gh) settings.push(['credential.helper', `!'${gh.replaceAll("'", "'\\''")}' auth git-credential`]);
+  if (gh) settings.push(['credential.helper', `!${shellQuote(gh)} auth git-credential`]);
   return Object.fromEntries([
     ['GIT_CONFIG_COUNT', String(settings.length)],
     ...settings.flatMap(([key, value], index) => [

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shellQuote } from '../model/shell-words.ts';
 import { isExecutableFile, reservedVariables } from '../process/environment.ts';
 import { writePrivateFile } from '../process/files.ts';
 
@@ -21,10 +22,6 @@ export interface Guard {
 export function guardFiles(directory: string): Record<'output' | 'running' | 'rejected', string> {
   const file = (name: string): string => join(directory, name);
   return { output: file('output.log'), running: file('running.mark'), rejected: file('rejected.mark') };
-}
-
-function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 /**

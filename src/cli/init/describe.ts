@@ -1,6 +1,7 @@
 import type { FileOutcome } from '../../config/project-file.ts';
 import type { InitAnswers } from '../../model/init-answers.ts';
 import { SETTINGS_FILE } from '../../model/path-kinds.ts';
+import { isPlainWord } from '../../model/shell-words.ts';
 import { listSome, plainLine, unique } from '../../model/text.ts';
 import type { Paint } from '../../report/paint.ts';
 import { underHeading } from '../listing.ts';
@@ -77,8 +78,7 @@ export function listWarnings(answers: InitAnswers, found: Survey, hasChecks: boo
 export function listNextSteps({ plan }: Survey, files: readonly FileOutcome[], isTrusted: boolean): string[] {
   const written = files.filter(({ status }) => status !== 'unchanged').map(({ path }) => path);
   const build = `lapping build${isTrusted ? '' : ' --trust'}`;
-  // The line is there to be pasted, so it must hold nothing that a shell would act on.
-  const planWord = /^\w[\w./-]*$/.test(plan.file) ? plan.file : 'FILE';
+  const planWord = isPlainWord(plan.file) ? plan.file : 'FILE';
   return [
     ...(written.length > 0 ? [`Read and commit ${written.join(' and ')}. Nothing was committed.`] : []),
     ...(isTrusted ? [] : [NOT_TRUSTED]),

@@ -5,6 +5,7 @@ import type { Stretch } from '../../git/pushed.ts';
 import { headCommit, type Repository } from '../../git/repository.ts';
 import type { CommitCoverage, Coverage, Judgement, Leniency } from '../../model/coverage.ts';
 import { isMerge, linesOf, type NoteLine, parseNoteLine } from '../../model/receipt.ts';
+import { isPlainWord } from '../../model/shell-words.ts';
 import { unique } from '../../model/text.ts';
 import { buildCoverage, isClosedByRun, reportCommit } from '../../report/coverage.ts';
 import { abbreviate } from '../undo/refusals.ts';
@@ -12,7 +13,6 @@ import { judgeCommits } from './judge.ts';
 
 /** Far more than lapping writes. What lies beyond reads as damaged. */
 const MAX_NOTE_BYTES = 2 * 1024 * 1024;
-const PLAIN_NAME = /^\w[\w./-]*$/;
 
 type Notes = Map<string, NoteLine[]>;
 
@@ -71,7 +71,7 @@ async function closingCommand(
   if (!base) return null;
   const finish = `lapping finish --range ${abbreviate(base)}..HEAD`;
   if ((await headCommit(repository)) === tip) return finish;
-  return `git checkout ${PLAIN_NAME.test(name) ? name : abbreviate(tip)} && ${finish}`;
+  return `git checkout ${isPlainWord(name) ? name : abbreviate(tip)} && ${finish}`;
 }
 
 /** Where one run has to start to take in every gap. */
