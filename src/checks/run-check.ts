@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CheckResult, PlannedCheck } from '../model/check.ts';
 import { LappingError } from '../model/error.ts';
 import { inheritedEnvironment } from '../process/environment.ts';
+import { isFolder } from '../process/files.ts';
 import { runProgram, tailOf } from '../process/run-program.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
@@ -22,7 +22,7 @@ export async function runCheck(
 ): Promise<CheckResult> {
   const cwd = join(root, check.cwd ?? '.');
   // It would be red with and without every fix, and so excused for good.
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(cwd)) {
     throw new LappingError(
       `The check \`${check.run}\` is to run in ${check.cwd}, which is not a folder.`,
       `Mend its "cwd", which is relative to the repository's root, and start a new run.`,

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { openRepository, type Repository } from '../git/repository.ts';
 import { childrenDirectory } from '../journal/runs.ts';
@@ -8,6 +7,7 @@ import { LappingError, toProblem } from '../model/error.ts';
 import { INTERRUPT_EXIT_CODE } from '../model/report.ts';
 import { plainLine } from '../model/text.ts';
 import { findCallingAgent } from '../process/calling-agent.ts';
+import { isFolder } from '../process/files.ts';
 import { onInterrupt } from '../process/interrupts.ts';
 import { withChildRecords } from '../process/orphans.ts';
 import { maskWithin } from '../rules/mask.ts';
@@ -19,7 +19,7 @@ import type { TerminalAsker } from './terminal-asker.ts';
 
 export function startDirectory(options: Pick<CommonOptions, 'C'>): string {
   const directory = resolve(options.C ?? '.');
-  if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return directory;
+  if (isFolder(directory)) return directory;
   throw new LappingError(`${directory} is not a folder.`, 'Give -C the path of a git repository.');
 }
 

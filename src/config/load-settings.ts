@@ -1,10 +1,11 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { LappingError } from '../model/error.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import { relativeInside } from '../model/paths.ts';
 import type { Allowance } from '../model/plan.ts';
 import type { StandIns } from '../model/stand-ins.ts';
+import { namesFile } from '../process/files.ts';
 import { isScriptAt } from './agent-script.ts';
 import { strictestAllowance } from './allowance.ts';
 import { combineBuild } from './build-settings.ts';
@@ -112,7 +113,7 @@ export async function readLayer(file: string, root: string, standIns?: StandIns,
     let missing: string | undefined;
     for (const path of folders.map((folder) => resolve(folder, word))) {
       const replacement = use && (await standIns?.[use](path));
-      if (isFile(replacement ?? path)) {
+      if (namesFile(replacement ?? path)) {
         if (relativeInside(root, path) !== undefined) namedFiles.push(replacement ?? path);
         return replacement ?? path;
       }
@@ -136,15 +137,6 @@ export async function readLayer(file: string, root: string, standIns?: StandIns,
   const prompts = settings.prompts && resolve(dirname(file), settings.prompts);
   const promptsFile = prompts && ((await find(prompts, 'forText')) ?? prompts);
   return { name, file, settings, agents, promptsFile, namedFiles };
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    // Most words of a command are no path at all, and some are too long to be one.
-    return false;
-  }
 }
 
 async function mayUseWhole(

@@ -1,10 +1,10 @@
-import { statSync } from 'node:fs';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { decodeUserText } from '../model/encoding.ts';
 import { withForwardSlashes } from '../model/paths.ts';
 import type { StandIns } from '../model/stand-ins.ts';
 import { unique } from '../model/text.ts';
+import { isFile } from '../process/files.ts';
 import { readUserFile } from './user-files.ts';
 
 const privateListSchema = z.object({ private: z.array(z.string()) });
@@ -15,7 +15,7 @@ function privateListIn(text: string): string[] {
 }
 
 export function readPrivateList(file: string): string[] {
-  return statSync(file, { throwIfNoEntry: false })?.isFile() ? privateListIn(readUserFile(file, 'settings file')) : [];
+  return isFile(file) ? privateListIn(readUserFile(file, 'settings file')) : [];
 }
 
 /** For a file that may be the author's, who must not be able to stop a review by breaking it. */

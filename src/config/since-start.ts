@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { LappingError } from '../model/error.ts';
 import { SETTINGS_FILE } from '../model/path-kinds.ts';
 import type { Plan } from '../model/plan.ts';
 import { listSome, sha256 } from '../model/text.ts';
+import { isFile } from '../process/files.ts';
 import { readPrivateList, readPrivateListIfSound } from './private-list.ts';
 import { userSettingsFile } from './user-files.ts';
 
@@ -43,10 +44,6 @@ export function refuseChangedSettings(root: string, plan: Plan): void {
       'Start a new run with `lapping`. The fixes that have landed stay in your tree.',
     );
   }
-}
-
-function isFile(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 }
 
 function hashOf(file: string): string {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { PathChange, Snapshot } from '../model/change.ts';
 import { sha256 } from '../model/text.ts';
-import { lstatIfPresent } from '../process/files.ts';
+import { isFile, isFolder, lstatIfPresent } from '../process/files.ts';
 import { type Freeze, freeze, freezeFiles } from './freeze.ts';
 import type { PathFilter } from './path-filter.ts';
 import { hooksDirectory, type Repository, readBearings } from './repository.ts';
@@ -47,10 +47,10 @@ export async function listHooks(repository: Repository): Promise<Map<string, str
 }
 
 function hooksIn(directory: string): Map<string, string> {
-  if (!lstatIfPresent(directory) || !statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return new Map();
+  if (!lstatIfPresent(directory) || !isFolder(directory)) return new Map();
   const names = readdirSync(directory).filter((name) => /^[a-z0-9-]+$/.test(name));
   const files = names.sort().map((name): [string, string] => [name, join(directory, name)]);
-  return new Map(files.filter(([, file]) => statSync(file, { throwIfNoEntry: false })?.isFile()));
+  return new Map(files.filter(([, file]) => isFile(file)));
 }
 
 function hashHooks(directory: string): string {

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { openRepository, type Repository } from '../git/repository.ts';
@@ -8,6 +7,7 @@ import { hasChangedSince, reportOf } from '../loop/history/summaries.ts';
 import { refuseInsideAgent } from '../loop/nesting.ts';
 import { LappingError } from '../model/error.ts';
 import { plainLine } from '../model/text.ts';
+import { isFolder } from '../process/files.ts';
 import { reportResult, runningResult } from './results.ts';
 import { startDetached } from './start.ts';
 import type { Action } from './tools.ts';
@@ -70,7 +70,7 @@ async function openWorktree({ directory, worktree }: Call): Promise<Repository> 
   const own = await openRepository(directory);
   if (worktree === undefined) return own;
   const folder = resolve(own.root, worktree);
-  const other = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? await openRepository(folder) : undefined;
+  const other = isFolder(folder) ? await openRepository(folder) : undefined;
   if (other?.commonDir === own.commonDir) return other;
   throw new LappingError(
     `${folder} is not a worktree of ${own.root}, which this server serves.`,

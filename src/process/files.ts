@@ -9,6 +9,7 @@ import {
   renameSync,
   rmSync,
   type Stats,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -38,6 +39,25 @@ export function readBytesIfPresent(path: string): Buffer | undefined {
 
 export function listIfPresent(folder: string): string[] {
   return unlessMissing(() => readdirSync(folder)) ?? [];
+}
+
+/** Follows links. */
+export function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+}
+
+/** Follows links. */
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+}
+
+/** As `isFile`, but it never throws: the word may be no path at all, or too long to be one. */
+export function namesFile(word: string): boolean {
+  try {
+    return isFile(word);
+  } catch {
+    return false;
+  }
 }
 
 /** The room that a file or folder takes on disk. */

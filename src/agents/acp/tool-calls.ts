@@ -1,10 +1,10 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ToolKind } from '@agentclientprotocol/sdk';
 import { z } from 'zod';
 import { isEditingRole } from '../../model/call.ts';
 import { relativeInside } from '../../model/paths.ts';
 import { unique } from '../../model/text.ts';
+import { namesFile } from '../../process/files.ts';
 import { tailOf } from '../../process/run-program.ts';
 import type { AgentRequest, Answer } from '../agent.ts';
 import { type Denial, sortDenials } from '../denials.ts';
@@ -103,7 +103,7 @@ export class ToolCalls {
       const isRead = isOnly(call, READING);
       if (!isRead) return call.isDenied ? [{ tool: describe(call), path: '', isRead }] : [];
       // An agent's own refusal looks like any other failure, such as that of a file which is not there.
-      const failed = call.status === 'failed' ? call.paths.filter(isFile) : [];
+      const failed = call.status === 'failed' ? call.paths.filter(namesFile) : [];
       const refused = call.isDenied ? (call.paths.length > 0 ? call.paths : ['.']) : failed;
       return refused.filter((path) => !had.has(path)).map((path) => ({ tool: 'a read', path, isRead }));
     });
@@ -115,14 +115,6 @@ export class ToolCalls {
 
 function isOnly({ kinds }: ToolCall, wanted: readonly string[]): boolean {
   return kinds.length > 0 && kinds.every((kind) => wanted.includes(kind));
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function describe({ kinds, title }: ToolCall): string {

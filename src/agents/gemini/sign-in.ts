@@ -1,11 +1,10 @@
-import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { allowListedEnvironment, type Environment } from '../../process/environment.ts';
-import { readTextIfPresent } from '../../process/files.ts';
+import { isFile, readTextIfPresent } from '../../process/files.ts';
 import type { Agent, AgentSetup } from '../agent.ts';
 
 export const SIGN_IN = 'Run `gemini` and choose a login, or set GEMINI_API_KEY.';
@@ -48,10 +47,6 @@ export function readSignIn(setup: AgentSetup): SignIn {
     settings: userSettingsSchema.safeParse(settings).data ?? {},
     files: CREDENTIAL_FILES.map((name) => join(folder, name)).filter(isFile),
   };
-}
-
-function isFile(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 }
 
 export function describeSignIn({ env, settings, files }: SignIn): Pick<Agent, 'provider' | 'account'> {
