@@ -5,6 +5,7 @@ import { checkKey } from '../model/check.ts';
 import type { EventOf, RunEvent } from '../model/event.ts';
 import { isSettled, type Move } from '../model/finding.ts';
 import type { Landing } from '../model/fix.ts';
+import { shortCommit } from '../model/short-ids.ts';
 import { hasPanel, type RunState } from '../model/state.ts';
 import { count, listSome, plainLine, shorten, unique } from '../model/text.ts';
 import { describeDecider } from '../model/widening.ts';
@@ -102,7 +103,7 @@ export function narrate(event: RunEvent, state: RunState): Narration {
       // No ticking line here: a hook or a signing prompt may need the terminal.
       return say('Committing');
     case 'committed':
-      return say(`Committed ${event.commit.slice(0, 7)} ${event.subject}`);
+      return say(`Committed ${shortCommit(event.commit)} ${event.subject}`);
     case 'noted':
       return say(event.note);
     default:

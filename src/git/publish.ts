@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LappingError } from '../model/error.ts';
 import { parseJson } from '../model/json.ts';
+import { abbreviate } from '../model/short-ids.ts';
 import { failureReason, type GhResult, REQUIRED_TIMEOUT_MS, runGh, setupFailure } from './forge.ts';
 import { ownerAmongForks, pushRemoteOf } from './remotes.ts';
 import type { Repository } from './repository.ts';
@@ -67,7 +68,7 @@ export async function mergePullRequest(
     throw new LappingError(`${url} was closed without being merged.`, `Reopen it with \`gh pr reopen ${url}\`.`);
   if (headRefOid !== commit) {
     throw new LappingError(
-      `${url} is at ${headRefOid.slice(0, 12)}, not at the reviewed commit ${commit.slice(0, 12)}.`,
+      `${url} is at ${abbreviate(headRefOid)}, not at the reviewed commit ${abbreviate(commit)}.`,
       'Review what was pushed to it, then merge it yourself.',
     );
   }

@@ -1,4 +1,5 @@
 import { LappingError } from '../model/error.ts';
+import { abbreviate } from '../model/short-ids.ts';
 import { forkPoint, type NamedCommit } from './base.ts';
 import { Fetcher } from './fetch.ts';
 import type { PullRequest } from './forge.ts';
@@ -52,7 +53,7 @@ export async function locatePullRequest(
   if (state === 'OPEN') return found;
   throw new LappingError(
     `${branch.name} holds the commits of ${name} with no merge commit, so it is unclear where they begin.`,
-    `Upgrade gh, which then names the base, or review them with \`--range FIRST~..${head.slice(0, 12)}\`.`,
+    `Upgrade gh, which then names the base, or review them with \`--range FIRST~..${abbreviate(head)}\`.`,
   );
 }
 
@@ -63,7 +64,7 @@ async function obtainBase(
   [remote]: readonly string[],
 ): Promise<NamedCommit | undefined> {
   const commit = await fetcher.obtain(baseRefName ? `refs/heads/${baseRefName}` : 'HEAD', baseRefOid);
-  if (commit) return { commit, name: baseRefName ?? commit.slice(0, 12) };
+  if (commit) return { commit, name: baseRefName ?? abbreviate(commit) };
   if (baseRefOid !== undefined) return undefined;
   const lastSeen = `refs/${remote === undefined ? 'heads' : `remotes/${remote}`}/${baseRefName}`;
   const known = (await fetcher.history.branches()).find(({ ref }) => ref === lastSeen);

@@ -1,4 +1,5 @@
 import type { Snapshot } from '../model/change.ts';
+import { abbreviate } from '../model/short-ids.ts';
 import type { Freeze } from './freeze.ts';
 import type { History } from './history.ts';
 import type { PathFilter } from './path-filter.ts';
@@ -37,5 +38,5 @@ export async function takeRangeSnapshot(
 /** No branch can have it. What was settled on one person's commits must not pass another's. */
 function nameOfOthers(ref: string | null, head: string): string {
   const name = /^refs\/(?:remotes\/)?(.+)$/.exec(ref ?? '')?.[1];
-  return name === undefined ? `commit ${head.slice(0, 12)}` : `ref ${name}`;
+  return name === undefined ? `commit ${abbreviate(head)}` : `ref ${name}`;
 }

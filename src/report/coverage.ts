@@ -9,6 +9,7 @@ import {
 import type { Problem } from '../model/error.ts';
 import { groupBy } from '../model/group-by.ts';
 import { NOTES_REF, type Receipt } from '../model/receipt.ts';
+import { shortCommit } from '../model/short-ids.ts';
 import { count, listSome, plainLine, shorten } from '../model/text.ts';
 import type { Paint } from './paint.ts';
 import { VERDICT_COLOURS } from './text.ts';
@@ -47,7 +48,7 @@ export function reportCommit(judgement: Judgement, command: string | null): Comm
 function describeCover(how: Cover, { commit, receipt }: Judgement): string {
   if (!receipt) return how === 'empty' ? 'it changes nothing' : 'a clean merge, which adds nothing of its own';
   const { commit: was, reviewers, reviewedBy, notReReviewed } = receipt;
-  const origin = was ? was.id.slice(0, 7) : 'uncommitted work that passed';
+  const origin = was ? shortCommit(was.id) : 'uncommitted work that passed';
   const histories: Partial<Record<Cover, string>> = {
     'same-tree': 'committed by hand as it passed',
     reworded: `reworded from ${origin}`,
@@ -70,7 +71,7 @@ function describeGap(gap: Gap, receipt: Receipt | undefined): string {
     case 'no-receipt':
       return 'no receipt: no run passed it, or it has been edited since';
     case 'edited':
-      return `edited since it passed${receipt?.commit ? ` as ${receipt.commit.id.slice(0, 7)}` : ''}`;
+      return `edited since it passed${receipt?.commit ? ` as ${shortCommit(receipt.commit.id)}` : ''}`;
     case 'merge':
       return 'no receipt for this merge, which is not one that git makes by itself';
     case 'later-commits':
@@ -115,7 +116,7 @@ function waysOn(gaps: readonly CommitCoverage[]): Problem[] {
     return `Run \`${command}\`.`;
   };
   return [...groupBy(gaps, wayOn)].map(([suggestion, commits]) => ({
-    message: `Not covered: ${listSome(commits.map(({ commit }) => commit.slice(0, 7)))}.`,
+    message: `Not covered: ${listSome(commits.map(({ commit }) => shortCommit(commit)))}.`,
     suggestion,
   }));
 }
@@ -132,7 +133,7 @@ export function describeCoverage({ verdict, range, commits, obstacles }: Coverag
   };
   return [
     ...listed.flatMap(({ commit, subject, covered, reason }) => [
-      `${covered ? paint('green', 'covered') : paint('red', 'GAP    ')}  ${commit.slice(0, 7)} ${shorten(plainLine(subject), MAX_SUBJECT)}`,
+      `${covered ? paint('green', 'covered') : paint('red', 'GAP    ')}  ${shortCommit(commit)} ${shorten(plainLine(subject), MAX_SUBJECT)}`,
       `         ${paint('dim', reason)}`,
     ]),
     ...(listed.length > 0 ? [''] : []),

@@ -1,5 +1,6 @@
 import type { RunSummary } from '../model/history.ts';
 import { localMinute } from '../model/local-time.ts';
+import { shortCommit, shortRun } from '../model/short-ids.ts';
 import { count, plainLine, shorten } from '../model/text.ts';
 import type { Paint } from './paint.ts';
 import { VERDICT_COLOURS } from './text.ts';
@@ -51,12 +52,12 @@ export function describeStatus(summary: RunSummary, hasChanged: boolean, paint: 
   const what = `${kind}${origin ? ` of run ${origin}` : ''}${branch ? ` on ${branch}` : ''}, ${updatedAt === null ? '' : localMinute(new Date(updatedAt))}`;
   const counts = tallies(summary).join(', ');
   const isUndoable = origin !== undefined && obstacles.length === 0;
-  const ids = commits.length > 0 ? ` (${commits.map((id) => id.slice(0, 7)).join(', ')})` : '';
+  const ids = commits.length > 0 ? ` (${commits.map(shortCommit).join(', ')})` : '';
   return [
     `${title}: run ${run} (${plainLine(what)})`,
     ...(goal ? [`Goal: ${plainLine(shorten(goal, 200))}`] : []),
     ...(counts ? [`${counts}${ids}.`] : []),
-    ...(undoneBy ? [`\`lapping undo ${undoneBy.slice(-4)}\` brings its work back.`] : []),
+    ...(undoneBy ? [`\`lapping undo ${shortRun(undoneBy)}\` brings its work back.`] : []),
     ...(isUndoable ? [`\`lapping undo\` takes this ${kind} back.`] : []),
     ...(hasChanged && verdict && !undoneBy
       ? [paint('yellow', 'The repository has changed since, and this says nothing about that.')]

@@ -1,5 +1,6 @@
 import { isSerious, type Outcome } from '../model/finding.ts';
 import type { FindingReport, FollowUp, Report, StageReport } from '../model/report.ts';
+import { shortCommit } from '../model/short-ids.ts';
 import { listSome, shorten } from '../model/text.ts';
 import { describeSteps } from './build/words.ts';
 import { describePatch, factsOf, marksOf, placeOf, pointToPatch } from './finding-words.ts';
@@ -144,7 +145,7 @@ function sectionsOf(report: Report): Section[] {
     {
       title: 'Committed unreviewed',
       entries: report.unreviewed.map(({ commit, paths, patch }) => {
-        const brief = `- ${code(commit.slice(0, 7))}: a hook changed ${listSome(paths.map(code))}`;
+        const brief = `- ${code(shortCommit(commit))}: a hook changed ${listSome(paths.map(code))}`;
         return { lines: [brief, ...patchBlock(patch)], brief };
       }),
     },

@@ -3,6 +3,7 @@ import { type Finding, type Outcome, outcomeOf } from '../model/finding.ts';
 import { groupBy } from '../model/group-by.ts';
 import type { LocalFolders } from '../model/paths.ts';
 import type { PathGroup, ReceiptReview, ReceiptsOutcome } from '../model/receipt.ts';
+import { shortCommit } from '../model/short-ids.ts';
 import { currentChecks, findingsWithIds, hasReviewed, lastRound, type RunState } from '../model/state.ts';
 import { listSome, plainLine, shorten, unique } from '../model/text.ts';
 import type { Unit } from '../model/unit.ts';
@@ -112,6 +113,6 @@ export function groupPaths(paths: readonly string[], reasonFor: (path: string) =
 /** What a run's report has to say of its receipts. That they were written goes without saying. */
 export function describeReceipts({ failure, partlyReviewed }: ReceiptsOutcome): string[] {
   if (failure !== undefined) return [failure];
-  const ids = listSome(partlyReviewed.map((id) => id.slice(0, 7)));
+  const ids = listSome(partlyReviewed.map(shortCommit));
   return ids ? [`Not all of ${ids} was reviewed, so \`lapping verify\` will name a gap.`] : [];
 }

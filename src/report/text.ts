@@ -1,5 +1,6 @@
 import type { Verdict } from '../model/outcome.ts';
 import type { QuestionReport, Report, StageReport } from '../model/report.ts';
+import { shortCommit } from '../model/short-ids.ts';
 import { count, listSome, plainLine, shorten } from '../model/text.ts';
 import { describeSteps } from './build/words.ts';
 import { type Colour, type Paint, paintPatch } from './paint.ts';
@@ -51,7 +52,7 @@ export function renderText(report: Report, paint: Paint): string {
     ...section(
       'Committed unreviewed',
       report.unreviewed.flatMap(({ commit, paths, patch }) => [
-        plainLine(`${commit.slice(0, 7)}: a hook changed ${listSome(paths)}`),
+        plainLine(`${shortCommit(commit)}: a hook changed ${listSome(paths)}`),
         ...quotePatch(patch, paint),
       ]),
     ),

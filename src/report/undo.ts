@@ -1,4 +1,5 @@
 import type { UndoReport } from '../model/history.ts';
+import { shortCommit, shortRun } from '../model/short-ids.ts';
 import { count, listSome, plainLine } from '../model/text.ts';
 import { type BranchMove, isMoved, isUnfinished, type UndoState } from '../model/undo.ts';
 
@@ -40,8 +41,8 @@ export function describeUndo(report: UndoReport): string[] {
   if (outcome === 'unfinished')
     return [`Undo ${run} of run ${report.target} has not come to its end.`, '`lapping undo` completes it.'];
   const isRedo = outcome === 'redone';
-  const position = `${branch ?? 'HEAD'} ${head ? `is at ${head.slice(0, 7)}` : 'has no commit'}`;
-  const moved = `${count(commits.length, 'commit')} ${isRedo ? 'brought back' : 'dropped'} (${listSome(commits.map((id) => id.slice(0, 7)))})`;
+  const position = `${branch ?? 'HEAD'} ${head ? `is at ${shortCommit(head)}` : 'has no commit'}`;
+  const moved = `${count(commits.length, 'commit')} ${isRedo ? 'brought back' : 'dropped'} (${listSome(commits.map(shortCommit))})`;
   return [
     isRedo ? `The work of run ${origin} is back.` : `Undid run ${origin}.`,
     ...(switchedFrom ? [`Switched from ${switchedFrom} to ${branch}.`] : []),
@@ -53,7 +54,7 @@ export function describeUndo(report: UndoReport): string[] {
     ...(merged.length > 0 ? [`Your later edits are kept in ${listSome(merged)}.`] : []),
     ...(hookEdits.length > 0
       ? [
-          `That includes what changed in ${listSome(hookEdits)} while commit hooks ran, be it a save of yours; \`lapping show ${origin.slice(-4)}\` shows it.`,
+          `That includes what changed in ${listSome(hookEdits)} while commit hooks ran, be it a save of yours; \`lapping show ${shortRun(origin)}\` shows it.`,
         ]
       : []),
     `\`lapping undo ${run?.slice(-4)}\` ${isRedo ? 'takes it out again' : 'brings that work back'}.`,
@@ -62,5 +63,5 @@ export function describeUndo(report: UndoReport): string[] {
 
 function describeMove({ name, from, to }: BranchMove): string {
   if (to === null) return `Branch ${name} is deleted; it was at ${from?.slice(0, 7)}.`;
-  return `Branch ${name} is ${from === null ? 'there again' : 'back'}, at ${to.slice(0, 7)}.`;
+  return `Branch ${name} is ${from === null ? 'there again' : 'back'}, at ${shortCommit(to)}.`;
 }

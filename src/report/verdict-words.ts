@@ -2,6 +2,7 @@ import type { Helper } from '../model/call.ts';
 import type { Problem } from '../model/error.ts';
 import type { Outcome } from '../model/finding.ts';
 import type { Report } from '../model/report.ts';
+import { shortCommit } from '../model/short-ids.ts';
 import { count, plainLine } from '../model/text.ts';
 import { summarizeBuild } from './build/words.ts';
 
@@ -45,7 +46,7 @@ export function summarize(report: Report): string {
       : []),
     ...(unread > 0 ? [`${count(unread, 'fix was', 'fixes were')} not re-reviewed.`] : []),
     ...(commits.length > 0
-      ? [`Committed ${commits.map((id) => id.slice(0, 7)).join(', ')}.`]
+      ? [`Committed ${commits.map(shortCommit).join(', ')}.`]
       : (mode === 'pre-commit' && !isReview) || fixed.length > 0
         ? ['Nothing was committed.']
         : []),

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { branchTip } from '../../git/branch-switch.ts';
 import { buildPlanOf, lastRuling, nameOf, requireUnit } from '../../model/build-state.ts';
+import { abbreviate } from '../../model/short-ids.ts';
 import { listSome } from '../../model/text.ts';
 import type { StepBranch, Unit } from '../../model/unit.ts';
 import { lstatIfPresent } from '../../process/files.ts';
@@ -47,7 +48,7 @@ async function requireReviewedCommit(run: Run, unit: Unit, since: readonly strin
   if (!endedAt || (head !== null && (await run.history.isAncestor(endedAt, head)))) return;
   throw new Halted({
     kind: 'changed',
-    message: `${nameOf(unit)} was judged at commit ${endedAt.slice(0, 12)}, which the branch no longer holds: ${listSome(since)} differs.`,
+    message: `${nameOf(unit)} was judged at commit ${abbreviate(endedAt)}, which the branch no longer holds: ${listSome(since)} differs.`,
     suggestion:
       'Put the branch back there (`git reflog` shows how) and run `lapping resume`, or start anew with `lapping build`.',
   });

@@ -3,6 +3,7 @@ import { branchTip } from '../../git/branch-switch.ts';
 import type { PlanStep } from '../../model/build-plan.ts';
 import { buildPlanOf, isSameStep, openUnit } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';
+import { shortRun } from '../../model/short-ids.ts';
 import { fixedPaths } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import type { Unit } from '../../model/unit.ts';
@@ -89,7 +90,7 @@ export function refuseOverUnfinishedWork(run: Run): void {
   const isUncommitted = openUnit(last.state) && last.state.fixes.some(({ isCommitted }) => !isCommitted);
   const left = fixedPaths(last.state).filter((path) => run.frozen.setAside.ownWork?.includes(path));
   if (!isUncommitted || left.length === 0 || last.state.frozen?.snapshot.head !== run.frozen.snapshot.head) return;
-  const id = last.state.run.slice(-4);
+  const id = shortRun(last.state.run);
   throw new LappingError(
     `Build ${last.state.run} has not ended, and its work is in your tree: ${listSome(unique(left))}.`,
     `Go on with \`lapping resume ${id}\`, or take it out with \`lapping undo ${id}\`. To build on it as it is, commit it first.`,

@@ -14,6 +14,7 @@ import { allEnded } from '../../model/all-ended.ts';
 import { countOccurrences } from '../../model/lines.ts';
 import { isCredentialPath } from '../../model/path-kinds.ts';
 import type { PathMatcher } from '../../model/paths.ts';
+import { abbreviate } from '../../model/short-ids.ts';
 import type { Frozen } from '../../model/state.ts';
 import { maskSecrets } from '../../rules/mask.ts';
 import { readProjectRules } from '../project-rules.ts';
@@ -73,7 +74,7 @@ export class Workshop {
     const since = await this.diffSince(lastSeenTree);
     return {
       ...lasting,
-      range: `${change.baseName}${change.base ? ` (${change.base.slice(0, 12)})` : ''} to the current code: ${change.coverage}`,
+      range: `${change.baseName}${change.base ? ` (${abbreviate(change.base)})` : ''} to the current code: ${change.coverage}`,
       copy: this.copy.directory,
       directory: materials.directory,
       diffPath: materials.write(part ? `part-${part.number}.diff` : 'change.diff', diff),

@@ -14,6 +14,7 @@ import type { Outcome } from '../../model/finding.ts';
 import type { RunSummary } from '../../model/history.ts';
 import type { Halt } from '../../model/outcome.ts';
 import type { Report } from '../../model/report.ts';
+import { shortRun } from '../../model/short-ids.ts';
 import { isUnfinished, type UndoState } from '../../model/undo.ts';
 import { buildReport } from '../../report/build-report.ts';
 import { problemsOf } from '../../report/verdict-words.ts';
@@ -25,12 +26,12 @@ export const STOPPED: Record<'running' | 'killed', (run: string) => Halt> = {
   running: (run) => ({
     kind: 'interrupted',
     message: 'The run is still going on.',
-    suggestion: `\`lapping status ${run.slice(-4)} --wait\` waits for its end.`,
+    suggestion: `\`lapping status ${shortRun(run)} --wait\` waits for its end.`,
   }),
   killed: (run) => ({
     kind: 'interrupted',
     message: 'The run was killed before it came to an end.',
-    suggestion: `\`lapping resume ${run.slice(-4)}\` goes on from there.`,
+    suggestion: `\`lapping resume ${shortRun(run)}\` goes on from there.`,
   }),
 };
 

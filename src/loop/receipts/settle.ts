@@ -2,6 +2,7 @@ import { toProblem } from '../../model/error.ts';
 import type { Verdict } from '../../model/outcome.ts';
 import { isWritingPlan } from '../../model/plan.ts';
 import type { Receipt, ReceiptsOutcome } from '../../model/receipt.ts';
+import { shortRun } from '../../model/short-ids.ts';
 import type { RunState } from '../../model/state.ts';
 import type { Unit } from '../../model/unit.ts';
 import { maskSecrets } from '../../rules/mask.ts';
@@ -44,7 +45,7 @@ async function write(run: Run, units: readonly Unit[], { hasPassed = true } = {}
     outcome = summarize(receipts);
   } catch (error) {
     const { message, suggestion } = toProblem(error);
-    const wayOn = hasPassed ? ` \`lapping resume ${state.run.slice(-4)}\` then writes them, with no model call.` : '';
+    const wayOn = hasPassed ? ` \`lapping resume ${shortRun(state.run)}\` then writes them, with no model call.` : '';
     const failure = `The receipts could not be ${hasPassed ? 'written' : 'taken back'}: ${message} ${suggestion}${wayOn}`;
     outcome = { commits: [], partlyReviewed: [], failure: await maskSecrets(failure) };
   }

@@ -6,9 +6,9 @@ import { headCommit, type Repository } from '../../git/repository.ts';
 import type { CommitCoverage, Coverage, Judgement, Leniency } from '../../model/coverage.ts';
 import { isMerge, linesOf, type NoteLine, parseNoteLine } from '../../model/receipt.ts';
 import { isPlainWord } from '../../model/shell-words.ts';
+import { abbreviate } from '../../model/short-ids.ts';
 import { unique } from '../../model/text.ts';
 import { buildCoverage, isClosedByRun, reportCommit } from '../../report/coverage.ts';
-import { abbreviate } from '../undo/refusals.ts';
 import { judgeCommits } from './judge.ts';
 
 /** Far more than lapping writes. What lies beyond reads as damaged. */

@@ -15,6 +15,7 @@ import { editUserIndex, readIndex, refuseLockedIndex } from '../../git/user-inde
 import { isFromPlan, openUnit } from '../../model/build-state.ts';
 import type { IndexEntry } from '../../model/change.ts';
 import type { CommitIntent } from '../../model/commit.ts';
+import { shortCommit } from '../../model/short-ids.ts';
 import { findingsWithIds, uncommittedFindings } from '../../model/state.ts';
 import { listSome, unique } from '../../model/text.ts';
 import { composeFixMessage, composeWithdrawalMessage } from '../../report/commit-message.ts';
@@ -144,7 +145,7 @@ async function recordCommit(run: Run, intent: CommitIntent, commit: string): Pro
   else if (rewritten) run.note(`A commit hook changed ${listSome(rewritten)}, and that edit was committed unreviewed.`);
   const { snapshot } = await takeSnapshot(store, run.filter());
   const since = head === commit ? await store.changedPaths(tree, snapshot.tree) : [];
-  if (head !== commit) run.note(`HEAD has moved on from ${commit.slice(0, 7)}, and no reviewer has seen where to.`);
+  if (head !== commit) run.note(`HEAD has moved on from ${shortCommit(commit)}, and no reviewer has seen where to.`);
   if (since.length > 0)
     run.note(`${listSome(since)} changed while the commit was being made. That is neither reviewed nor committed.`);
   // Whatever else happened during the commit must still show as a difference afterwards.

@@ -2,8 +2,9 @@ import { commitsOnlyIn } from '../../git/branch-moves.ts';
 import { branchesInUseElsewhere, branchTips, isBranchFolder } from '../../git/branches.ts';
 import type { Repository } from '../../git/repository.ts';
 import { LappingError } from '../../model/error.ts';
+import { abbreviate } from '../../model/short-ids.ts';
 import { type BranchMove, netSwitches, type Switches, tipsOf } from '../../model/undo.ts';
-import { abbreviate, refuseBuiltUpon, refuseHeld, revertAdvice } from './refusals.ts';
+import { refuseBuiltUpon, refuseHeld, revertAdvice } from './refusals.ts';
 import type { UndoTarget } from './target.ts';
 
 /** How the branches get back from where they are now. One that is back already, or was deleted again, needs no move. */

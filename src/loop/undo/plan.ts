@@ -6,10 +6,11 @@ import { asOnDisk, changesNothing, inverted, inWritingOrder } from '../../git/wr
 import { type FileWrite, type IndexEdit, type IndexEntry, isRegularFile } from '../../model/change.ts';
 import { LappingError } from '../../model/error.ts';
 import { groupBy } from '../../model/group-by.ts';
+import { abbreviate } from '../../model/short-ids.ts';
 import { listSome } from '../../model/text.ts';
 import type { Effects } from '../../model/undo.ts';
 import { planSwitches } from './plan-switches.ts';
-import { abbreviate, refuseBuiltUpon, refuseHeld, revertAdvice } from './refusals.ts';
+import { refuseBuiltUpon, refuseHeld, revertAdvice } from './refusals.ts';
 import type { UndoTarget } from './target.ts';
 
 /** The effects that take the target's back from the repository as it is now. Nothing is written to it. */

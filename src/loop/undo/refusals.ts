@@ -1,6 +1,7 @@
 import { findHolders, type Holder, isAncestor } from '../../git/holders.ts';
 import type { Repository } from '../../git/repository.ts';
 import { LappingError } from '../../model/error.ts';
+import { abbreviate } from '../../model/short-ids.ts';
 import { count } from '../../model/text.ts';
 
 const HOLDER_WORDS: Record<Holder['kind'], string> = {
@@ -43,8 +44,4 @@ export function revertAdvice(oldestFirst: readonly string[]): string {
 
 export function revertCommand(oldestFirst: readonly string[]): string {
   return `git revert ${oldestFirst.toReversed().map(abbreviate).join(' ')}`;
-}
-
-export function abbreviate(commit: string): string {
-  return commit.slice(0, 12);
 }

@@ -4,6 +4,7 @@ import type { Excerpts } from '../../model/excerpt.ts';
 import { SEVERITIES } from '../../model/finding.ts';
 import type { Verdict } from '../../model/outcome.ts';
 import type { FindingReport, Report } from '../../model/report.ts';
+import { abbreviate, shortCommit } from '../../model/short-ids.ts';
 import { count, listSome } from '../../model/text.ts';
 import { describeSteps } from '../build/words.ts';
 import { describeSizes } from '../sizes.ts';
@@ -123,7 +124,7 @@ function changeFacts(report: Report): Content {
   const { mode, coverage, base, contract, commits, trailers } = report;
   const facts: [string, readonly string[]][] = [
     ['Covers', coverage ? [`${coverage}${mode ? ` (${mode})` : ''}`] : []],
-    ['Base', base ? [`\`${base.slice(0, 12)}\``] : []],
+    ['Base', base ? [`\`${abbreviate(base)}\``] : []],
     ['In scope', contract?.inScope ?? []],
     ['Non-goals', contract?.nonGoals ?? []],
     ['Done when', contract?.doneWhen ?? []],
@@ -131,7 +132,7 @@ function changeFacts(report: Report): Content {
       line.split(': ', 1)[0] ?? '',
       [line.replace(/^.*?: /, '')],
     ]),
-    ['Commits', commits.map((commit) => `\`${commit.slice(0, 12)}\``)],
+    ['Commits', commits.map((commit) => `\`${abbreviate(commit)}\``)],
     ['Trailers', trailers],
   ];
   const filled = facts.filter(([, texts]) => texts.length > 0);
@@ -153,7 +154,7 @@ ${status === 'red' && wasRedBefore && html`<span class="aside">as it was before 
   );
   const hooked = unreviewed.map(
     ({ commit, paths, patch }) =>
-      html`<code>${commit.slice(0, 7)}</code>: a hook changed ${listSome(paths)}${patchBlock(patch)}`,
+      html`<code>${shortCommit(commit)}</code>: a hook changed ${listSome(paths)}${patchBlock(patch)}`,
   );
   const steps = (report.build ? describeSteps(report.build) : []).map(({ heading, lines }) => headed(heading, lines));
   const asked = report.questions.flatMap(({ id, text, summary }) => (summary ? headed(`${id}: ${text}`, summary) : []));
