@@ -1,6 +1,7 @@
 import type { Finding } from '../model/finding.ts';
 import { groupBy } from '../model/group-by.ts';
 import type { FindingTrail, Issue, RunYield } from '../model/stats.ts';
+import { placeOf } from './place.ts';
 import { sameIssue } from './same-issue.ts';
 
 /** Of the issues in one function. Weighing words is slow, and a repeat that is missed only counts twice. */
@@ -21,14 +22,16 @@ export function groupIntoIssues(runs: readonly RunYield[]): Issue[] {
       let unmatched = batch.map((trail) => ({ run, trail }));
       for (const match of MATCHERS) {
         unmatched = unmatched.filter((sighting) => {
-          const free = (byPlace.get(placeOf(sighting.trail)) ?? []).filter((issue) => isFree(issue, sighting));
+          const free = (byPlace.get(placeOf(sighting.trail.wordings[0])) ?? []).filter((issue) =>
+            isFree(issue, sighting),
+          );
           const issue = match(sighting, free);
           issue?.push(sighting);
           return !issue;
         });
       }
       for (const sighting of unmatched) {
-        const [issue, place] = [[sighting], placeOf(sighting.trail)];
+        const [issue, place] = [[sighting], placeOf(sighting.trail.wordings[0])];
         issues.push(issue);
         byPlace.set(place, [...(byPlace.get(place) ?? []), issue]);
       }
@@ -40,11 +43,6 @@ export function groupIntoIssues(runs: readonly RunYield[]): Issue[] {
 /** Those that were raised together. */
 function inBatches(trails: readonly FindingTrail[]): FindingTrail[][] {
   return [...groupBy(trails, ({ raisings: [{ at }] }) => String(at)).values()];
-}
-
-/** A rule's finding is its line. A reviewer's outlasts an edit that did not mend it. */
-function placeOf({ wordings: [{ file, rule, anchor, code }] }: FindingTrail): string {
-  return JSON.stringify(rule ? [file, rule, anchor] : [file, code?.owner]);
 }
 
 /** What a run held to be two findings is two, unless the first had been fixed when the second was raised. */

@@ -1,5 +1,6 @@
 import { type Finding, outcomeOf, type Recurrence } from '../model/finding.ts';
 import { groupBy } from '../model/group-by.ts';
+import { placeOf } from './place.ts';
 import { sameIssue } from './same-issue.ts';
 
 /** Of one earlier run's findings in the same function. A recurrence that is missed only goes unmarked. */
@@ -27,11 +28,6 @@ export function findRecurrences(
 
 export function isReal(finding: Finding): boolean {
   return outcomeOf(finding) !== 'rejected';
-}
-
-/** A rule's finding is its line. A reviewer's outlasts an edit of the line that did not mend it. */
-function placeOf({ file, rule, anchor, code }: Finding): string {
-  return JSON.stringify(rule ? [file, rule, anchor] : [file, code?.owner]);
 }
 
 function findSame(finding: Finding, others: readonly Finding[]): Finding | undefined {
