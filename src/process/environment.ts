@@ -51,6 +51,13 @@ export function allowListedEnvironment(own: RegExp, alsoPass: readonly string[])
   return pickVariables((name) => BASIC_VARIABLE.test(name) || own.test(name) || alsoPass.includes(name));
 }
 
+/** The variables of these names, in an order that does not depend on how they were set. */
+export function sortedVariables(env: Environment, names: RegExp): [string, string][] {
+  return Object.entries(env)
+    .filter(([name]) => names.test(name))
+    .sort();
+}
+
 /** Agents and git start in the reviewed code, where a relative entry would find that code's programs. */
 export function absoluteSearchPath(): string[] {
   return (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../model/json.ts';
-import { allowListedEnvironment, type Environment } from '../../process/environment.ts';
+import { allowListedEnvironment, type Environment, sortedVariables } from '../../process/environment.ts';
 import { readTextIfPresent } from '../../process/files.ts';
 import type { Agent, AgentSetup } from '../agent.ts';
 
@@ -44,10 +44,6 @@ const PROVIDER_VARIABLE = /^(ANTHROPIC_(BASE_URL|DEFAULT_\w+_MODEL)|CLAUDE_CODE_
 const ACCOUNT_VARIABLE = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CONFIG_DIR|CLAUDE_CODE_OAUTH_TOKEN)$/;
 
 export function describeSignIn({ env, settings }: SignIn): Pick<Agent, 'provider' | 'account'> {
-  const pick = (names: RegExp): unknown =>
-    Object.entries(env)
-      .filter(([name]) => names.test(name))
-      .sort();
-  const provider = JSON.stringify(pick(PROVIDER_VARIABLE));
-  return { provider, account: JSON.stringify([provider, pick(ACCOUNT_VARIABLE), settings]) };
+  const provider = JSON.stringify(sortedVariables(env, PROVIDER_VARIABLE));
+  return { provider, account: JSON.stringify([provider, sortedVariables(env, ACCOUNT_VARIABLE), settings]) };
 }

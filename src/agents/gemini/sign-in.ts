@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
-import { allowListedEnvironment, type Environment } from '../../process/environment.ts';
+import { allowListedEnvironment, type Environment, sortedVariables } from '../../process/environment.ts';
 import { isFile, readTextIfPresent } from '../../process/files.ts';
 import type { Agent, AgentSetup } from '../agent.ts';
 
@@ -50,10 +50,6 @@ export function readSignIn(setup: AgentSetup): SignIn {
 }
 
 export function describeSignIn({ env, settings, files }: SignIn): Pick<Agent, 'provider' | 'account'> {
-  const pick = (names: RegExp): unknown =>
-    Object.entries(env)
-      .filter(([name]) => names.test(name))
-      .sort();
-  const provider = JSON.stringify([pick(PROVIDER_VARIABLE), settings.security?.auth]);
-  return { provider, account: JSON.stringify([provider, pick(SIGN_IN_VARIABLE), files]) };
+  const provider = JSON.stringify([sortedVariables(env, PROVIDER_VARIABLE), settings.security?.auth]);
+  return { provider, account: JSON.stringify([provider, sortedVariables(env, SIGN_IN_VARIABLE), files]) };
 }
