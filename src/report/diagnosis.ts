@@ -2,7 +2,7 @@ import { groupBy } from '../model/group-by.ts';
 import { type AgentHealth, type Diagnosis, type HealthCheck, type HealthStatus, isFault } from '../model/health.ts';
 import { count, plainLine } from '../model/text.ts';
 import type { Colour, Paint } from './paint.ts';
-import { wrap } from './stats/table.ts';
+import { WIDTH, wrap } from './wrap.ts';
 
 const MARKS: Record<HealthStatus, [mark: string, colour: Colour]> = {
   ok: ['ok', 'green'],
@@ -59,9 +59,9 @@ function withGapsJoined(checks: readonly HealthCheck[]): readonly HealthCheck[] 
   return last && checks.length - start > 2 ? [...checks.slice(0, start), { ...last, name: 'the rest' }] : checks;
 }
 
-/** Within 80 columns. A command that fits a line stays whole, to be copied. */
+/** A command that fits a line stays whole, to be copied. */
 function indent(text: string, column: number, lead = ''): string[] {
-  const room = 80 - column;
+  const room = WIDTH - column;
   const tied = plainLine(text).replace(/`[^`]+`/g, (command) =>
     command.length < room - 1 ? command.replaceAll(' ', TIE) : command,
   );

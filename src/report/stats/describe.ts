@@ -3,7 +3,8 @@ import { RULES_STAGE } from '../../model/plan.ts';
 import type { FindingCounts, ReviewerStats, Source, Span, Spending, Stats, Sum } from '../../model/stats.ts';
 import { count, listSome, plainLine, thousands, unique } from '../../model/text.ts';
 import type { Paint } from '../paint.ts';
-import { type Row, table, wrap } from './table.ts';
+import { wrap } from '../wrap.ts';
+import { type Row, table } from './table.ts';
 
 const SPENDING_HEADINGS = ['calls', 'failed', 'cached', 'tokens', 'time'];
 const AT_LEAST = '≥';

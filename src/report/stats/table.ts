@@ -1,7 +1,6 @@
-import { plainText } from '../../model/text.ts';
 import type { Paint } from '../paint.ts';
+import { WIDTH, wrap } from '../wrap.ts';
 
-const WIDTH = 80;
 const GAP = '  ';
 
 /** A name, and then figures. */
@@ -22,11 +21,4 @@ export function table(rows: readonly Row[], paint: Paint): string[] {
         : [...wrap(name), `${' '.repeat(nameWidth)}${figuresOf(row)}`];
     return index === 0 ? lines.map((line) => paint('bold', line)) : lines;
   });
-}
-
-/** Breaks at spaces, and inside a word that is longer than a line. */
-export function wrap(text: string, width = WIDTH - 2): string[] {
-  const lines = text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S{1,${width}}`, 'gu')) ?? [];
-  // A break must not leave "::", which a CI log takes for a command, at the start of a line.
-  return lines.map(plainText);
 }
