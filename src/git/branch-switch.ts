@@ -6,7 +6,7 @@ import { currentBranch, findOperation, headCommit, type Repository } from './rep
 import { gitFailure } from './run-git.ts';
 
 export function branchTip({ git }: Repository, name: string): Promise<string | null> {
-  return git.lineIfAny(['rev-parse', '--quiet', '--verify', `refs/heads/${name}^{commit}`]);
+  return git.resolve(`refs/heads/${name}^{commit}`);
 }
 
 /** `wanted`, or the nearest name that is free both here and on the remotes. */
@@ -64,8 +64,6 @@ async function findObstacle(repository: Repository, { from, head, to, at }: Bran
   if (operation) return `a ${operation[1]} is under way`;
   const worktree = (await branchesInUseElsewhere(repository)).get(to);
   if (worktree) return `${to} is checked out in the worktree ${worktree}`;
-  const [left, reached] = await Promise.all(
-    [head, at].map((commit) => repository.git.lineIfAny(['rev-parse', '--quiet', '--verify', `${commit}^{tree}`])),
-  );
+  const [left, reached] = await Promise.all([head, at].map((commit) => repository.git.resolve(`${commit}^{tree}`)));
   return left === reached ? undefined : `${from} and ${to} do not hold the same files`;
 }

@@ -37,3 +37,7 @@ export async function findHolders(repository: Repository, commit: string, own: r
 export async function isAncestor({ git }: Repository, ancestor: string, commit: string): Promise<boolean> {
   return (await git.attempt(['merge-base', '--is-ancestor', ancestor, commit])).exitCode === 0;
 }
+
+export async function countCommitsAfter({ git }: Repository, commit: string, tip: string): Promise<number> {
+  return Number(await git.line(['rev-list', '--count', `${commit}..${tip}`, '--']));
+}

@@ -17,7 +17,7 @@ interface NoteFile {
 }
 
 export function notesTip(git: Git): Promise<string | null> {
-  return git.lineIfAny(['rev-parse', '--quiet', '--verify', NOTES_REF]);
+  return git.resolve(NOTES_REF);
 }
 
 /** Git spreads notes over folders as they grow in number, and reads any mix of depths. */

@@ -53,7 +53,7 @@ export async function readPendingCommit(store: TreeStore, filter: PathFilter): P
 async function findOtherOrigins({ repository: { gitDir, git } }: TreeStore): Promise<string[]> {
   const merged = readTextIfPresent(join(gitDir, 'MERGE_HEAD'))?.split('\n') ?? [];
   const ids = [...merged, process.env[REVIEWED_TREE_VARIABLE] ?? ''].filter(isObjectId);
-  const trees = await Promise.all(ids.map((id) => git.lineIfAny(['rev-parse', '--quiet', '--verify', `${id}^{tree}`])));
+  const trees = await Promise.all(ids.map((id) => git.resolve(`${id}^{tree}`)));
   return trees.flatMap((tree) => tree ?? []);
 }
 

@@ -52,7 +52,7 @@ export async function openRepository(directory: string): Promise<Repository> {
 }
 
 export function headCommit(repository: Repository): Promise<string | null> {
-  return repository.git.lineIfAny(['rev-parse', '--quiet', '--verify', 'HEAD^{commit}']);
+  return repository.git.resolve('HEAD^{commit}');
 }
 
 export async function currentBranch(repository: Repository): Promise<string | null> {

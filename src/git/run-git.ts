@@ -91,6 +91,11 @@ export class Git {
     return result.stdout.toString('utf8').replace(/\n$/, '');
   }
 
+  /** The id of the object that a revision names, if there is one. */
+  resolve(revision: string): Promise<string | null> {
+    return this.lineIfAny(['rev-parse', '--quiet', '--verify', revision]);
+  }
+
   /** For commands run with `-z`. */
   async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString('utf8').split('\0').slice(0, -1);

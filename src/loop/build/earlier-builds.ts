@@ -79,7 +79,7 @@ async function findBase(
     },
   );
   const first = exitCode === 0 ? stdout.toString('utf8').trim().split('\n').at(-1) : undefined;
-  return first ? git.lineIfAny(['rev-parse', '--quiet', '--verify', `${first}^`]) : undefined;
+  return first ? git.resolve(`${first}^`) : undefined;
 }
 
 /** A second build would start from HEAD, beside the first one's work, and could never land on it. */

@@ -1,4 +1,4 @@
-import { findHolders, type Holder, isAncestor } from '../../git/holders.ts';
+import { countCommitsAfter, findHolders, type Holder, isAncestor } from '../../git/holders.ts';
 import type { Repository } from '../../git/repository.ts';
 import { LappingError } from '../../model/error.ts';
 import { abbreviate } from '../../model/short-ids.ts';
@@ -31,7 +31,7 @@ export async function refuseBuiltUpon(
   wayOn: string,
 ): Promise<void> {
   if (!(await isAncestor(repository, commit, tip))) return;
-  const later = Number(await repository.git.line(['rev-list', '--count', `${commit}..${tip}`, '--']));
+  const later = await countCommitsAfter(repository, commit, tip);
   throw new LappingError(
     `Commit ${abbreviate(commit)} has been built upon: ${branch} has ${count(later, 'commit')} after it.`,
     wayOn,
