@@ -7,6 +7,7 @@ import {
   MAX_ROUNDS,
   TOP_SCORE,
 } from '../model/build-limits.ts';
+import { unique } from '../model/text.ts';
 import { examples } from './define/examples.ts';
 import {
   addCommitOptions,
@@ -46,7 +47,7 @@ function upTo(most: number): (value: string) => number {
 }
 
 function axes(value: string): string[] {
-  const names = [...new Set(value.split(',').map((name) => name.trim()))];
+  const names = unique(value.split(',').map((name) => name.trim()));
   if (names.length <= MAX_AXES && names.every((name) => AXIS_NAME.test(name))) return names;
   throw new InvalidArgumentError(`It must be up to ${MAX_AXES} short names, as in correctness,accessibility.`);
 }

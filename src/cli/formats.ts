@@ -1,5 +1,5 @@
 /** Every command takes these. */
-export const PLAIN_FORMATS = ['text', 'json', 'markdown'] as const;
+const PLAIN_FORMATS = ['text', 'json', 'markdown'] as const;
 export const FORMATS = [...PLAIN_FORMATS, 'sarif', 'rdjson', 'github', 'html'] as const;
 export type Format = (typeof FORMATS)[number];
 

@@ -1,3 +1,4 @@
+import { unique } from '../model/text.ts';
 import { type Git, gitFailure } from './run-git.ts';
 
 export interface Blob {
@@ -49,6 +50,6 @@ function startBlob(header: string, keep: number): Blob {
 
 export async function collectBlobs(git: Git, ids: readonly string[]): Promise<Map<string, Buffer>> {
   const contents = new Map<string, Buffer>();
-  for await (const { id, content } of readBlobs(git, [...new Set(ids)])) contents.set(id, content);
+  for await (const { id, content } of readBlobs(git, unique(ids))) contents.set(id, content);
   return contents;
 }

@@ -34,7 +34,7 @@ export async function remotesFor(repository: Repository, address: string | undef
     (host === wanted?.host ? 0 : 10) +
     (USUAL_REMOTES.includes(name) ? USUAL_REMOTES.indexOf(name) : USUAL_REMOTES.length);
   const sorted = (matching.length > 0 ? matching : remotes).toSorted((first, second) => rank(first) - rank(second));
-  return [...new Set(sorted.map(({ name }) => name))];
+  return unique(sorted.map(({ name }) => name));
 }
 
 /** Where `git push` would send this branch, else origin, else the only remote. */

@@ -2,6 +2,7 @@ import { VENDORS } from '../../agents/registry.ts';
 import type { Problem } from '../../model/error.ts';
 import { type AgentHealth, type Diagnosis, type HealthCheck, isFault } from '../../model/health.ts';
 import { type Plan, RULES_STAGE } from '../../model/plan.ts';
+import { unique } from '../../model/text.ts';
 import { findVendor } from '../../model/vendor.ts';
 
 type Hindrance = Problem & { verdict: Diagnosis['verdict'] };
@@ -46,7 +47,7 @@ function hindrancesAmong(agents: readonly AgentHealth[], { stages, verifier, fix
     agents.filter((agent) => agent.name === name).flatMap(hindrancesIn);
   const canAnyReview = running.some(({ name }) => hindrancesOf(name).length === 0);
   const needed = running.flatMap(({ name, required }) => (required || !canAnyReview ? name : []));
-  return [...new Set([...needed, verifier, fixer])].flatMap(hindrancesOf);
+  return unique([...needed, verifier, fixer]).flatMap(hindrancesOf);
 }
 
 function hindrancesIn({ label, checks }: AgentHealth): Hindrance[] {
