@@ -1,14 +1,12 @@
-import { appendFileSync, rmSync, utimesSync } from 'node:fs';
+import { appendFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../model/json.ts';
-import { lstatIfPresent, readTextIfPresent, writePrivateFile } from '../process/files.ts';
-import { mayBeAlive, ownerSchema, thisProcess } from '../process/owner.ts';
+import { readTextIfPresent, writePrivateFile } from '../process/files.ts';
+import { hasHeartbeat, startHeartbeat, stopHeartbeat } from '../process/heartbeat.ts';
+import { isOutOfSight, mayBeAlive, ownerSchema, thisProcess } from '../process/owner.ts';
 import { describeProcess } from '../process/process-table.ts';
-
-const BEAT_MS = 5000;
-const SILENCE_MS = 60_000;
 
 const recordSchema = z.object({ formatVersion: z.number(), owner: ownerSchema, processTable: z.string() });
 
@@ -21,7 +19,6 @@ function processTable(): string {
 export class Detached {
   readonly logFile: string;
   private readonly file: string;
-  private heart?: NodeJS.Timeout;
 
   constructor(runDirectory: string) {
     this.file = join(runDirectory, 'detached.json');
@@ -31,11 +28,11 @@ export class Detached {
   take(): void {
     const record = { formatVersion: 1, owner: thisProcess(), processTable: processTable() };
     writePrivateFile(this.file, JSON.stringify(record));
-    this.heart = setInterval(() => tolerate(() => utimesSync(this.file, new Date(), new Date())), BEAT_MS).unref();
+    startHeartbeat(this.file);
   }
 
   release(): void {
-    clearInterval(this.heart);
+    stopHeartbeat(this.file);
     if (this.pid === process.pid) rmSync(this.file, { force: true });
   }
 
@@ -43,19 +40,23 @@ export class Detached {
   get isRunning(): boolean {
     const record = this.read();
     if (!record) return false;
-    if (record.processTable === processTable()) return mayBeAlive(record.owner);
-    return Date.now() - (lstatIfPresent(this.file)?.mtimeMs ?? 0) < SILENCE_MS;
+    return record.processTable === processTable() ? mayBeAlive(record.owner, this.file) : hasHeartbeat(this.file);
   }
 
   /** Undefined unless that number is its process here and now. */
   get pid(): number | undefined {
     const record = this.read();
-    return record?.processTable === processTable() && mayBeAlive(record.owner) ? record.owner.pid : undefined;
+    if (record?.processTable !== processTable() || isOutOfSight(record.owner)) return undefined;
+    return mayBeAlive(record.owner, this.file) ? record.owner.pid : undefined;
   }
 
   log(lines: readonly string[]): void {
     const text = lines.map((line) => `${line}\n`).join('');
-    if (text) tolerate(() => appendFileSync(this.logFile, text, { mode: 0o600 }));
+    try {
+      if (text) appendFileSync(this.logFile, text, { mode: 0o600 });
+    } catch {
+      // On a full disk it is the journal's own write that stops the run, at a point from which it can go on.
+    }
   }
 
   lines(): string[] {
@@ -64,13 +65,5 @@ export class Detached {
 
   private read(): z.infer<typeof recordSchema> | undefined {
     return parseJson(readTextIfPresent(this.file) ?? '', recordSchema);
-  }
-}
-
-function tolerate(write: () => void): void {
-  try {
-    write();
-  } catch {
-    // On a full disk it is the journal's own write that stops the run, at a point from which it can go on.
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../model/json.ts';
 import { readTextIfPresent, writePrivateFile } from '../process/files.ts';
+import { startHeartbeat, stopHeartbeat } from '../process/heartbeat.ts';
 import { mayBeAlive, type Owner, ownerSchema, thisProcess } from '../process/owner.ts';
 
 const driverSchema = z.object({
@@ -22,16 +23,18 @@ export class Driver {
 
   take(workDirectory?: string): void {
     writePrivateFile(this.file, JSON.stringify({ formatVersion: 1, owner: thisProcess(), workDirectory }));
+    startHeartbeat(this.file);
   }
 
   release(keptWorkDirectory?: string): void {
+    stopHeartbeat(this.file);
     if (keptWorkDirectory === undefined) rmSync(this.file, { force: true });
     else writePrivateFile(this.file, JSON.stringify({ formatVersion: 1, workDirectory: keptWorkDirectory }));
   }
 
   get isRunning(): boolean {
     const { owner } = this;
-    return owner !== undefined && mayBeAlive(owner);
+    return owner !== undefined && mayBeAlive(owner, this.file);
   }
 
   get owner(): Owner | undefined {

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { LappingError } from '../model/error.ts';
 import { parseJson } from '../model/json.ts';
 import { claimName, readTextIfPresent, writePrivateFile } from '../process/files.ts';
-import { mayBeAlive, ownerSchema, thisProcess } from '../process/owner.ts';
+import { startHeartbeat, stopHeartbeat } from '../process/heartbeat.ts';
+import { isOutOfSight, mayBeAlive, ownerSchema, thisProcess } from '../process/owner.ts';
 import { stateDirectory } from './runs.ts';
 
 export class LockHeld extends LappingError {}
@@ -12,9 +13,11 @@ export class LockHeld extends LappingError {}
 export async function withLock<Result>(gitDir: string, use: () => Promise<Result>): Promise<Result> {
   const file = join(stateDirectory(gitDir), 'lock');
   acquire(file);
+  startHeartbeat(file);
   try {
     return await use();
   } finally {
+    stopHeartbeat(file);
     rmSync(file, { force: true });
   }
 }
@@ -33,10 +36,13 @@ function removeIfAbandoned(file: string): void {
   const text = readTextIfPresent(file);
   if (text === undefined) return;
   const owner = parseJson(text, ownerSchema);
-  if (owner && mayBeAlive(owner)) {
+  if (owner && mayBeAlive(owner, file)) {
+    const ifGone = isOutOfSight(owner)
+      ? 'It is in another sandbox or container. If it was killed there, the lock is free within a minute.'
+      : `If that machine is gone, delete ${file}.`;
     throw new LockHeld(
       `Another run holds the lock on this worktree (process ${owner.pid} on ${owner.host}).`,
-      `Wait for it to end, or stop it; \`lapping status\` shows it. If that machine is gone, delete ${file}.`,
+      `Wait for it to end, or stop it; \`lapping status\` shows it. ${ifGone}`,
     );
   }
   // Under a lock of its own, or the second of two runs that found it abandoned would remove the first one's.

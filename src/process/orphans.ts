@@ -7,6 +7,7 @@ import { parseJson } from '../model/json.ts';
 import { endProcessTree } from './end-tree.ts';
 import type { Environment } from './environment.ts';
 import { listIfPresent, readTextIfPresent, writePrivateFile } from './files.ts';
+import { startHeartbeat, stopHeartbeat } from './heartbeat.ts';
 import { mayBeAlive, ownerSchema, thisProcess } from './owner.ts';
 import { describeProcess, isAncestorProcess, processesWithVariable } from './process-table.ts';
 
@@ -46,16 +47,21 @@ export function recordChild({ isAgent }: { isAgent?: boolean } = {}): ChildRecor
   const folder = otherFolder.getStore() ?? firstFolder;
   if (folder === undefined) return { env: {}, started: () => {}, ended: () => {} };
   const token = randomUUID();
+  const file = join(folder, token);
   const write = (pid?: number): void => {
     const info = pid === undefined ? undefined : describeProcess(pid);
     const leader = info && { pid: info.pid, started: info.started };
-    writePrivateFile(join(folder, token), JSON.stringify({ formatVersion: 1, owner: thisProcess(), leader, isAgent }));
+    writePrivateFile(file, JSON.stringify({ formatVersion: 1, owner: thisProcess(), leader, isAgent }));
   };
   write();
+  startHeartbeat(file);
   return {
     env: { [TOKEN_VARIABLE]: token },
     started: write,
-    ended: () => rmSync(join(folder, token), { force: true }),
+    ended() {
+      stopHeartbeat(file);
+      rmSync(file, { force: true });
+    },
   };
 }
 
@@ -76,7 +82,7 @@ function readRecord(folder: string, token: string): z.infer<typeof recordSchema>
 async function endIfOrphaned(folder: string, token: string): Promise<void> {
   const record = readRecord(folder, token);
   // A check that runs lapping must not end itself.
-  if (!record || mayBeAlive(record.owner) || process.env[TOKEN_VARIABLE] === token) return;
+  if (!record || mayBeAlive(record.owner, join(folder, token)) || process.env[TOKEN_VARIABLE] === token) return;
   const marked = processesWithVariable(TOKEN_VARIABLE, token);
   const { leader } = record;
   // The number alone may be another program's by now.

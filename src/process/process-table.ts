@@ -34,8 +34,17 @@ export function answersSignals(pid: number): boolean {
 
 /** Known on Linux only. */
 export function workingDirectoryOf(pid: number): string | undefined {
+  return readLink(pid, 'cwd');
+}
+
+/** A sandbox or a container numbers its processes apart, and may still have the machine's name. Known on Linux only. */
+export function ownPidNamespace(): string | undefined {
+  return readLink('self', 'ns/pid');
+}
+
+function readLink(pid: number | 'self', name: 'cwd' | 'ns/pid'): string | undefined {
   try {
-    return readlinkSync(`/proc/${pid}/cwd`);
+    return readlinkSync(`/proc/${pid}/${name}`);
   } catch {
     return undefined;
   }
