@@ -88,7 +88,12 @@ export const eventSchema = z.discriminatedUnion('type', [
     waived: z.array(z.string()),
   }),
   event('contract-unknown', {}),
-  event('contract-settled', { contract: contractSchema, source: contractSourceSchema, hash: z.string() }),
+  event('contract-settled', {
+    contract: contractSchema,
+    source: contractSourceSchema,
+    hash: z.string(),
+    files: z.array(z.string()).optional(),
+  }),
   event('contract-widened', { contract: contractSchema, hash: z.string(), ...wideningSchema.shape }),
   event('check-offered', { taken: checkSchema.optional() }),
   event('settled-recalled', { findings: z.array(findingSchema) }),

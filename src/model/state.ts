@@ -81,7 +81,15 @@ export interface RunState {
   ruled?: { gaps: RuleGap[]; waived: string[]; isStale: boolean };
   /** No source but a draft, or the user, is left for the contract. */
   needsDraft: boolean;
-  contract?: { terms: Contract; source: ContractSource; hash: string; widenedBy: string[]; allowances: string[] };
+  contract?: {
+    terms: Contract;
+    source: ContractSource;
+    hash: string;
+    widenedBy: string[];
+    allowances: string[];
+    /** For an earlier run's contract: what `contractFiles` gave for that run. */
+    files?: string[];
+  };
   /** Those of every contract that the run has had. */
   widenings: Widening[];
   /** What earlier runs on the branch settled about code that is still there. Undefined until it is looked up. */
@@ -240,4 +248,9 @@ export function quickCandidates({ plan, stages, chosen }: RunState): StageState[
   const required = frontier.filter(({ name }) => plan.stages.some((stage) => stage.name === name && stage.required));
   const best = [required, frontier, usable].find(({ length }) => length > 0) ?? [];
   return best.filter(({ name }) => !chosen.includes(name));
+}
+
+/** The files of the repository that the contract's words may have come from. */
+export function contractFiles({ plan: { build, given, argumentFiles }, contract }: RunState): string[] {
+  return [build?.planFile ?? [], given?.source === 'file' ? argumentFiles : [], contract?.files ?? []].flat();
 }

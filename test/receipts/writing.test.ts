@@ -182,6 +182,19 @@ describe('a note', () => {
     expect(receiptsOn(box)[0].contract).toEqual({ source: 'file', terms: null });
   });
 
+  test.each([
+    ['ignored', { files: { '.gitignore': 'contract.md\n' } }, null],
+    ['private', { settings: { private: ['contract.md'] } }, null],
+    ['neither', {}, { goal: 'Please BIG-CUSTOMER' }],
+  ])("treats a contract that is handed down from run to run as its file's: %s", async (_, options, terms) => {
+    const box = uncommitted({}, options);
+    box.write({ 'contract.md': '# Goal\nPlease BIG-CUSTOMER\n' });
+    await box.lapping(['review', '--contract', 'contract.md']);
+    await box.lapping(['review']);
+    await box.lapping(['-m', 'Halve']);
+    expect(receiptsOn(box)[0].contract).toMatchObject({ source: 'earlier-run', terms });
+  });
+
   test('keeps the latest twenty receipts, reviews before the rest, and whatever else it holds', async () => {
     const box = committed();
     await finish(box);

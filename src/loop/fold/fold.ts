@@ -98,7 +98,14 @@ function changesFrom(state: RunState, event: Exclude<RunEvent, BuildEvent>): Par
       return { needsDraft: true };
     case 'contract-settled':
       return {
-        contract: { terms: event.contract, source: event.source, hash: event.hash, widenedBy: [], allowances: [] },
+        contract: {
+          terms: event.contract,
+          source: event.source,
+          hash: event.hash,
+          files: event.files,
+          widenedBy: [],
+          allowances: [],
+        },
       };
     case 'contract-widened': {
       const widenedBy = unique([...(state.contract?.widenedBy ?? []), ...event.paths]);

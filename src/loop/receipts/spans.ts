@@ -2,7 +2,7 @@ import { findIgnored } from '../../git/worktree.ts';
 import { isFromPlan, lastRuling } from '../../model/build-state.ts';
 import type { SetAside, SkippedFile } from '../../model/change.ts';
 import type { ReceiptReview } from '../../model/receipt.ts';
-import { isUsable } from '../../model/state.ts';
+import { contractFiles, isUsable } from '../../model/state.ts';
 import type { Unit } from '../../model/unit.ts';
 import { describeFinish, describeUnit } from '../../report/receipt.ts';
 import type { Run } from '../run.ts';
@@ -86,8 +86,7 @@ function reasonsOf(skipped: readonly SkippedFile[]): (readonly [string, string])
 
 /** The words of a file that stays out of the commits must stay out of the notes too. */
 async function hasHiddenContract(run: Run): Promise<boolean> {
-  const { build, given, argumentFiles } = run.state.plan;
-  const files = [...(build?.planFile ? [build.planFile] : []), ...(given?.source === 'file' ? argumentFiles : [])];
+  const files = contractFiles(run.state);
   return (
     files.length > 0 && (files.some(run.filter().isPrivate) || (await findIgnored(run.repository, files)).size > 0)
   );

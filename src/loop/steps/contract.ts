@@ -14,6 +14,7 @@ import { LappingError } from '../../model/error.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Halt } from '../../model/outcome.ts';
 import { reviewersOf } from '../../model/plan.ts';
+import { contractFiles } from '../../model/state.ts';
 import { plainLine, sha256, unique } from '../../model/text.ts';
 import { anyVendorOf } from '../../model/vendor.ts';
 import { firstToReset, limitHalt } from '../../quota/halts.ts';
@@ -28,6 +29,7 @@ const RUNS_TO_SEARCH = 50;
 interface Sourced {
   contract: Contract;
   source: ContractSource;
+  files?: string[];
 }
 
 /** The sources that cost no model call, in order. */
@@ -48,7 +50,7 @@ async function fromEarlierRun(run: Run): Promise<Sourced | undefined> {
     const { contract, frozen, sketches } = state;
     if (contract && frozen?.snapshot.branch === run.frozen.snapshot.branch && sketches.some(isInside)) {
       const doneWhen = contract.terms.doneWhen.map((item) => (commandInItem(item) ? unseal(item, journal) : item));
-      return { contract: { ...contract.terms, doneWhen }, source: 'earlier-run' };
+      return { contract: { ...contract.terms, doneWhen }, source: 'earlier-run', files: contractFiles(state) };
     }
   }
   return undefined;
@@ -119,9 +121,9 @@ function refuseIfShutIn(run: Run, drafters: readonly string[], failures: readonl
   throw new Halted({ kind: 'no-answer', message, suggestion: `${suggestion} \`lapping resume\` goes on from here.` });
 }
 
-export async function settle(run: Run, { contract: written, source }: Sourced): Promise<void> {
+export async function settle(run: Run, { contract: written, source, files }: Sourced): Promise<void> {
   const contract = await sealContract(written, run.journal);
-  run.emit({ type: 'contract-settled', contract, source, hash: sha256(renderContract(contract)) });
+  run.emit({ type: 'contract-settled', contract, source, files, hash: sha256(renderContract(contract)) });
   run.writeContract();
 }
 
