@@ -10,6 +10,8 @@ import type { Progress } from './progress.ts';
 /** The one thing that a detached process says to the command that started it. */
 export type StartMessage = { run: string; log: string } | { problem: Problem };
 
+/** A resume that only makes up for missing receipts begins with the last. */
+const BEGINNINGS: RunEvent['type'][] = ['run-started', 'run-resumed', 'receipts-intended'];
 /** By then the change has been found, so the caller has heard of a mistyped ref or path. */
 const UNDER_WAY: RunEvent['type'][] = ['frozen', 'call-started', 'run-stopped'];
 const LONGEST_START_MS = 5000;
@@ -30,12 +32,12 @@ export class DetachedProgress implements Progress {
 
   observe(event: RunEvent, state: RunState): void {
     // What comes earlier is the repair of a run that was killed.
-    if (event.type === 'run-started' || event.type === 'run-resumed') this.take(state.run);
+    if (BEGINNINGS.includes(event.type)) this.take(state.run);
     if (!this.taken) return;
     this.say(...narrateAsLines(event, state));
     const failure = event.type === 'run-stopped' && state.halt?.kind === 'error' && state.halt;
     if (failure) tellCaller({ problem: failure });
-    else if (UNDER_WAY.includes(event.type)) this.announce();
+    else if (UNDER_WAY.includes(event.type) || (event.type === 'receipts-settled' && state.verdict)) this.announce();
   }
 
   /** The run is this process's while it sleeps until a limit resets, although it records nothing. */

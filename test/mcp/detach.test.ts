@@ -90,6 +90,17 @@ describe('--detach', () => {
     expect(await box.lapping(WAIT)).toMatchObject({ exitCode: 0, goal: 'From a pipe' });
   });
 
+  test('serves a resume that has only receipts to write', async () => {
+    const box = uncommitted();
+    const lock = '.git/refs/notes/lapping.lock';
+    box.write({ [lock]: '' });
+    const { run } = await box.lapping(RUN);
+    box.write({ [lock]: null });
+    expect(await box.lapping(['resume', '--detach'])).toMatchObject({ ...RUNNING, run });
+    expect(await box.lapping(WAIT)).toMatchObject({ exitCode: 0, verdict: 'pass' });
+    expect((await box.lapping(['verify', 'HEAD~1..HEAD'])).verdict).toBe('pass');
+  });
+
   test('with resume --wait, the run is going on while it sleeps, and can be stopped', async () => {
     const resetsAt = new Date(Date.now() + 3_600_000).toISOString();
     const box = uncommitted({ review: [{ exit: 75, usage: { resetsAt } }] });
