@@ -37,6 +37,7 @@ const buildStepReportSchema = z.object({
   title: text,
   contract: contractSchema.nullable(),
   outcome: z.enum([...unitOutcomeSchema.options, 'unfinished']),
+  acceptedBy: text.optional().describe('The calling agent that accepted it. Absent when the user did.'),
   rounds: z.array(buildRoundReportSchema),
   commits: z.array(text),
   review: text.optional().describe('The committed file with its review.'),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { breachSchema } from './breach.ts';
 import { claimSchema, creditSchema } from './finding.ts';
+import { describeDecider } from './widening.ts';
 
 /** What a model, or failing that lapping, made of a requirement or a plan's step. */
 export const briefSchema = z.object({
@@ -138,4 +139,6 @@ export type Publication = z.infer<typeof publicationSchema>;
 export const PUBLISH_STAGE = 'publish';
 
 /** Why a blocking finding is deferred, for as long as the owner's `accept` stands. */
-export const ACCEPTED = 'you accepted the work with it';
+export function acceptedReason(decidedBy: string | undefined): string {
+  return `${describeDecider(decidedBy)} accepted the work with it`;
+}

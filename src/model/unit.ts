@@ -41,6 +41,8 @@ export interface BuildRound extends BuilderTurn {
   wasRuled?: boolean;
   /** What follows its ruling: by itself after a FIX, else on the owner's word. */
   sequel?: BuildChoice;
+  /** The calling agent, if it chose that. */
+  sequelDecidedBy?: string;
 }
 
 export interface StepBranch {
@@ -105,3 +107,8 @@ export const NO_BUILD: BuildState = {
   needsDescribing: false,
   skipsPublishing: false,
 };
+
+/** The calling agent, where it was one that accepted the unit without a PASS. */
+export function acceptingAgent({ outcome, rounds }: Unit): string | undefined {
+  return outcome === 'accepted' ? rounds.at(-1)?.sequelDecidedBy : undefined;
+}

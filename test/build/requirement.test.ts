@@ -285,6 +285,19 @@ describe('at the cap', () => {
     expect((await box.spawn(['show'])).stdout).toContain('accepted by you, not approved');
   });
 
+  test("an agent's accept is recorded as the agent's", async () => {
+    const box = stuck();
+    await box.lapping(ONCE);
+    const report = await box.lapping(['resume', '--decide', 'Q1=accept'], { env: { LAPPING_CALLER: 'Codex' } });
+    expect(report).toMatchObject({
+      build: { steps: [{ outcome: 'accepted', acceptedBy: 'Codex' }] },
+      findings: [{ decidedBy: 'Codex', reason: 'the calling agent (Codex) accepted the work with it' }],
+    });
+    const { stdout } = await box.spawn(['show']);
+    expect(stdout).toContain('accepted by the calling agent (Codex), not approved');
+    expect(stdout).not.toMatch(/by you|you accepted/);
+  });
+
   test('accept does not make a red check pass, and a mend by hand is reviewed', async () => {
     const box = stuck({ settings: { checks: [CHECK] } });
     await box.lapping(ONCE);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { tickStep } from '../../contract/plan-file.ts';
 import { asOnDisk } from '../../git/writes.ts';
-import { ACCEPTED } from '../../model/build.ts';
+import { acceptedReason } from '../../model/build.ts';
 import { blockingFindings, buildPlanOf, nameOf, requireRound, requireUnit } from '../../model/build-state.ts';
 import type { FileWrite } from '../../model/change.ts';
 import type { Move } from '../../model/finding.ts';
@@ -16,11 +16,11 @@ import { buildMessage } from './message.ts';
 
 /** A ruling with no question left is a PASS, or one that the owner has overruled. */
 export async function acceptStep(run: Run): Promise<void> {
-  const { ruling, sequel } = requireRound(run.state);
+  const { ruling, sequel, sequelDecidedBy: decidedBy } = requireRound(run.state);
   const isApproved = ruling?.verdict === 'PASS';
   if (ruling?.tree !== run.frozen.tree || !(isApproved || sequel === 'accept'))
     throw new Error('A unit was about to end on code that was neither approved nor accepted.');
-  const standing = { status: 'deferred', reason: ACCEPTED, isUsersChoice: true } as const;
+  const standing = { status: 'deferred', reason: acceptedReason(decidedBy), isUsersChoice: true, decidedBy } as const;
   const moves = blockingFindings(run.state).map(({ id }): Move => ({ id, standing }));
   run.emit({ type: 'unit-ended', outcome: isApproved ? 'approved' : 'accepted', moves });
 }

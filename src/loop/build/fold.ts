@@ -137,7 +137,7 @@ function answered(build: BuildState, { choice, text }: BuildAnswer, decidedBy?: 
   const kind = build.question?.kind;
   if (kind === 'stretch') return withRound(build, () => ({ stretchChoice: choice, stretchDecidedBy: decidedBy }));
   if (kind === 'verdict') {
-    const decided = withRound(build, () => ({ sequel: choice }));
+    const decided = withRound(build, () => ({ sequel: choice, sequelDecidedBy: decidedBy }));
     if (choice !== 'continue') return decided;
     return withUnit(decided, ({ guidance, rounds }) => ({
       spentRounds: rounds.length,

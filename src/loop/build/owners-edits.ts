@@ -1,4 +1,4 @@
-import { ACCEPTED } from '../../model/build.ts';
+import { acceptedReason } from '../../model/build.ts';
 import { lastRuling, openUnit } from '../../model/build-state.ts';
 import type { EventOf } from '../../model/event.ts';
 import type { Move } from '../../model/finding.ts';
@@ -24,7 +24,9 @@ export async function reckonWithOwner(run: Run, tree: string): Promise<Reckoning
   const rulesAgain = isOutdated && round.sequel !== 'continue';
   if (rulesAgain && round.sequel === 'accept' && edited.length > 0)
     run.note(`Your edits to ${listSome(edited)} came after the review, so they are reviewed before an accept counts.`);
-  const accepted = findingsWithIds(state, unit.findingIds).filter(({ standing }) => standing.reason === ACCEPTED);
+  const accepted = findingsWithIds(state, unit.findingIds).filter(
+    ({ standing }) => standing.reason === acceptedReason(standing.decidedBy),
+  );
   const reopen = ({ id }: { id: string }): Move => ({ id, standing: { status: 'open', reason: 'it blocks' } });
   return {
     inBuild: { rulesAgain, edited: edited.filter((path) => path !== state.plan.build?.planFile) },

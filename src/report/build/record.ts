@@ -3,7 +3,8 @@ import { outcomeOf } from '../../model/finding.ts';
 import { isFromRuleSet } from '../../model/rule.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import { count, plainLine, shorten } from '../../model/text.ts';
-import type { BuildRound, Unit } from '../../model/unit.ts';
+import { acceptingAgent, type BuildRound, type Unit } from '../../model/unit.ts';
+import { describeDecider } from '../../model/widening.ts';
 import { defuseSubject } from '../defuse.ts';
 import { block, code, prose } from '../markdown-text.ts';
 import { describeAnswers } from './for-agents.ts';
@@ -35,9 +36,10 @@ function section(title: string, lines: readonly string[]): string[] {
 
 function describeOutcome(unit: Unit): string {
   const rounds = count(unit.rounds.length, 'round');
+  const agent = acceptingAgent(unit);
   return unit.outcome === 'approved'
     ? `**PASS** after ${rounds}.`
-    : `**Accepted by the owner** after ${rounds}, without a PASS.`;
+    : `**Accepted by ${agent ? prose(describeDecider(agent)) : 'the owner'}** after ${rounds}, without a PASS.`;
 }
 
 function describeRound(state: RunState, round: BuildRound): string[] {

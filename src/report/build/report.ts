@@ -4,7 +4,7 @@ import { isFromPlan, lastRuling } from '../../model/build-state.ts';
 import type { Report } from '../../model/report.ts';
 import { currentChecks, type RunState } from '../../model/state.ts';
 import { count, unique } from '../../model/text.ts';
-import type { BuildRound, Unit } from '../../model/unit.ts';
+import { acceptingAgent, type BuildRound, type Unit } from '../../model/unit.ts';
 import { describeRuling } from './rounds.ts';
 
 /** Where a build's report differs from a finishing pass's. A plan's spans all of its steps. */
@@ -45,6 +45,7 @@ function reportUnit(state: RunState, unit: Unit): BuildStepReport {
   const { step, title, contract, outcome, commits, record, branch, publication, parked } = unit;
   return {
     ...{ number: step?.number ?? null, title, contract: contract ?? null, outcome: outcome ?? 'unfinished' },
+    acceptedBy: acceptingAgent(unit),
     rounds: unit.rounds.map((round) => reportRound(state, round)),
     ...{ commits, review: record, parkedPatch: parked?.patchFile },
     branch: branch && {

@@ -1,18 +1,20 @@
 import type { BuildReport, BuildStepReport } from '../../model/build-report.ts';
+import { groupBy } from '../../model/group-by.ts';
 import type { Report } from '../../model/report.ts';
 import { count, listSome } from '../../model/text.ts';
+import { describeDecider } from '../../model/widening.ts';
 
-const OUTCOMES: Record<BuildStepReport['outcome'], string> = {
-  approved: 'approved',
-  accepted: 'accepted by you, not approved',
-  abandoned: 'abandoned',
-  unfinished: 'not finished',
-};
+const OUTCOMES: BuildStepReport['outcome'][] = ['approved', 'accepted', 'abandoned', 'unfinished'];
+
+function describeOutcome({ outcome, acceptedBy }: Pick<BuildStepReport, 'outcome' | 'acceptedBy'>): string {
+  if (outcome === 'accepted') return `accepted by ${describeDecider(acceptedBy)}, not approved`;
+  return outcome === 'unfinished' ? 'not finished' : outcome;
+}
 
 /** Each step, with the lines that go under it. Every format shows these. */
 export function describeSteps({ steps }: BuildReport): { heading: string; lines: string[] }[] {
-  return steps.map(({ number, title, outcome, rounds, review, branch }) => ({
-    heading: `${number === null ? '' : `Step ${number}: `}${title} (${OUTCOMES[outcome]})`,
+  return steps.map(({ number, title, rounds, review, branch, ...step }) => ({
+    heading: `${number === null ? '' : `Step ${number}: `}${title} (${describeOutcome(step)})`,
     lines: [
       ...rounds.flatMap((round) => [
         ...round.refusals.map(
@@ -46,13 +48,13 @@ function describeBranch({
 export function summarizeBuild({ verdict, commits, followUps }: Report, { plan, steps }: BuildReport): string {
   if (verdict === 'empty') return plan ? `every step of ${plan} is done already.` : 'nothing was built.';
   const [only] = steps;
-  const tallies = Object.entries(OUTCOMES).flatMap(([outcome, words]) => {
-    const amount = steps.filter((step) => step.outcome === outcome).length;
-    return amount > 0 ? `${count(amount, 'step')} ${words}` : [];
-  });
+  const inOrder = OUTCOMES.flatMap((outcome) => steps.filter((step) => step.outcome === outcome));
+  const tallies = [...groupBy(inOrder, describeOutcome)].map(
+    ([words, { length }]) => `${count(length, 'step')} ${words}`,
+  );
   const standing = plan
     ? tallies.join('; ')
-    : only && `${OUTCOMES[only.outcome]}, after ${count(only.rounds.length, 'round')}`;
+    : only && `${describeOutcome(only)}, after ${count(only.rounds.length, 'round')}`;
   const unmerged = steps.flatMap(({ branch, outcome }) =>
     branch && !branch.merged && outcome !== 'abandoned' ? branch.name : [],
   );
