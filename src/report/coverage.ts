@@ -59,6 +59,7 @@ function describeCover(how: Cover, { commit, receipt }: Judgement): string {
   return [
     histories[how] ?? [],
     reviewedBy === 'model' ? `reviewed by ${listSome(names)}` : 'passed the rules; no model reviewed it',
+    reviewers.some(({ status }) => status === 'accepted') ? 'accepted without its approval' : [],
     receipt.unreviewed.length > 0 ? describeUnreviewed(receipt) : [],
     notReReviewed.count > 0 ? `${count(notReReviewed.count, 'fix', 'fixes')} of its run not re-reviewed` : [],
   ]

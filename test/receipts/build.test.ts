@@ -17,6 +17,14 @@ test("a requirement's commit has a receipt that names its builder and its review
   expect(await coverage(box, 'HEAD~1..HEAD')).toEqual([0, 'exact']);
 });
 
+test('work that was accepted against its verdict does not read as approved', async () => {
+  const box = building({ build: [BAD] }, { grade: [BLOCKED] });
+  await box.lapping([...HALVE, '--rounds', '1']);
+  await decide(box, 'Q1=accept');
+  const { commits } = await box.lapping(['verify', 'HEAD~1..HEAD']);
+  expect(commits).toMatchObject([{ covered: true, reason: expect.stringContaining('accepted without its approval') }]);
+});
+
 test('each step of a plan is covered as a whole, with the plan and its record, and a failed round never alone', async () => {
   const box = building({ build: [BAD, GOOD, GREETING] }, { grade: [BLOCKED] });
   const start = box.head();
