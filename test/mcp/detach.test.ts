@@ -191,3 +191,13 @@ describe('stop', () => {
     expect([(await box.lapping(WAIT)).exitCode, (await foreground).exitCode]).toEqual([0, 0]);
   });
 });
+
+test('after a start that failed, an earlier pass does not stand for the new work', async () => {
+  const box = uncommitted();
+  const { run } = await box.lapping(RUN);
+  expect((await box.lapping(['status', '--wait'])).exitCode).toBe(0);
+  box.write({ 'half.js': FIXED });
+  expect((await box.lapping([...RUN, '--base', 'nowhere', '--detach'])).exitCode).toBe(2);
+  expect(await box.lapping(['status', '--wait'])).toMatchObject({ exitCode: 2, verdict: 'error' });
+  expect(await box.lapping(['status', run, '--wait'])).toMatchObject({ exitCode: 0, hasChangedSince: true });
+});

@@ -52,7 +52,15 @@ async function waitForVerdict(repository: Repository, options: StatusOptions, id
       'Start a new run with `lapping`.',
     );
   }
-  process.exitCode = EXIT_CODES[summary.verdict ?? 'error'];
+  const exitCode = EXIT_CODES[summary.verdict ?? 'error'];
+  // After a start that failed, the latest run is an earlier one, and its pass says nothing of the work since.
+  if (exitCode === 0 && id === undefined && (await hasChangedSince(repository, entry))) {
+    throw new LappingError(
+      `No run is going on, and the repository has changed since the last one, ${summary.run}.`,
+      `Start a run for the new work. \`lapping status ${summary.run} --wait\` gives that earlier run's verdict.`,
+    );
+  }
+  process.exitCode = exitCode;
   await printStatus(repository, entry, summary, options);
 }
 
