@@ -42,6 +42,9 @@ export type HandEdits = z.infer<typeof handEditsSchema>;
 export const editQuestionSchema = z.object({ id: z.string(), tree: z.string(), standing: standingSchema });
 export type EditQuestion = z.infer<typeof editQuestionSchema>;
 
+/** Why a finding is deferred, when the user unticked its fix. */
+export const LEFT_OUT = 'you left its fix out';
+
 export const approvalSchema = z.object({
   choice: z.enum(['commit', 'pick', 'leave', 'discard']),
   /** The tree without the fixes that were turned down. */

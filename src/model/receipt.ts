@@ -34,7 +34,12 @@ const reviewSchema = z.object({
   outcomes: z.object({ fixed: amount, deferred: amount, rejected: amount }).describe('Of the findings.'),
   checks: z.object({ green: amount, red: amount }).describe('Only a check that was red before any fix can be red.'),
   notReReviewed: z
-    .object({ count: amount, findings: z.array(z.string()), paths: z.array(z.string()) })
+    .object({
+      count: amount,
+      findings: z.array(z.string()),
+      paths: z.array(z.string()),
+      isPicked: z.boolean().optional().describe('The author took fixes out after the last review.'),
+    })
     .describe('Fixes that no reviewer read afterwards.'),
 });
 /** What is the same for all the commits that were reviewed together. */

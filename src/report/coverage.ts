@@ -8,7 +8,7 @@ import {
 } from '../model/coverage.ts';
 import type { Problem } from '../model/error.ts';
 import { groupBy } from '../model/group-by.ts';
-import { NOTES_REF, type Receipt } from '../model/receipt.ts';
+import { NOTES_REF, type PathGroup, type Receipt } from '../model/receipt.ts';
 import { shortCommit } from '../model/short-ids.ts';
 import { count, listSome, plainLine, shorten } from '../model/text.ts';
 import type { Paint } from './paint.ts';
@@ -61,6 +61,9 @@ function describeCover(how: Cover, { commit, receipt }: Judgement): string {
     reviewedBy === 'model' ? `reviewed by ${listSome(names)}` : 'passed the rules; no model reviewed it',
     reviewers.some(({ status }) => status === 'accepted') ? 'accepted without its approval' : [],
     receipt.unreviewed.length > 0 ? describeUnreviewed(receipt) : [],
+    // Whether a file is generated is the change's own word.
+    receipt.skipped.flatMap((group) => (group.reason === 'generated' ? `not read: ${describePaths(group)}` : [])),
+    notReReviewed.isPicked ? 'its author picked among the fixes, and no reviewer read that combination' : [],
     notReReviewed.count > 0 ? `${count(notReReviewed.count, 'fix', 'fixes')} of its run not re-reviewed` : [],
   ]
     .flat()
@@ -90,11 +93,12 @@ function describeGap(gap: Gap, receipt: Receipt | undefined): string {
 }
 
 function describeUnreviewed(receipt: Receipt | undefined): string {
-  const groups = (receipt?.unreviewed ?? []).map(({ reason, count: all, paths }) => {
-    const rest = all > paths.length ? ` and ${all - paths.length} more` : '';
-    return `${paths.join(', ')}${rest} (${UNREVIEWED_WORDS.get(reason) ?? reason})`;
-  });
-  return `not reviewed: ${groups.join('; ')}`;
+  return `not reviewed: ${(receipt?.unreviewed ?? []).map(describePaths).join('; ')}`;
+}
+
+function describePaths({ reason, count: all, paths }: PathGroup): string {
+  const rest = all > paths.length ? ` and ${all - paths.length} more` : '';
+  return `${paths.join(', ')}${rest} (${UNREVIEWED_WORDS.get(reason) ?? reason})`;
 }
 
 export function buildCoverage(range: string, commits: CommitCoverage[], { hasNotes }: { hasNotes: boolean }): Coverage {

@@ -1,5 +1,6 @@
 import { type Contract, contractForGoal } from '../model/contract.ts';
 import { type Finding, type Outcome, outcomeOf } from '../model/finding.ts';
+import { LEFT_OUT } from '../model/fix.ts';
 import { groupBy } from '../model/group-by.ts';
 import type { LocalFolders } from '../model/paths.ts';
 import type { PathGroup, ReceiptReview, ReceiptsOutcome } from '../model/receipt.ts';
@@ -32,6 +33,8 @@ export function describeFinish(state: RunState): ReceiptReview {
     outcome === 'fixed' && !reReviewed ? id : [],
   );
   const fixes = state.fixes.filter(({ ids }) => ids.some((id) => unread.includes(id)));
+  const isPicked =
+    state.findings.some(({ standing }) => standing.reason === LEFT_OUT && !standing.settledIn) || undefined;
   return {
     ...tally(state, state.findings, state.frozen?.tree),
     reviewedBy: reviewers.length > 0 ? 'model' : 'rules',
@@ -39,7 +42,12 @@ export function describeFinish(state: RunState): ReceiptReview {
     contract: state.contract ? { source: state.contract.source, terms: state.contract.terms } : null,
     reviewers,
     helpers: state.helpers.map(({ role, agent, model = null }) => ({ role, name: agent, model })),
-    notReReviewed: { count: unread.length, findings: unread, paths: unique(fixes.flatMap(({ paths }) => paths)) },
+    notReReviewed: {
+      count: unread.length,
+      findings: unread,
+      paths: unique(fixes.flatMap(({ paths }) => paths)),
+      isPicked,
+    },
   };
 }
 

@@ -60,6 +60,8 @@ describe('before the final commit, each fix is shown beside its finding', () => 
     expect(box.read('half.js')).toBe(numberedLines(30, { 2: 'top bug', 28: 'bottom fixed' }));
     expect(box.status()).toBe('');
     expect(terminal.text()).toContain('you left its fix out');
+    const [commit] = (await box.lapping(['verify', 'HEAD~..HEAD'])).commits;
+    expect(commit.reason).toContain('no reviewer read that combination');
   });
 
   test('leave', async () => {

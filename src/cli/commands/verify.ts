@@ -34,7 +34,11 @@ async function verifyPush(repository: Repository, remote: string | undefined, le
   const stretches = await stretchesOfPush(repository.git, refs, process.env.PRE_COMMIT_REMOTE_NAME || remote);
   const coverage = await verifyStretches(repository, 'this push', stretches, leniency);
   if (coverage.verdict !== 'findings') return coverage;
-  const refusal = { message: 'The push is held back.', suggestion: '`git push --no-verify` pushes all the same.' };
+  const refusal = {
+    message: 'The push is held back.',
+    suggestion:
+      '`git push --no-verify` pushes all the same. A commit of only lock or binary files needs that, as no run can pass it.',
+  };
   return { ...coverage, obstacles: [...coverage.obstacles, refusal] };
 }
 

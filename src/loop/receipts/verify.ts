@@ -1,3 +1,4 @@
+import { branchTips } from '../../git/branches.ts';
 import { commonAncestor, listCommits } from '../../git/commit-list.ts';
 import { fingerprintPairs } from '../../git/fingerprints.ts';
 import { listNotes, notesTip, readNotes } from '../../git/notes.ts';
@@ -6,7 +7,7 @@ import { headCommit, type Repository } from '../../git/repository.ts';
 import type { CommitCoverage, Coverage, Judgement, Leniency } from '../../model/coverage.ts';
 import { isMerge, linesOf, type NoteLine, parseNoteLine } from '../../model/receipt.ts';
 import { isPlainWord } from '../../model/shell-words.ts';
-import { abbreviate } from '../../model/short-ids.ts';
+import { abbreviate, shortCommit } from '../../model/short-ids.ts';
 import { unique } from '../../model/text.ts';
 import { buildCoverage, isClosedByRun, reportCommit } from '../../report/coverage.ts';
 import { judgeCommits } from './judge.ts';
@@ -71,7 +72,9 @@ async function closingCommand(
   if (!base) return null;
   const finish = `lapping finish --range ${abbreviate(base)}..HEAD`;
   if ((await headCommit(repository)) === tip) return finish;
-  return `git checkout ${isPlainWord(name) ? name : abbreviate(tip)} && ${finish}`;
+  if (isPlainWord(name) && (await branchTips(repository)).get(name) === tip) return `git checkout ${name} && ${finish}`;
+  // On a detached HEAD, the commit of a fix would be left behind.
+  return `git checkout -b finish-${shortCommit(tip)} ${abbreviate(tip)} && ${finish}`;
 }
 
 /** Where one run has to start to take in every gap. */

@@ -1,4 +1,5 @@
 import type { Move } from '../../model/finding.ts';
+import { LEFT_OUT } from '../../model/fix.ts';
 import { listFixParts, treeWithout } from '../fixes/fix-parts.ts';
 import { park } from '../fixes/park.ts';
 import type { Run } from '../run.ts';
@@ -26,7 +27,7 @@ export async function approveStep(run: Run): Promise<void> {
     // Picking is a decision to commit without the rest. Discarding decides nothing about the findings.
     const standing =
       answer.choice === 'pick'
-        ? ({ status: 'deferred', reason: 'you left its fix out', parked, isUsersChoice: true } as const)
+        ? ({ status: 'deferred', reason: LEFT_OUT, parked, isUsersChoice: true } as const)
         : ({ status: 'open', reason: 'you discarded its fix', parked } as const);
     const moves = dropped.flatMap(({ findings }) =>
       findings.map(({ id }): Move => ({ id, standing, isTakenBack: true })),
