@@ -7,6 +7,7 @@ export { type Contract, contractSchema } from './model/contract.ts';
 export { type EventOf, eventSchema, type RunEvent } from './model/event.ts';
 export type { Severity } from './model/finding.ts';
 export type { Verdict } from './model/outcome.ts';
+export { type Receipt, receiptSchema } from './model/receipt.ts';
 export { EXIT_CODES, type FindingReport, type QuestionReport, type Report, type StageReport } from './model/report.ts';
 export { reportSchema } from './model/report-schema.ts';
 export { sameIssue } from './triage/same-issue.ts';
