@@ -42,7 +42,7 @@ test('settings that are not trusted are reported, and nothing of them is used un
   const asked = standIn(box, 'claude');
   const untrusted = await doctor(box);
   expect(untrusted).toMatchObject({ exitCode: 2, verdict: 'error', stages: null });
-  expect(untrusted.on.settings).toMatchObject(fault('is not trusted', '`lapping --dry-run --trust`'));
+  expect(untrusted.on.settings).toMatchObject(fault('is not trusted', '`lapping --uncommitted --dry-run --trust`'));
   expect(untrusted.agent.claude.model).toBe('opus');
   expect(asked().filter(({ env }) => env.OTHER_KEY)).toEqual([]);
 

@@ -11,7 +11,7 @@ import { inheritedEnvironment } from '../../process/environment.ts';
 const OLDEST_NODE = '20.18.0';
 const OLDEST_GIT = '2.39.0';
 /** `doctor` changes nothing, so it has no `--trust` of its own. */
-const HOW_TO_TRUST = 'Read it, then trust it with `lapping --dry-run --trust`, which calls no model.';
+const HOW_TO_TRUST = 'Read it, then trust it with `lapping --uncommitted --dry-run --trust`, which calls no model.';
 
 /** A fault in the user's words. Anything else that is thrown is a bug, and stays one. */
 export function faultOf(error: unknown): Observation {

@@ -3,7 +3,6 @@ import type { Problem } from '../../model/error.ts';
 import { type AgentHealth, type Diagnosis, type HealthCheck, isFault } from '../../model/health.ts';
 import { type Plan, RULES_STAGE } from '../../model/plan.ts';
 import { unique } from '../../model/text.ts';
-import { findVendor } from '../../model/vendor.ts';
 
 type Hindrance = Problem & { verdict: Diagnosis['verdict'] };
 
@@ -39,7 +38,7 @@ function hindrancesAmong(agents: readonly AgentHealth[], { stages, verifier, fix
   if (stages.length === 0) return [];
   const running = stages.filter(({ skipped }) => !skipped);
   if (running.length === 0) {
-    const commands = stages.flatMap(({ name }) => findVendor(VENDORS, name)?.installCommand ?? []).toReversed();
+    const commands = VENDORS.map(({ installCommand }) => installCommand).toReversed();
     const suggestion = `Install one, and sign in to it: ${commands.map((command) => `\`${command}\``).join(' or ')}.`;
     return [{ verdict: 'incomplete', message: 'No reviewer is installed.', suggestion }];
   }

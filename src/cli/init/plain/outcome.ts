@@ -71,7 +71,9 @@ function listWarnings({ found, checks, skill, hooks }: SetUp): string[] {
     ...skill.flatMap(({ reason }) => reason ?? []),
     ...hooks.flatMap(({ warning }) => warning ?? []),
     ...(hooks.some((hook) => !willFindLapping(hook))
-      ? ['lapping is not installed on PATH, so the hooks will only say so. Install it with `npm install --global`.']
+      ? [
+          'lapping is not installed on PATH, so the hooks will only say so. Install lapping globally, as its docs/install.md shows.',
+        ]
       : []),
     ...(availableAgents(found).length > 0
       ? []
