@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Repository } from '../git/repository.ts';
+import { listTracked } from '../git/worktree.ts';
 import { answersFolder } from '../journal/answer-cache.ts';
 import { LappingError } from '../model/error.ts';
 import { relativeInside } from '../model/paths.ts';
@@ -33,7 +34,7 @@ export async function refuseTrackedCache(
   // A path that leads to the folder is a submodule, whose files this index does not list.
   const isInvolved = (tracked: string): boolean =>
     !path || tracked.startsWith(`${path}/`) || `${path}/`.startsWith(`${tracked}/`);
-  const tracked = (await git.fields(['ls-files', '-z'])).find((name) => isInvolved(name.toLowerCase()));
+  const tracked = (await listTracked(git)).find((name) => isInvolved(name.toLowerCase()));
   if (tracked !== undefined) {
     throw new LappingError(
       `The cache would be read from ${tracked}, which git tracks, so a change could forge its own review.`,

@@ -123,3 +123,14 @@ async function listOnlyIn(
   if (tips.every((tip) => others.includes(tip))) return [];
   return (await git.line(['rev-list', ...flags, ...tips, '--not', ...others, '--'])).split('\n').filter(Boolean);
 }
+
+/** Git refuses unless HEAD is still at `from`. */
+export async function moveHead(
+  { git }: Repository,
+  from: string | null,
+  to: string | null,
+  reason: string,
+): Promise<void> {
+  if (from === to) return;
+  await git.bytes(['update-ref', '-m', reason, ...(to === null ? ['-d', 'HEAD'] : ['HEAD', to]), from ?? '']);
+}

@@ -1,6 +1,8 @@
 import { isMerge, type ListedCommit } from '../model/receipt.ts';
 import { sha256 } from '../model/text.ts';
+import { isObjectId } from './object-id.ts';
 import type { Repository } from './repository.ts';
+import type { Git } from './run-git.ts';
 import { emptyTreeOf } from './tree-store.ts';
 
 type Source = Pick<Repository, 'git' | 'objectFormat'>;
@@ -48,4 +50,23 @@ async function findCleanMerges({ git }: Source, merges: readonly string[]): Prom
 /** The latest commit that all of these hold. */
 export function commonAncestor({ git }: Source, commits: readonly string[]): Promise<string | null> {
   return git.lineIfAny(['merge-base', '--octopus', ...commits]);
+}
+
+export async function treesOfCommits(git: Git, commits: readonly string[]): Promise<string[]> {
+  const input = `${commits.join('\n')}\n`;
+  const rows = await git.line(['rev-list', '--no-walk', '--format=%T', '--stdin'], { input });
+  return rows.split('\n').filter(isObjectId);
+}
+
+/** The oldest commit of base..head that touches one of the paths. Undefined also when git cannot tell. */
+export async function firstCommitTouching(
+  git: Git,
+  base: string | null,
+  head: string,
+  paths: readonly string[],
+): Promise<string | undefined> {
+  const range = [head, ...(base === null ? [] : [`^${base}`])];
+  const env = { GIT_LITERAL_PATHSPECS: '1' };
+  const { exitCode, stdout } = await git.attempt(['rev-list', '--topo-order', ...range, '--', ...paths], { env });
+  return (exitCode === 0 && stdout.toString('utf8').trim().split('\n').at(-1)) || undefined;
 }

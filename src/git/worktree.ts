@@ -121,3 +121,20 @@ export async function findIgnored(repository: Repository, paths: readonly string
       .map((path) => path.slice(2)),
   );
 }
+
+/** The files that differ from the user's index. */
+export function listModified({ git, indexFile }: Repository): Promise<string[]> {
+  return git.fields(['ls-files', '-z', '--modified'], { env: { GIT_INDEX_FILE: indexFile } });
+}
+
+export function listTracked(git: Git): Promise<string[]> {
+  return git.fields(['ls-files', '-z']);
+}
+
+/** `paths` has every file that git does not ignore, tracked or not. In `ignored`, a folder stands for all in it. */
+export async function listProjectPaths(git: Git): Promise<Record<'paths' | 'ignored', string[]>> {
+  const list = (...flags: string[]): Promise<string[]> =>
+    git.fields(['ls-files', '-z', '--others', '--exclude-standard', ...flags]);
+  const [paths, ignored] = await Promise.all([list('--cached'), list('--ignored', '--directory')]);
+  return { paths, ignored };
+}

@@ -5,7 +5,7 @@ import { MAX_SAVED_BYTES } from '../git/limits.ts';
 import { findReviewable } from '../git/reviewable.ts';
 import { listHooks } from '../git/snapshot.ts';
 import { stateOf, stateOnDisk } from '../git/swap.ts';
-import type { WorktreeListing } from '../git/worktree.ts';
+import { listModified, type WorktreeListing } from '../git/worktree.ts';
 import { applyWrites, asOnDisk, changesNothing, inverted, inWritingOrder } from '../git/writes.ts';
 import type { FileWrite, IndexEntry } from '../model/change.ts';
 import type { CommitIntent, Unreviewed } from '../model/commit.ts';
@@ -40,7 +40,7 @@ export async function saveBeforeHooks(
     return true;
   });
   const saved = new Set(paths);
-  const unsaved = (await listModified(run)).filter((path) => !saved.has(path));
+  const unsaved = (await listModified(run.repository)).filter((path) => !saved.has(path));
   const folder = join('before-commit', attempt);
   const files: FileWrite[] = [];
   for (const path of paths) {
@@ -52,10 +52,6 @@ export async function saveBeforeHooks(
     if (file) files.push(file);
   }
   return { folder, files, unsaved };
-}
-
-function listModified({ repository }: Run): Promise<string[]> {
-  return repository.git.fields(['ls-files', '-z', '--modified'], { env: { GIT_INDEX_FILE: repository.indexFile } });
 }
 
 /** The write from what a path holds now to what it held before the hooks. Undefined when that is the same. */
@@ -111,7 +107,7 @@ export async function restoreAfterHooks(
     run.note(
       `${listSome(changed)} changed since the hooks began. The files as they were before are kept in ${folder}.`,
     );
-  const modified = new Set(beforeHooks.unsaved.length > 0 ? await listModified(run) : []);
+  const modified = new Set(beforeHooks.unsaved.length > 0 ? await listModified(run.repository) : []);
   const gone = beforeHooks.unsaved.filter((path) => !modified.has(path));
   if (gone.length > 0) {
     run.note(

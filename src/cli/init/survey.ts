@@ -4,6 +4,7 @@ import { VENDORS } from '../../agents/registry.ts';
 import { detectSetupCommand, detectTestCommand } from '../../checks/detect.ts';
 import { remotesFor } from '../../git/remotes.ts';
 import type { Repository } from '../../git/repository.ts';
+import { listProjectPaths } from '../../git/worktree.ts';
 import { unique } from '../../model/text.ts';
 import { findProgram } from '../../process/environment.ts';
 import { listIfPresent } from '../../process/files.ts';
@@ -42,13 +43,7 @@ export function findTools(root: string, settings: CurrentSettings): Tools {
 
 export async function survey(repository: Repository, settings: CurrentSettings): Promise<Survey> {
   const { root, git } = repository;
-  const list = (...flags: string[]): Promise<string[]> =>
-    git.fields(['ls-files', '-z', '--others', '--exclude-standard', ...flags]);
-  const [paths, ignored, remotes] = await Promise.all([
-    list('--cached'),
-    list('--ignored', '--directory'),
-    remotesFor(repository, undefined),
-  ]);
+  const [{ paths, ignored }, remotes] = await Promise.all([listProjectPaths(git), remotesFor(repository, undefined)]);
   const privateFolders = findPrivateFolders([...paths, ...ignored]);
   const planFile = settings.project.build?.plan ?? findPlan(root, settings.user.build?.plan);
   return {

@@ -1,5 +1,6 @@
 import { type ListedStep, parsePlan } from '../../contract/plan-file.ts';
 import { branchTip } from '../../git/branch-switch.ts';
+import { firstCommitTouching } from '../../git/commit-list.ts';
 import type { PlanStep } from '../../model/build-plan.ts';
 import { buildPlanOf, isSameStep, openUnit } from '../../model/build-state.ts';
 import { LappingError } from '../../model/error.ts';
@@ -71,14 +72,7 @@ async function findBase(
 ): Promise<string | null | undefined> {
   const { head } = frozen.snapshot;
   if (head === null) return undefined;
-  const range = [head, ...(base === null ? [] : [`^${base}`])];
-  const { exitCode, stdout } = await git.attempt(
-    ['rev-list', '--topo-order', ...range, '--', ...paths.slice(0, MAX_NAMED_PATHS)],
-    {
-      env: { GIT_LITERAL_PATHSPECS: '1' },
-    },
-  );
-  const first = exitCode === 0 ? stdout.toString('utf8').trim().split('\n').at(-1) : undefined;
+  const first = await firstCommitTouching(git, base, head, paths.slice(0, MAX_NAMED_PATHS));
   return first ? git.resolve(`${first}^`) : undefined;
 }
 

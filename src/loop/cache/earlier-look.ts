@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { parseReview } from '../../agents/answers.ts';
 import type { ReviewAssignment } from '../../agents/prompts.ts';
 import { bytesOf, sizeOf } from '../../diff/size.ts';
+import { treesOfCommits } from '../../git/commit-list.ts';
 import { keepObjects, objectsAddedBy } from '../../git/keep-objects.ts';
 import { pathsOf } from '../../git/path-changes.ts';
 import { type FileDiff, findReviewable } from '../../git/reviewable.ts';
@@ -98,7 +99,5 @@ async function bringTree(run: Run, look: Look): Promise<boolean> {
     return true;
   }
   if (frozen.change.commits.length === 0) return false;
-  const input = `${frozen.change.commits.join('\n')}\n`;
-  const trees = await store.git.line(['rev-list', '--no-walk', '--format=%T', '--stdin'], { input });
-  return trees.split('\n').includes(look.tree);
+  return (await treesOfCommits(store.git, frozen.change.commits)).includes(look.tree);
 }

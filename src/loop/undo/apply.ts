@@ -1,4 +1,4 @@
-import { applySwitches, hasSwitched, objectsAtStake, takeBackMoves } from '../../git/branch-moves.ts';
+import { applySwitches, hasSwitched, moveHead, objectsAtStake, takeBackMoves } from '../../git/branch-moves.ts';
 import { objectsOf, objectsOfCommits, publishObjects } from '../../git/keep-objects.ts';
 import { currentBranch, headCommit, type Repository } from '../../git/repository.ts';
 import { TreeStore } from '../../git/tree-store.ts';
@@ -95,10 +95,4 @@ function restoreFiles({ root }: Repository, { journal, undo }: PastUndo): string
   } catch (error) {
     return errorMessage(error);
   }
-}
-
-/** Git refuses unless HEAD is still at `from`. */
-async function moveHead({ git }: Repository, from: string | null, to: string | null, reason: string): Promise<void> {
-  if (from === to) return;
-  await git.bytes(['update-ref', '-m', reason, ...(to === null ? ['-d', 'HEAD'] : ['HEAD', to]), from ?? '']);
 }
