@@ -10,7 +10,7 @@ import { isPlainWord } from '../../model/shell-words.ts';
 import { abbreviate, shortCommit } from '../../model/short-ids.ts';
 import { unique } from '../../model/text.ts';
 import { buildCoverage, isClosedByRun, reportCommit } from '../../report/coverage.ts';
-import { judgeCommits } from './judge.ts';
+import { judgeCommits } from '../../triage/receipts.ts';
 
 /** Far more than lapping writes. What lies beyond reads as damaged. */
 const MAX_NOTE_BYTES = 2 * 1024 * 1024;

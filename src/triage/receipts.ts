@@ -1,6 +1,6 @@
-import { COVERS, type Cover, type Gap, type Judgement, type Leniency } from '../../model/coverage.ts';
-import { groupBy } from '../../model/group-by.ts';
-import { isMerge, type ListedCommit, type NoteLine, type Receipt } from '../../model/receipt.ts';
+import { COVERS, type Cover, type Gap, type Judgement, type Leniency } from '../model/coverage.ts';
+import { groupBy } from '../model/group-by.ts';
+import { isMerge, type ListedCommit, type NoteLine, type Receipt } from '../model/receipt.ts';
 
 interface KnownCommit extends ListedCommit {
   fingerprints: readonly string[];
@@ -10,7 +10,7 @@ type Match = Judgement & { how: Cover; receipt: Receipt };
 
 /**
  * Judges one line of history, oldest commit first. A receipt counts by what it says, never by the commit that carries
- * it: git copies notes to amended commits, and leaves them behind in a rebase. Pure.
+ * it: git copies notes to amended commits, and leaves them behind in a rebase.
  */
 export function judgeCommits(
   commits: readonly KnownCommit[],
