@@ -104,7 +104,7 @@ export function subjectOf({ commit, tree }: Receipt): string {
 }
 
 /** One receipt a line, so that git can join two notes without harming either. */
-export function linesOf(note: string): string[] {
+export function linesOfNote(note: string): string[] {
   return note.split('\n').filter((line) => line.trim() !== '');
 }
 

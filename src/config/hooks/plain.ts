@@ -39,7 +39,7 @@ export function planPlainHook(place: HookPlace, hook: HookName): HookPlan {
       if (isEditable) return editScript(place.root, shown(file), hook);
       throw cannotEdit(`${shown(file)} is ${stats?.isSymbolicLink() ? 'a symbolic link' : 'no shell script'}.`);
     }
-    if (!isEditable) return wrap(directory, hook, shown);
+    if (!isEditable) return wrapExistingHook(directory, hook, shown);
     const script = {
       ...readProjectFile(place.commonDir, relativeInside(place.commonDir, file) ?? ''),
       isExecutable: true,
@@ -80,7 +80,7 @@ function linkTarget(path: string): string | undefined {
  * Moves a hook that cannot take shell lines, and puts a script in its place that goes on to it. It keeps its name,
  * its depth and, through links, its neighbours, since hooks find their way by all three.
  */
-function wrap(directory: string, hook: HookName, shown: (path: string) => string): HookEdit {
+function wrapExistingHook(directory: string, hook: HookName, shown: (path: string) => string): HookEdit {
   const folder = join(dirname(directory), KEPT_HOOKS);
   const [file, kept] = [join(directory, hook), join(folder, hook)];
   if (lstatIfPresent(kept) && linkTarget(kept) !== file)

@@ -1,7 +1,7 @@
 import { editNotes, listNotes, notesTip, readNotes } from '../../git/notes.ts';
 import type { Repository } from '../../git/repository.ts';
 import { groupBy } from '../../model/group-by.ts';
-import { linesOf, parseNoteLine, type Receipt, receiptSchema, subjectOf } from '../../model/receipt.ts';
+import { linesOfNote, parseNoteLine, type Receipt, receiptSchema, subjectOf } from '../../model/receipt.ts';
 import { unique } from '../../model/text.ts';
 
 /** A commit that stays on a branch gets one from each run over that branch. */
@@ -28,7 +28,7 @@ export function replaceReceipts(
 
 /** Lines that this version cannot read are someone else's, and stay. */
 function withReceipts(note: string, run: string, added: readonly Receipt[]): string {
-  const lines = linesOf(note).map((text) => ({ text, receipt: receiptIn(text) }));
+  const lines = linesOfNote(note).map((text) => ({ text, receipt: receiptIn(text) }));
   const others = lines.filter(({ receipt }) => receipt?.run !== run);
   if (others.length === lines.length && added.length === 0) return note;
   const worth = ({ reviewedBy, startedAt }: Receipt): string => `${Number(reviewedBy === 'model')} ${startedAt}`;
@@ -57,7 +57,7 @@ export async function findReceipts(
 ): Promise<{ objects: string[]; receipts: Receipt[] }> {
   const notes = await readNotes(git, await listNotes(git, await notesTip(git)));
   const found = [...notes].flatMap(([object, note]) =>
-    linesOf(note).flatMap((line) => {
+    linesOfNote(note).flatMap((line) => {
       const receipt = line.includes(run) ? receiptIn(line) : undefined;
       return receipt?.run === run ? { object, line, receipt } : [];
     }),

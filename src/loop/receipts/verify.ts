@@ -5,7 +5,7 @@ import { listNotes, notesTip, readNotes } from '../../git/notes.ts';
 import type { Stretch } from '../../git/pushed.ts';
 import { headCommit, type Repository } from '../../git/repository.ts';
 import type { CommitCoverage, Coverage, Judgement, Leniency } from '../../model/coverage.ts';
-import { isMerge, linesOf, type NoteLine, parseNoteLine } from '../../model/receipt.ts';
+import { isMerge, linesOfNote, type NoteLine, parseNoteLine } from '../../model/receipt.ts';
 import { isPlainWord } from '../../model/shell-words.ts';
 import { abbreviate, shortCommit } from '../../model/short-ids.ts';
 import { unique } from '../../model/text.ts';
@@ -59,7 +59,7 @@ export async function verifyStretches(
 }
 
 function parseNote(note: string): NoteLine[] {
-  const lines = linesOf(note).map(parseNoteLine);
+  const lines = linesOfNote(note).map(parseNoteLine);
   return lines.length > 0 ? lines : ['damaged'];
 }
 
