@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { SEVERITIES, type Severity } from '../model/finding.ts';
+import type { Severity } from '../model/finding.ts';
 import type { Allowance, Plan } from '../model/plan.ts';
+import { SEVERITIES } from '../model/severities.ts';
 import { parseShare, SHARE_FORMS } from '../model/share.ts';
 import type { Format } from './formats.ts';
 

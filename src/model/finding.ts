@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { breachSchema } from './breach.ts';
+import { SEVERITIES } from './severities.ts';
 import { sizeSchema } from './size.ts';
 import { decidedBySchema } from './widening.ts';
 
-export const SEVERITIES = ['critical', 'major', 'minor', 'nit'] as const;
 export const severitySchema = z.enum(SEVERITIES);
 export type Severity = z.infer<typeof severitySchema>;
 

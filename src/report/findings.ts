@@ -1,6 +1,7 @@
-import { type Finding, LENSES, outcomeOf, proposedFix, SEVERITIES } from '../model/finding.ts';
+import { type Finding, LENSES, outcomeOf, proposedFix } from '../model/finding.ts';
 import type { FindingReport } from '../model/report.ts';
 import { isFromRuleSet } from '../model/rule.ts';
+import { SEVERITIES } from '../model/severities.ts';
 import { type RunState, suggestionFor } from '../model/state.ts';
 import { unique } from '../model/text.ts';
 import { fingerprintsOf } from './fingerprints.ts';

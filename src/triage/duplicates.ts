@@ -1,5 +1,6 @@
-import { type Finding, isSameRaiser, type Merge, outcomeOf, SEVERITIES } from '../model/finding.ts';
+import { type Finding, isSameRaiser, type Merge, outcomeOf } from '../model/finding.ts';
 import { groupBy } from '../model/group-by.ts';
+import { SEVERITIES } from '../model/severities.ts';
 import { likenessNeeded, linesApart, worthWeighing } from './merge.ts';
 import { likeness } from './same-issue.ts';
 

@@ -1,4 +1,5 @@
-import { type Credit, type Finding, isSerious, isSettled, type Move, SEVERITIES } from '../model/finding.ts';
+import { type Credit, type Finding, isSerious, isSettled, type Move } from '../model/finding.ts';
+import { SEVERITIES } from '../model/severities.ts';
 import { unique } from '../model/text.ts';
 import type { LocatedClaim } from './locate.ts';
 import { likeness, SAME_ISSUE } from './same-issue.ts';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { isCut } from '../../model/change.ts';
 import type { Excerpts } from '../../model/excerpt.ts';
-import { SEVERITIES } from '../../model/finding.ts';
 import type { Verdict } from '../../model/outcome.ts';
 import type { FindingReport, Report } from '../../model/report.ts';
+import { SEVERITIES } from '../../model/severities.ts';
 import { abbreviate, shortCommit } from '../../model/short-ids.ts';
 import { count, listSome } from '../../model/text.ts';
 import { describeSteps } from '../build/words.ts';
