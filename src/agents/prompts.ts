@@ -151,7 +151,15 @@ export function forAgent(finding: Finding): object {
   const failed = standing.status === 'confirmed' ? standing.failedCheck : undefined;
   const isWaiting = standing.status === 'new' || standing.status === 'confirmed';
   return {
-    ...{ id, file, line, endLine, severity, category, claim, evidence, fix: proposedFix(finding) },
+    id,
+    file,
+    line,
+    endLine,
+    severity,
+    category,
+    claim,
+    evidence,
+    fix: proposedFix(finding),
     outcome: isWaiting ? undefined : outcomeOf(finding),
     reason: standing.status === 'new' ? undefined : standing.reason,
     approach: standing.approach,

@@ -65,7 +65,8 @@ async function startWorker(
   const worker = spawn(process.execPath, [ownProgram(), ...args], {
     env: { ...process.env, [WORKER_VARIABLE]: '1' },
     stdio: [...descriptorsNamedBy([options.contract, options.config]), 'ipc'],
-    ...{ detached: true, windowsHide: true },
+    detached: true,
+    windowsHide: true,
   });
   let isInterrupted = false;
   onInterrupt(() => {

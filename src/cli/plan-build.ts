@@ -51,14 +51,17 @@ export async function createBuildPlan(
     );
   const request = {
     ...options,
-    ...{ root: repository.root, requirement: typed ?? plan.given?.contract.goal },
+    root: repository.root,
+    requirement: typed ?? plan.given?.contract.goal,
     planFile:
       options.plan && spelledFrom(repository.root, resolve(realpathSync(startDirectory(options)), options.plan)),
   };
   const build = planBuild(settings, plan.stages, request, VENDORS);
   if (build.planFile !== undefined) await refuseUnfitForPlan(repository, build, plan);
   return {
-    ...{ ...plan, build, stages: [{ name: build.reviewer, cap: build.rounds, required: true }] },
+    ...plan,
+    build,
+    stages: [{ name: build.reviewer, cap: build.rounds, required: true }],
     mayOfferCheck: settings.checks === undefined,
   };
 }

@@ -127,7 +127,9 @@ export async function createReviewPlan(
   if ((panel || suggest) && plan.stages.length === 0) throw needsModel(panel ? '--panel' : '--suggest');
   return {
     ...plan,
-    ...{ failOn, maxFindings, suggest },
+    failOn,
+    maxFindings,
+    suggest,
     selection: { ...plan.selection, maxFiles: options.maxFiles },
     stages: panel ? planPanel(plan.stages) : plan.stages.map((stage) => ({ ...stage, cap: 1 })),
     fixer: suggest && plan.fixer !== BY_HAND ? plan.fixer : undefined,

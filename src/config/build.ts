@@ -54,15 +54,23 @@ export function planBuild(
   const { push = false, openPullRequest = false, merge = false } = own;
   if (source.planFile && openPullRequest) requireForge(push);
   return {
-    ...{ ...source, builder, reviewer, standIns: others, tester: source.planFile && settings.tester },
+    ...source,
+    builder,
+    reviewer,
+    standIns: others,
+    tester: source.planFile && settings.tester,
     rounds: request.rounds ?? own.rounds ?? DEFAULT_ROUNDS,
     threshold: request.threshold ?? own.threshold ?? DEFAULT_THRESHOLD,
     axes: request.axes ?? own.axes ?? DEFAULT_AXES,
     builderRole: roleText(request.builderRole ?? own.builderRole, 'coder'),
     reviewerRole: roleText(request.reviewerRole ?? own.reviewerRole, 'reviewer'),
-    ...{ setup: settings.setup, blockers: own.blockers ?? [], branchFor: own.branchFor ?? RISKY_TOPICS },
+    setup: settings.setup,
+    blockers: own.blockers ?? [],
+    branchFor: own.branchFor ?? RISKY_TOPICS,
     reviewsFolder: inRepository(root, join(root, own.reviews ?? DEFAULT_REVIEWS_FOLDER), 'folder for reviews'),
-    ...{ push, openPullRequest, merge },
+    push,
+    openPullRequest,
+    merge,
   };
 }
 

@@ -70,7 +70,10 @@ function rewriting(before: string, after: string): Hunk {
   const ending = (text: string): string[] =>
     text === '' || text.endsWith('\n') ? [] : ['\\ No newline at end of file'];
   return {
-    ...{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length },
+    oldStart: 1,
+    oldLines: removed.length,
+    newStart: 1,
+    newLines: added.length,
     lines: [
       ...removed.map((line) => `-${line}`),
       ...ending(before),

@@ -41,7 +41,8 @@ export async function readPendingCommit(store: TreeStore, filter: PathFilter): P
         patch: keepAddedLines(file.patch, (line) => addedToOthers.every((added) => added.get(file.path)?.has(line))),
       }));
   return {
-    ...{ tree, unchosen: [] },
+    tree,
+    unchosen: [],
     files: narrow(fromHead.files),
     unreviewedText: narrow(fromHead.unreviewedText),
     skipped: fromHead.skipped.filter(({ path }) => isOwn(path)),

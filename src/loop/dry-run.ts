@@ -37,7 +37,9 @@ export async function dryRun(repository: Repository, typed: Plan, host: Host, pr
     const journal = new Journal('dry-run', prepared?.directory ?? join(directory, 'run'));
     const plan: Plan = {
       ...(await sealPlan(typed, journal)),
-      ...{ maxCalls: 0, neverPrompt: true, mayOfferCheck: false },
+      maxCalls: 0,
+      neverPrompt: true,
+      mayOfferCheck: false,
       cache: typed.cache && { ...typed.cache, writes: false },
     };
     const state = initialState({ type: 'run-started', formatVersion: JOURNAL_VERSION, run: journal.run, plan });

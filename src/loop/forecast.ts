@@ -45,10 +45,14 @@ export async function forecast(run: Run, consultant: Consultant, typed: Plan): P
   const firstReviews = running.map(({ expectedTokens }) => expectedTokens);
   const sum = firstReviews.reduce((total: number, tokens) => total + (tokens ?? 0), 0);
   return maskWithin({
-    ...{ formatVersion: 1, dryRun: true, mode: change.mode, base: change.base },
+    formatVersion: 1,
+    dryRun: true,
+    mode: change.mode,
+    base: change.base,
     coverage: `${change.coverage}, against ${change.baseName}`,
     contract: run.state.contract?.terms ?? null,
-    ...{ files: change.files.length, diffBytes },
+    files: change.files.length,
+    diffBytes,
     stages: [...(typed.hasRulesStage && !isStopped ? [rulesStage(ruleFixes)] : []), ...stages],
     calls,
     expectedTokens:
@@ -94,8 +98,13 @@ async function weigh(
   const perCall = unpaid === 0 ? 0 : expectReview(history, agent, bytes);
   const { level, reason, resetsAt } = lineup.room;
   return {
-    ...{ ...idle, model: choice?.id ?? null, modelSource: choice?.source ?? null, cached: unpaid === 0 },
-    ...{ unpaid, parts: questions.length, hasFindings: findingsThatAre(run.state, 'new').length > before },
+    ...idle,
+    model: choice?.id ?? null,
+    modelSource: choice?.source ?? null,
+    cached: unpaid === 0,
+    unpaid,
+    parts: questions.length,
+    hasFindings: findingsThatAre(run.state, 'new').length > before,
     expectedTokens: perCall === undefined ? null : perCall * unpaid,
     quota: { level, reason, resetsAt: resetsAt ? new Date(resetsAt).toISOString() : undefined },
   };

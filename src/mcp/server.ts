@@ -55,8 +55,12 @@ function createServer({ directory, waitSeconds }: ServerSettings): McpServer {
       const progress = reportProgress(context);
       try {
         return await callTool(act(given), {
-          ...{ directory, worktree: own.worktree, waitSeconds: own.waitSeconds ?? waitSeconds },
-          ...{ caller: clientName(server, context), signal: context.mcpReq.signal, onProgress: progress.send },
+          directory,
+          worktree: own.worktree,
+          waitSeconds: own.waitSeconds ?? waitSeconds,
+          caller: clientName(server, context),
+          signal: context.mcpReq.signal,
+          onProgress: progress.send,
         });
       } catch (error) {
         return errorResult(await maskWithin(toProblem(error)));

@@ -55,7 +55,10 @@ async function runCommand({ root }: Repository, start: Start, caller: string): P
     cwd: root,
     env: { [CALLER_VARIABLE]: toAgentName(caller) },
     // A client ends its server's whole process group, perhaps in the middle of this start.
-    ...{ detached: true, cleanup: false, stdin: 'ignore', reject: false },
+    detached: true,
+    cleanup: false,
+    stdin: 'ignore',
+    reject: false,
   });
   const started = parseJson(stdout ?? '', startedSchema);
   if (started && 'run' in started) return started.run;

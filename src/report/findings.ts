@@ -26,7 +26,15 @@ function reportFinding(state: RunState, finding: Finding, fingerprint: string): 
       ? 'confirmed, not fixed yet: '
       : '';
   return {
-    ...{ id, file, line, endLine, severity, category, claim, evidence, fix: proposedFix(finding) },
+    id,
+    file,
+    line,
+    endLine,
+    severity,
+    category,
+    claim,
+    evidence,
+    fix: proposedFix(finding),
     sources: unique(credits.map(({ stage }) => stage)),
     lenses: lenses.length > 0 ? lenses : undefined,
     rule,

@@ -116,7 +116,11 @@ function toFinding(hit: RuleHit, context: RuleContext): Finding {
   const claim = { file, line, endLine, severity, category, claim: message, fix: suggestion };
   const isAdvice = !isSerious(severity);
   return {
-    ...{ id: '', ...claim, rule, anchor: anchorOf(hit.lineText), isAdvice: isAdvice || undefined },
+    id: '',
+    ...claim,
+    rule,
+    anchor: anchorOf(hit.lineText),
+    isAdvice: isAdvice || undefined,
     code: isAdvice ? undefined : locate(claim, context.files?.get(file)).code,
     credits: [{ stage: RULES_STAGE, label: RULES_STAGE }],
     standing: firstStanding(hit, context),

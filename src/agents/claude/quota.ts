@@ -27,7 +27,9 @@ export function windowsIn(events: readonly RateLimit[]): QuotaWindow[] {
       const share = isRefusal(named) ? 1 : (listed?.utilization ?? named?.utilization);
       if (share == null) return [];
       return {
-        ...{ name: nameWindow(minutes), minutes, usedPercent: Math.round(share * 10_000) / 100 },
+        name: nameWindow(minutes),
+        minutes,
+        usedPercent: Math.round(share * 10_000) / 100,
         resetsAt: fromUnixSeconds(listed?.resetsAt ?? named?.resetsAt),
         canOverrun: event.isUsingOverage ?? false,
       };

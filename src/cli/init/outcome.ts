@@ -26,7 +26,9 @@ export interface InitOutcome {
 export function printOutcome(format: Format, { recommendation, wasAsked, ...outcome }: InitOutcome): void {
   const { status, found, files, warnings, next } = outcome;
   const questions = QUESTIONS.map(({ id, text, flags, describe }) => ({
-    ...{ id, text, flags },
+    id,
+    text,
+    flags,
     recommended: describe(recommendation.answers).join('; '),
     reason: recommendation.reasons[id],
   }));

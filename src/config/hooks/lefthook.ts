@@ -54,7 +54,9 @@ export function planLefthookHook({ root, directory }: HookPlace, hook: HookName)
   const isInstalled = (each: HookName): boolean => readHook(join(directory, each)).includes('lefthook');
   const run = hookOneLiner(hook, hook === 'pre-push' ? '{1}' : '');
   return {
-    ...{ manager: 'lefthook', path: name, draft },
+    manager: 'lefthook',
+    path: name,
+    draft,
     lines: showEntry(name, [hook, 'commands', 'lapping'], { run, ...stdin }),
     isInUse: HOOK_NAMES.some(isInstalled),
     activation: isInstalled(hook) ? undefined : 'lefthook install',

@@ -18,9 +18,15 @@ export function planPreCommitHook({ root, directory }: HookPlace, hook: HookName
   if (!lstatIfPresent(join(root, CONFIG_FILE))) return undefined;
   const id = `lapping-${hook}`;
   const entry = {
-    ...{ id, name: TITLES[hook], entry: hookOneLiner(hook), language: 'system', stages: [hook] },
+    id,
+    name: TITLES[hook],
+    entry: hookOneLiner(hook),
+    language: 'system',
+    stages: [hook],
     // Unless it is verbose, a hook that passes prints nothing, not even that lapping is missing.
-    ...{ always_run: true, pass_filenames: false, verbose: true },
+    always_run: true,
+    pass_filenames: false,
+    verbose: true,
   };
   const repo = { repo: 'local', hooks: [entry] };
   const draft = (): HookEdit | undefined => {
@@ -38,7 +44,10 @@ export function planPreCommitHook({ root, directory }: HookPlace, hook: HookName
   const isInstalled = (each: HookName): boolean => readHook(join(directory, each)).includes('pre-commit.com');
   const activation = isInstalled(hook) ? undefined : `pre-commit install --hook-type ${hook}`;
   return {
-    ...{ manager: 'pre-commit', path: CONFIG_FILE, activation, draft },
+    manager: 'pre-commit',
+    path: CONFIG_FILE,
+    activation,
+    draft,
     lines: showEntry(CONFIG_FILE, ['repos', 0], repo),
     isInUse: HOOK_NAMES.some(isInstalled),
   };

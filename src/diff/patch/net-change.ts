@@ -57,7 +57,9 @@ function afterSection(earlier: PatchedFile | undefined, section: FileSection): P
   const lines = afterHunks(section.isBinary ? [] : (earlier?.lines ?? []), hunks);
   return (
     lines && {
-      ...{ path, isDeleted, lines },
+      path,
+      isDeleted,
+      lines,
       earlierPaths: [...(earlier?.earlierPaths ?? []), ...(source ? [source.path] : [])],
       isNew: earlier?.isNew ?? section.isNew,
       isBinary: section.isBinary === true || (!section.isNew && earlier?.isBinary === true),

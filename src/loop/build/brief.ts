@@ -16,7 +16,11 @@ export async function briefStep(run: Run, consultant: Consultant, step: string):
   const mayAsk = !clarification;
   const requirement = clarification ? `${request}\n\n${describeClarification(clarification)}` : request;
   const result = await consultant.consult({
-    ...{ step, agent: reviewer, stage: reviewer, round: 1, parse: parseCriteria },
+    step,
+    agent: reviewer,
+    stage: reviewer,
+    round: 1,
+    parse: parseCriteria,
     assignment: { role: 'criteria', requirement, topics: namedTopics(plan), mayAsk },
   });
   if (result.kind === 'mutated') throw new Halted(result.halt);
@@ -36,8 +40,11 @@ export async function briefStep(run: Run, consultant: Consultant, step: string):
     type: 'briefed',
     brief,
     question: {
-      ...{ kind: 'clarify', text: doubt.question, summary: [`Without an answer: ${assumption}`] },
-      ...{ recommended: 'answer', why: 'the answer would change the work' },
+      kind: 'clarify',
+      text: doubt.question,
+      summary: [`Without an answer: ${assumption}`],
+      recommended: 'answer',
+      why: 'the answer would change the work',
     },
   });
 }

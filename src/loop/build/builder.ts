@@ -19,9 +19,15 @@ export async function buildStep(run: Run, consultant: Consultant, step: string):
   if (checks.length === 0) run.note(describeMissingChecks(run));
   const findings = blockingFindings(run.state);
   const result = await consultant.consult({
-    ...{ step, agent: builder, stage: builder, round: unit.rounds.length + 1, parse: parseBuild },
+    step,
+    agent: builder,
+    stage: builder,
+    round: unit.rounds.length + 1,
+    parse: parseBuild,
     assignment: {
-      ...{ role: 'build', checks, previousReview: reviewForBuilder(unit, findings) },
+      role: 'build',
+      checks,
+      previousReview: reviewForBuilder(unit, findings),
       ...sittingOf(run.state, builderRole),
     },
   });

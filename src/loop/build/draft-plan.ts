@@ -12,7 +12,11 @@ import { noAnswer } from './no-answer.ts';
 export async function draftPlanStep(run: Run, consultant: Consultant, step: string): Promise<void> {
   const { builder, requirement, planFile } = buildPlanOf(run.state);
   const result = await consultant.consult({
-    ...{ step, agent: builder, stage: builder, round: 1, parse: parsePlanDraft },
+    step,
+    agent: builder,
+    stage: builder,
+    round: 1,
+    parse: parsePlanDraft,
     assignment: { role: 'plan', requirement },
   });
   if (result.kind === 'mutated') throw new Halted(result.halt);
@@ -31,7 +35,8 @@ export async function draftPlanStep(run: Run, consultant: Consultant, step: stri
       kind: 'plan',
       text: `${planFile} is drafted, with ${count(steps.length, 'step')}. Nothing is built until you approve it.`,
       summary: steps.map(({ title }, index) => `${index + 1}. ${title}`),
-      ...{ recommended: 'approve', why: 'once you have read it' },
+      recommended: 'approve',
+      why: 'once you have read it',
     },
   });
 }

@@ -21,19 +21,33 @@ export async function forecastBuild(run: Run, consultant: Consultant, typed: Pla
   await announceStep(run, consultant);
   const turns: CallRange = { least: units, most: units * plan.rounds };
   const seat = (name: string, agent: string, { choices: [choice], room }: Lineup): StageForecast => ({
-    ...{ name, agent, model: choice?.id ?? null, modelSource: choice?.source ?? null, cap: plan.rounds },
-    ...{ cached: false, calls: turns, expectedTokens: null, quota: { level: room.level, reason: room.reason } },
+    name,
+    agent,
+    model: choice?.id ?? null,
+    modelSource: choice?.source ?? null,
+    cap: plan.rounds,
+    cached: false,
+    calls: turns,
+    expectedTokens: null,
+    quota: { level: room.level, reason: room.reason },
   });
   const drafts = plan.draftsPlan ? 1 : typed.given ? 0 : units;
   return {
-    ...{ formatVersion: 1, dryRun: true, mode: change.mode, base: change.base, files: 0, diffBytes: 0 },
+    formatVersion: 1,
+    dryRun: true,
+    mode: change.mode,
+    base: change.base,
+    files: 0,
+    diffBytes: 0,
     coverage: steps
       ? `${count(steps.length, 'step')} of ${plan.planFile}`
       : `a ${plan.draftsPlan ? 'draft of a plan' : 'requirement'}`,
     contract: run.state.plan.given?.contract ?? null,
     stages: [seat('builder', plan.builder, lineups.builder), seat('reviewer', plan.reviewer, lineups.reviewer)],
     calls: addRanges([turns, turns, { least: drafts, most: drafts }, { least: 0, most: plan.tester ? turns.most : 0 }]),
-    ...{ expectedTokens: null, runsMeasured: 0, budget: overAllowance({}, typed) },
+    expectedTokens: null,
+    runsMeasured: 0,
+    budget: overAllowance({}, typed),
     steps: steps?.map(({ number, title }) => ({ number, title })) ?? [],
     notes: run.state.notes,
   };

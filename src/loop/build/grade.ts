@@ -35,21 +35,35 @@ export async function gradeStep(run: Run, consultant: Consultant, step: string):
   const commit = isFromPlan(state) ? (snapshot.head ?? undefined) : undefined;
   const startedAt = performance.now();
   const result = await consultant.consult({
-    ...{ step, agent, stage: reviewer, round: round.number, model: standIn?.choice },
+    step,
+    agent,
+    stage: reviewer,
+    round: round.number,
+    model: standIn?.choice,
     parse: (text) => parseGrade(text, axes),
     assignment: {
-      ...{ role: 'grade', axes, commit, builderReport: builderReportOf(round), evidence: evidenceOf(state, round) },
+      role: 'grade',
+      axes,
+      commit,
+      builderReport: builderReportOf(round),
+      evidence: evidenceOf(state, round),
       dismissed: findingsWithIds(state, unit.findingIds).filter(({ standing }) => standing.isUsersChoice),
       ...sittingOf(state, reviewerRole),
     },
   });
   const asRound = (ending: Ending): Round => ({
-    ...{ number: round.number, tree, seconds: Math.round(secondsSince(startedAt) * 10) / 10, agent: standIn?.agent },
-    ...{ requestedModel: result.choice?.id, modelSource: result.choice?.source, ...ending },
+    number: round.number,
+    tree,
+    seconds: Math.round(secondsSince(startedAt) * 10) / 10,
+    agent: standIn?.agent,
+    requestedModel: result.choice?.id,
+    modelSource: result.choice?.source,
+    ...ending,
   });
   const fail = (status: Round['status'], cause: Failure): void =>
     run.emit({
-      ...{ type: 'grade-failed', round: asRound({ status, reason: cause.reason }) },
+      type: 'grade-failed',
+      round: asRound({ status, reason: cause.reason }),
       halt: haltWithoutAnswer(run, agent, 'grade', cause),
     });
 
@@ -134,7 +148,9 @@ async function record(
   const claims = named.map((claim): RaisedClaim => ({ ...claim, ...locate(claim, files.get(claim.file)) }));
   const { raised, ...sorted } = sortClaims(claims, {
     known: findingsWithIds(state, requireUnit(state).findingIds),
-    ...{ count: findingsNumbered(state), round, passesStyle: isFromPlan(state) },
+    count: findingsNumbered(state),
+    round,
+    passesStyle: isFromPlan(state),
   });
   warnOfSameModel(run, { agent: round.builder.stage, model: round.builder.model }, { agent, model: reviewer.model });
   const { scores, text, stop } = value;

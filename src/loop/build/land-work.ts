@@ -25,9 +25,11 @@ export async function gateWorkStep(run: Run): Promise<void> {
     return run.emit({
       type: 'build-asked',
       question: {
-        ...{ kind: 'stretch', text: `${describeBreaches(breaches, "The builder's work")}. That is yours to allow.` },
+        kind: 'stretch',
+        text: `${describeBreaches(breaches, "The builder's work")}. That is yours to allow.`,
         summary: [`The whole patch: ${patchFile}`],
-        ...{ recommended: 'defer', why: 'the contract does not ask for it' },
+        recommended: 'defer',
+        why: 'the contract does not ask for it',
       },
     });
   }

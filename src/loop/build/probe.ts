@@ -15,7 +15,11 @@ export async function probeStep(run: Run, consultant: Consultant, step: string):
   const { tree, change } = run.frozen;
   const { number: round } = requireRound(run.state);
   const result = await consultant.consult({
-    ...{ step, agent: tester, stage: tester, round, parse: parseReview },
+    step,
+    agent: tester,
+    stage: tester,
+    round,
+    parse: parseReview,
     assignment: { role: 'test', topics: risksOf(plan, unit, change.paths) },
   });
   if (result.kind === 'mutated') throw new Halted(result.halt);

@@ -25,10 +25,14 @@ export async function ruleStep(run: Run): Promise<void> {
   const { tree, change } = run.frozen;
   const isEmpty = change.paths.length === 0;
   const ruling = rule({
-    ...{ tree, round, isEmpty, earlier: unit.rounds.slice(unit.spentRounds, -1) },
+    tree,
+    round,
+    isEmpty,
+    earlier: unit.rounds.slice(unit.spentRounds, -1),
     blocking: blockingFindings(state).map(({ id }) => id),
     objections: [...round.heldBack, ...rejectionOf(state, round), ...(isEmpty ? [] : await objectionsTo(run, round))],
-    ...{ threshold: buildPlanOf(state).threshold, stopsByItself: isFromPlan(state) },
+    threshold: buildPlanOf(state).threshold,
+    stopsByItself: isFromPlan(state),
   });
   const beside = currentChecks(state).some(({ isFresh }) => !isFresh) ? findOwnCode(run) : [];
   if (beside.length > 0)
@@ -62,7 +66,9 @@ async function objectionsTo(run: Run, { trial }: BuildRound): Promise<Objection[
   return [
     ...red.map(
       ({ run: command, cwd, status, ...rest }): Objection => ({
-        ...{ kind: 'check', subject: `the check \`${command}\``, check: checkKey({ run: command, cwd }) },
+        kind: 'check',
+        subject: `the check \`${command}\``,
+        check: checkKey({ run: command, cwd }),
         output: outputForAgents(rest),
         text: `The check \`${command}\` ${status === 'red' ? 'fails' : 'timed out'}.`,
       }),

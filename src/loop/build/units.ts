@@ -58,7 +58,12 @@ export async function startUnitStep(run: Run): Promise<void> {
     run.note(`Run ${earlier.run} left commits for "${earlier.title}" that have had no PASS, ${sequel}.`);
   }
   run.emit({
-    ...{ ...start, step, title: step.title, request: `${step.title}\n\n${step.details}`.trim(), base, baseTree },
+    ...start,
+    step,
+    title: step.title,
+    request: `${step.title}\n\n${step.details}`.trim(),
+    base,
+    baseTree,
     isPlanIgnored: !(await run.store.entries(tree)).has(planFile) || undefined,
     branch: branch?.name === snapshot.branch ? { name: branch.name, base: branch.base } : undefined,
   });

@@ -47,7 +47,9 @@ export async function saveLook(
 ): Promise<void> {
   if (!cache.shelf.isWritten || (await hasUnreadFiles(run, assignment))) return;
   const look: Look = {
-    ...{ run: run.state.run, tree: run.frozen.tree, paths: pathsOf((await run.reviewable()).files) },
+    run: run.state.run,
+    tree: run.frozen.tree,
+    paths: pathsOf((await run.reviewable()).files),
     text: toStoredText(run, 'review', [...claims, ...listUnsaid(answerer.agent, assignment)]),
   };
   cache.shelf.put(await keyOfLook(cache, answerer.agent, assignment), look, answerer);

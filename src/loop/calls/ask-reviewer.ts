@@ -93,7 +93,8 @@ async function questionsFor(
   const asked = { step, agent, stage: stage.name, round, parse: parseReview, model };
   const resumes = run.agent(agent).resumes && own?.session?.workDirectory === run.workDirectory;
   const whole = {
-    ...{ ...asked, assignment: { ...assignment, lastSeenTree } },
+    ...asked,
+    assignment: { ...assignment, lastSeenTree },
     session: resumes ? own.session?.id : undefined,
     look: previous ? undefined : await findLook(run, consultant.cache, agent, assignment),
   };

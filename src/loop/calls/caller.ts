@@ -73,7 +73,9 @@ export class Caller {
         result.kind === 'mutated' ? 'it changed its copy' : result.kind === 'failure' ? result.reason : undefined,
       usage: reply.usage,
       cacheKeys,
-      ...{ model: reply.kind === 'answer' ? reply.model : undefined, seconds, runSeconds: run.seconds },
+      model: reply.kind === 'answer' ? reply.model : undefined,
+      seconds,
+      runSeconds: run.seconds,
     });
     if (reply.kind === 'answer' && !reply.usage && run.state.plan.maxTokens !== undefined)
       run.note(`${agent.label} reports no tokens, so --max-tokens does not count its calls.`);
@@ -113,13 +115,20 @@ export class Caller {
     this.visits.going++;
     this.visits.labels.push(review?.lens ? `${agent.label} (${review.lens})` : agent.label);
     return {
-      ...{ role, round, model, session, axes: buildFields.axes },
+      role,
+      round,
+      model,
+      session,
+      axes: buildFields.axes,
       prompt: buildPrompt(workshop.templates, assignment, briefing, { isResumed: session !== undefined, complaint }),
       copy: briefing.copy,
       materials: briefing.directory,
       files: briefing.files,
       protocolInput: {
-        ...{ role, stage: review?.lens ? agent.name : stage, round, lens: review?.lens },
+        role,
+        stage: review?.lens ? agent.name : stage,
+        round,
+        lens: review?.lens,
         contract: run.state.contract?.terms ?? null,
         part,
         files: briefing.files,

@@ -140,8 +140,15 @@ export class Consultant {
     if (note) this.run.note(note);
     const { step, agent, stage, round, assignment } = question;
     this.run.emit({
-      ...{ type: 'answer-reused', step, role: assignment.role, agent, stage, round, model: answer.model },
-      ...{ reply: keepReply(this.run, question, choice, answer), cacheKeys: keys },
+      type: 'answer-reused',
+      step,
+      role: assignment.role,
+      agent,
+      stage,
+      round,
+      model: answer.model,
+      reply: keepReply(this.run, question, choice, answer),
+      cacheKeys: keys,
     });
     return { ...answer, choice };
   }

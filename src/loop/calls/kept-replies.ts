@@ -55,8 +55,11 @@ export function keepReply<Value>(
 ): KeptReply | undefined {
   const { role } = question.assignment;
   const keep = (stored: Stored): KeptReply => ({
-    ...{ question: hashOfQuestion(run, question), role, stage: question.stage },
-    ...{ kind: stored.kind, stored: run.journal.save(JSON.stringify(stored)) },
+    question: hashOfQuestion(run, question),
+    role,
+    stage: question.stage,
+    kind: stored.kind,
+    stored: run.journal.save(JSON.stringify(stored)),
   });
   if (reply.kind === 'mutated') return keep({ kind: 'mutated', choice, halt: reply.halt });
   if (reply.kind === 'failure')
@@ -64,7 +67,13 @@ export function keepReply<Value>(
   const { value, model, session, deniedReads, edits, contents, isCached } = reply;
   const files = [...contents].map(([id, content]) => [id, run.journal.save(deflateSync(content))]);
   return keep({
-    ...{ kind: 'answer', choice, model, session, deniedReads, edits, workDirectory: sha256(run.workDirectory) },
+    kind: 'answer',
+    choice,
+    model,
+    session,
+    deniedReads,
+    edits,
+    workDirectory: sha256(run.workDirectory),
     text: toStoredText(run, role, value),
     isCached,
     written: Object.fromEntries(files),
@@ -87,7 +96,11 @@ function restore<Value>(run: Run, question: Question<Value>, stored: Stored): Co
   const value = fromStoredText(run, question, stored.text);
   if (value === undefined) return undefined;
   return {
-    ...{ kind: 'answer', choice, value, model: stored.model, deniedReads: stored.deniedReads },
+    kind: 'answer',
+    choice,
+    value,
+    model: stored.model,
+    deniedReads: stored.deniedReads,
     session: stored.workDirectory === sha256(run.workDirectory) ? stored.session : undefined,
     edits: stored.edits,
     isCached: stored.isCached,

@@ -14,7 +14,10 @@ export function examineCommandAgent(
 ): AgentHealth {
   const installed = findFiles(command, root, `Install it, or mend the setting agents.${name}.command.`);
   return {
-    ...{ name, label, kind: 'command', model },
+    name,
+    label,
+    kind: 'command',
+    model,
     state: installed.status === 'fault' ? 'faulty' : 'unconfirmed',
     checks: [
       { name: 'installed', ...installed },

@@ -31,7 +31,10 @@ export function yieldOf([first, ...events]: readonly RunEvent[], isUndone: boole
     if (isUsable(event.round) || event.round.status === 'blocked') rounds.push(raising);
   }
   return {
-    ...{ run: state.run, isUndone, rounds, trails: trails.all },
+    run: state.run,
+    isUndone,
+    rounds,
+    trails: trails.all,
     stages: state.stages.map(({ name }) => name),
     tiers: new Map(Object.entries(state.plan.tiers)),
     hasRunRules: state.ruled !== undefined,

@@ -109,8 +109,17 @@ export function summaryOfJournal(journal: Journal | UndoJournal, undos: Undos): 
 function blankSummary(journal: Journal | UndoJournal): RunSummary {
   const { startedAt = null, updatedAt = null } = journal.times();
   return {
-    ...{ run: journal.run, kind: 'unreadable', state: 'ended', verdict: null, startedAt, updatedAt },
-    ...{ branch: null, goal: null, commits: [], calls: 0, obstacles: [] },
+    run: journal.run,
+    kind: 'unreadable',
+    state: 'ended',
+    verdict: null,
+    startedAt,
+    updatedAt,
+    branch: null,
+    goal: null,
+    commits: [],
+    calls: 0,
+    obstacles: [],
     findings: { open: 0, fixed: 0, deferred: 0, rejected: 0 },
   };
 }

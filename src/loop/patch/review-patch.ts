@@ -90,7 +90,14 @@ function frozenEvent({ files, skipped, paths }: SortedPatch, coverage: string): 
   return {
     type: 'frozen',
     change: {
-      ...{ mode: 'patch', base: null, baseName: '', commits: [], sketch: [], coverage, paths, skipped },
+      mode: 'patch',
+      base: null,
+      baseName: '',
+      commits: [],
+      sketch: [],
+      coverage,
+      paths,
+      skipped,
       files: files.map(({ path }) => path),
       isEmpty: paths.length === 0,
     },
@@ -104,7 +111,11 @@ function frozenEvent({ files, skipped, paths }: SortedPatch, coverage: string): 
       hooks: '',
       settings: '',
     },
-    ...{ setAside: NOTHING_SET_ASIDE, tree: NO_TREE, unfixedTree: NO_TREE, isEdited: false, moves: [] },
+    setAside: NOTHING_SET_ASIDE,
+    tree: NO_TREE,
+    unfixedTree: NO_TREE,
+    isEdited: false,
+    moves: [],
     sizes: { before: size, after: size },
   };
 }

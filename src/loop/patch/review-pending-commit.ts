@@ -22,8 +22,11 @@ export async function reviewPendingCommit(repository: Repository, plan: Plan): P
         files.map(({ path }) => path),
       );
       return files.map(({ path, patch, after }) => ({
-        ...{ path, patch, text: texts.get(path) ?? '' },
-        ...{ isPartial: false, isLink: after?.mode === FILE_MODES.symlink },
+        path,
+        patch,
+        text: texts.get(path) ?? '',
+        isPartial: false,
+        isLink: after?.mode === FILE_MODES.symlink,
       }));
     };
     const [files, unreviewedText] = await Promise.all([withTexts(pending.files), withTexts(pending.unreviewedText)]);

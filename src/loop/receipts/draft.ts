@@ -47,11 +47,16 @@ export async function draftReceipts(run: Run, span: Span): Promise<Receipt[]> {
     const whySkipped = (path: string): string | undefined =>
       whyUnreviewed(path) ? undefined : (span.skipped.get(path) ?? (inWhole.has(path) ? undefined : 'undone-later'));
     return {
-      ...{ formatVersion: RECEIPT_VERSION, run: state.run, startedAt, lapping: packageVersion() },
+      formatVersion: RECEIPT_VERSION,
+      run: state.run,
+      startedAt,
+      lapping: packageVersion(),
       commit: commit
         ? { id: commit.id, parents: commit.parents, message: commit.message, authoredAt: commit.authoredAt }
         : null,
-      ...{ parentTree, tree, fingerprints },
+      parentTree,
+      tree,
+      fingerprints,
       range: { ...range, later: pairs.length - 1 - index },
       unreviewed: groupPaths(paths, whyUnreviewed),
       skipped: groupPaths(paths, whySkipped),

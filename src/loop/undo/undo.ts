@@ -88,7 +88,11 @@ async function undoAsOnlyWriter(
   await keepObjects(store, objects, new TreeStore(repository, journal.directory));
 
   const intent: UndoIntent = {
-    ...{ type: 'undo-intended', formatVersion: JOURNAL_VERSION, target: saved.run, isRedo, ...plan },
+    type: 'undo-intended',
+    formatVersion: JOURNAL_VERSION,
+    target: saved.run,
+    isRedo,
+    ...plan,
     origin: isRun(entry) ? saved.run : entry.undo.intent.origin,
     commits: await amongAtStake(store, moves, commits),
     hookEdits: isRun(entry) ? entry.state.commits.flatMap(({ unreviewed }) => unreviewed?.paths ?? []) : [],
