@@ -2,14 +2,14 @@ import { resolve } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { openRepository, type Repository } from '../git/repository.ts';
 import { awaitEnd, findFollowed, interruptRun } from '../loop/history/follow.ts';
-import { findRun, latestUndos } from '../loop/history/past-runs.ts';
+import { findRun, hadWork, isShown, isWriting, latestUndos, type PastRun } from '../loop/history/past-runs.ts';
 import { hasChangedSince, reportOf } from '../loop/history/summaries.ts';
 import { refuseInsideAgent } from '../loop/nesting.ts';
 import { LappingError } from '../model/error.ts';
 import { plainLine } from '../model/text.ts';
 import { isFolder } from '../process/files.ts';
 import { reportResult, runningResult } from './results.ts';
-import { startDetached } from './start.ts';
+import { type Start, startDetached } from './start.ts';
 import type { Action } from './tools.ts';
 
 export interface Call {
@@ -31,7 +31,7 @@ export async function callTool(action: Action, call: Call): Promise<CallToolResu
   const isOwnRun = 'start' in action;
   const followed = findFollowed(
     gitDir,
-    isOwnRun ? await startDetached(repository, action.start, call.caller) : action.run,
+    isOwnRun ? await startDetached(repository, namingRun(gitDir, action.start), call.caller) : action.run,
   );
   const { run } = followed.state;
   if (!isOwnRun && action.stops) interruptRun(followed);
@@ -55,6 +55,18 @@ export async function callTool(action: Action, call: Call): Promise<CallToolResu
     ...report,
     hasChangedSince: mayBeStale ? await hasChangedSince(repository, entry) : undefined,
   });
+}
+
+/**
+ * The command's default prefers a run that writes, however old. A caller that has just read a review means that one,
+ * and its decision on F1 must not have another run commit.
+ */
+function namingRun(gitDir: string, start: Start): Start {
+  if (start.command !== 'resume' || start.operands?.length) return start;
+  const canGoOn = (past: PastRun): boolean =>
+    start.flags.decide !== undefined || isWriting(past) || past.state.verdict !== 'pass';
+  const { state } = findRun(gitDir, undefined, (past) => isShown(past) && hadWork(past) && canGoOn(past));
+  return { ...start, operands: [state.run] };
 }
 
 /** The signal also fires when the client has left or its own time-out has passed, and a run is meant to outlast both. */

@@ -179,6 +179,19 @@ test('a budget is raised, a finding dismissed with a reason, and nothing committ
   });
 });
 
+test('with no run named, going on after a review does not wake an older run that would commit', async () => {
+  const box = uncommitted({ review: [{ findings: [finding('bug')] }, { findings: [finding('other')] }] });
+  const { call } = await connect(box);
+  const older = await call('finish_code_changes', { ...FINISH, fixer: 'me' });
+  const { run } = await call(REVIEW, { goal: 'Something else' });
+  const before = box.state();
+  expect((await call('resume_run')).run).toBe(run);
+  const decisions = [{ id: 'F1', choice: 'dismiss', reason: 'meant so' }];
+  expect(await call('decide_run', { decisions })).toMatchObject({ run, commits: [] });
+  expect(box.state()).toEqual(before);
+  expect((await call('resume_run', { run: older.run })).run).toBe(older.run);
+});
+
 describe('a long run', () => {
   test('is answered as running, with nothing that reads as clean, and outlives its server', async () => {
     const box = held();
