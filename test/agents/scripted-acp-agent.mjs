@@ -41,12 +41,12 @@ async function play(step, client, role) {
 }
 
 async function useTool(
-  { tool: kind, path, write, asks = true, asksAs = kind, options = OPTIONS, status },
+  { tool: kind, path, rawInput, write, asks = true, asksAs = kind, options = OPTIONS, status },
   client,
   role,
   update,
 ) {
-  const call = { toolCallId: `call-${++calls}`, title: `scripted ${kind}`, locations: path && [{ path }] };
+  const call = { toolCallId: `call-${++calls}`, title: `scripted ${kind}`, locations: path && [{ path }], rawInput };
   await update({ sessionUpdate: 'tool_call', ...call, kind });
   let choice = 'allow_once';
   if (asks) {

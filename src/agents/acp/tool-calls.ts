@@ -14,7 +14,7 @@ const READING: readonly string[] = ['read', 'search'] satisfies ToolKind[];
 const EDITING: readonly string[] = ['edit', 'delete', 'move'] satisfies ToolKind[];
 const REACHING_OUT: readonly string[] = ['execute', 'fetch'] satisfies ToolKind[];
 /** The protocol leaves a tool's input to the agent, and not all of them repeat its paths under `locations`. */
-const PATH_KEY = /^((file|dir|abs(olute)?|old|new|move)_?)?path$|^(source|destination)$/i;
+const PATH_KEY = /(path|file|filename|dir|directory)s?$|^(source|destination)$/i;
 
 export const toolCallSchema = z.object({
   toolCallId: z.string(),
@@ -48,7 +48,7 @@ export class ToolCalls {
     const named = [
       ...[...(locations ?? []), ...(content ?? [])].flatMap(({ path }) => path ?? []),
       ...Object.entries(rawInput ?? {}).flatMap(([key, value]) =>
-        PATH_KEY.test(key) && typeof value === 'string' ? value : [],
+        PATH_KEY.test(key) ? [value].flat().filter((each) => typeof each === 'string') : [],
       ),
     ];
     call.kinds = unique([...call.kinds, ...(kind && kind !== 'other' ? [kind] : [])]);
