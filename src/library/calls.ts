@@ -16,18 +16,20 @@ import { startRun } from '../loop/engine.ts';
 import { resumeRun } from '../loop/resume.ts';
 import type { Report } from '../model/report.ts';
 import type { BuildOptions, FinishOptions, ResumeOptions, ReviewOptions } from './options.ts';
-import { readOptions } from './read-options.ts';
+import { readOptions, readPaths } from './read-options.ts';
 import { reportOn } from './run.ts';
 
-export function finish({ paths = [], ...options }: FinishOptions): Promise<Report> {
+export function finish({ paths: chosen, ...options }: FinishOptions): Promise<Report> {
   return reportOn(options, async (session) => {
+    const paths = readPaths(chosen);
     const flags = readOptions<ChangeOptions>((command) => addFinishOptions(addChangeOptions(command)), options, paths);
     return startRun(session.repository, await createPlan('finish', flags, paths, session), session.host);
   });
 }
 
-export function review({ paths = [], ...options }: ReviewOptions): Promise<Report> {
+export function review({ paths: chosen, ...options }: ReviewOptions): Promise<Report> {
   return reportOn(options, async (session) => {
+    const paths = readPaths(chosen);
     const flags = readOptions<ReviewFlags>(addReviewOptions, options, paths);
     const { plan, journal } = await prepareReview(flags, paths, session);
     return startRun(session.repository, plan, session.host, journal);

@@ -35,6 +35,13 @@ export function readOptions<Flags extends CommonOptions>(
   return { ...command.opts<Flags>(), C: cwd, format: 'json' };
 }
 
+/** A list that a caller's filter left empty must not stand for everything, which `finish` would then commit. */
+export function readPaths(paths: string[] | undefined): string[] {
+  if (paths?.length === 0)
+    throw new LappingError('`paths` is empty, so it chooses nothing.', 'Leave it out to take the whole change.');
+  return paths === undefined ? [] : paths;
+}
+
 function toArguments(option: Option, value: unknown): string[] {
   const refuse = (expected: string): never => {
     throw new LappingError(`"${option.attributeName()}" must be ${expected}.`, SEE_DOCS);

@@ -126,6 +126,7 @@ describe('a call that is refused resolves to an error report, and changes nothin
     [`finish({ cwd, commit: 'false' })`, '"commit" must be true or false'],
     [`finish({ cwd, goal: {} })`, '"goal" must be text'],
     [`finish({ cwd, paths: 'half.js' })`, '`paths` must be a list'],
+    [`finish({ cwd, paths: [] })`, '`paths` is empty'],
     [`finish({ cwd, maxCalls: -1 })`, 'whole number'],
     [`finish({ cwd, stages: [] })`, 'must not be empty'],
     [`finish({ cwd, staged: true, uncommitted: true })`, 'cannot be used with'],
