@@ -98,11 +98,6 @@ export function isMerge(commit: { parents: string[] } | null | undefined): boole
   return (commit?.parents.length ?? 0) > 1;
 }
 
-/** The object that carries its note. */
-export function subjectOf({ commit, tree }: Receipt): string {
-  return commit?.id ?? tree;
-}
-
 /** One receipt a line, so that git can join two notes without harming either. */
 export function linesOfNote(note: string): string[] {
   return note.split('\n').filter((line) => line.trim() !== '');

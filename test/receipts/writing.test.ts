@@ -127,6 +127,27 @@ describe('a run that passes', () => {
     expect(await coverage(box)).toEqual([0, 'exact', 'same-tree']);
   });
 
+  test('and leaves all its work uncommitted writes no note, and its receipt goes with an undo', async () => {
+    const box = onBranch();
+    box.write({ 'main.txt': lines({ 3: 'new' }) });
+    await finish(box, '--no-commit');
+    expect(hasNotes(box)).toBe(false);
+    const committedByHand = async () => {
+      box.commit({}, 'By hand');
+      const found = await coverage(box);
+      box.git('reset', '--quiet', 'HEAD~1');
+      return found;
+    };
+    expect(await committedByHand()).toEqual([0, 'same-tree']);
+    await box.lapping(['undo']);
+    expect(await committedByHand()).toEqual([10, 'no-receipt']);
+    await box.lapping(['undo']);
+    box.commit({}, 'By hand');
+    expect(await coverage(box)).toEqual([0, 'same-tree']);
+    expect((await finish(box)).calls).toBe(0);
+    expect(receiptsOn(box)).toHaveLength(1);
+  });
+
   test('covers the first commit of a SHA-256 repository', async () => {
     const box = new Scenario(undefined, ['--object-format=sha256']).agents({ one: {} });
     box.write({ 'main.txt': lines() });

@@ -1,21 +1,29 @@
 import { editNotes, listNotes, notesTip, readNotes } from '../../git/notes.ts';
 import type { Repository } from '../../git/repository.ts';
+import { heldReceipts, holdReceipt } from '../../journal/held-receipts.ts';
 import { groupBy } from '../../model/group-by.ts';
-import { linesOfNote, parseNoteLine, type Receipt, receiptSchema, subjectOf } from '../../model/receipt.ts';
+import { linesOfNote, parseNoteLine, type Receipt, receiptSchema } from '../../model/receipt.ts';
 import { unique } from '../../model/text.ts';
 
 /** A commit that stays on a branch gets one from each run over that branch. */
 const MAX_RECEIPTS_IN_NOTE = 20;
 
-/** Makes `receipts` the only ones of a run on `objects` and on their own subjects. It can be done twice. */
-export function replaceReceipts(
-  { git }: Repository,
+/** Makes `receipts` the only ones of a run on `objects` and on their own commits. It can be done twice. */
+export async function replaceReceipts(
+  { git, gitDir }: Repository,
   run: string,
   objects: readonly string[],
   receipts: readonly Receipt[],
 ): Promise<void> {
-  const bySubject = groupBy(receipts, subjectOf);
-  const [first] = receipts;
+  holdReceipt(
+    gitDir,
+    run,
+    receipts.find(({ commit }) => !commit),
+  );
+  const noted = receipts.filter(({ commit }) => commit);
+  if (noted.length === 0 && objects.length === 0) return;
+  const bySubject = groupBy(noted, ({ commit }) => commit?.id ?? '');
+  const [first] = noted;
   const subject = `Add the receipts of run ${run}`;
   return editNotes(git, {
     objects: [...objects, ...bySubject.keys()],
@@ -52,7 +60,7 @@ function receiptIn(line: string): Receipt | undefined {
 
 /** A run's receipts and the objects that carry them, the copies that `notes.rewriteRef` made included. */
 export async function findReceipts(
-  { git }: Repository,
+  { git, gitDir }: Repository,
   run: string,
 ): Promise<{ objects: string[]; receipts: Receipt[] }> {
   const notes = await readNotes(git, await listNotes(git, await notesTip(git)));
@@ -64,6 +72,6 @@ export async function findReceipts(
   );
   return {
     objects: unique(found.map(({ object }) => object)),
-    receipts: [...new Map(found.map(({ line, receipt }) => [line, receipt])).values()],
+    receipts: [...new Map(found.map(({ line, receipt }) => [line, receipt])).values(), ...heldReceipts(gitDir, [run])],
   };
 }

@@ -4,6 +4,7 @@ import { fingerprintPairs } from '../../git/fingerprints.ts';
 import { listNotes, notesTip, readNotes } from '../../git/notes.ts';
 import type { Stretch } from '../../git/pushed.ts';
 import { headCommit, type Repository } from '../../git/repository.ts';
+import { heldReceipts } from '../../journal/held-receipts.ts';
 import type { CommitCoverage, Coverage, Judgement, Leniency } from '../../model/coverage.ts';
 import { isMerge, linesOfNote, type NoteLine, parseNoteLine } from '../../model/receipt.ts';
 import { isPlainWord } from '../../model/shell-words.ts';
@@ -14,6 +15,8 @@ import { judgeCommits } from '../../triage/receipts.ts';
 
 /** Far more than lapping writes. What lies beyond reads as damaged. */
 const MAX_NOTE_BYTES = 2 * 1024 * 1024;
+
+const NO_COMMIT = '';
 
 type Notes = Map<string, NoteLine[]>;
 
@@ -32,6 +35,8 @@ export async function verifyStretches(
     const notes = await readNotes(git, chosen, MAX_NOTE_BYTES);
     return new Map([...notes].map(([object, note]) => [object, parseNote(note)]));
   };
+  const held = heldReceipts(repository.gitDir);
+  const hasReceipts = files.length > 0 || held.length > 0;
   let allNotes: Notes | undefined;
   const reports = new Map<string, CommitCoverage>();
   for (const stretch of stretches) {
@@ -40,8 +45,8 @@ export async function verifyStretches(
     // Commits that stand as they were finished need only their own notes, and no file's content.
     const plain = commits.map((commit) => ({ ...commit, fingerprints: [] }));
     let judged = judgeCommits(plain, await parse(files.filter(({ object }) => ids.has(object))), leniency);
-    if (files.length > 0 && judged.some(({ gap }) => gap)) {
-      allNotes ??= await parse(files);
+    if (hasReceipts && judged.some(({ gap }) => gap)) {
+      allNotes ??= (await parse(files)).set(NO_COMMIT, held);
       const single = commits.filter((commit) => !isMerge(commit));
       const changes = await fingerprintPairs(git, single);
       const prints = new Map(single.map(({ id }, index) => [id, changes[index]?.fingerprints]));
@@ -55,7 +60,7 @@ export async function verifyStretches(
       if (reports.get(id)?.covered !== false) reports.set(id, reportCommit(judgement, command));
     }
   }
-  return buildCoverage(range, [...reports.values()], { hasNotes: files.length > 0 });
+  return buildCoverage(range, [...reports.values()], { hasNotes: hasReceipts });
 }
 
 function parseNote(note: string): NoteLine[] {
