@@ -56,7 +56,9 @@ test('deletions and notes pass, and a tag counts as its commit', async () => {
   await finish(box);
   box.git('tag', '--annotate', '--message', 'Early', 'early', 'HEAD~1');
   box.git('tag', 'a-blob', 'HEAD:half.js');
-  expect(push(box, 'origin', 'early', 'feature')).toEqual(held('git checkout early && lapping finish --range'));
+  const early = box.git('rev-parse', '--short=12', 'HEAD~1');
+  const wayOn = `git checkout -b finish-${early.slice(0, 7)} ${early} && lapping finish --range`;
+  expect(push(box, 'origin', 'early', 'feature')).toEqual(held(wayOn));
   expect(push(box, 'origin', 'a-blob', NOTES)).toEqual(pushed('there is no commit in this push'));
   expect(push(box, 'origin', 'feature')).toEqual(pushed('2 commits'));
   expect(push(box, 'origin', 'early')).toEqual(pushed('there is no commit'));
