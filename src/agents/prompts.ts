@@ -1,7 +1,7 @@
 import type { Part } from '../diff/parts.ts';
 import type { Role } from '../model/call.ts';
 import { outputForAgents } from '../model/check.ts';
-import { type Claim, type Finding, type Lens, outcomeOf, proposedFix } from '../model/finding.ts';
+import { type Claim, claimOf, type Finding, type Lens, outcomeOf } from '../model/finding.ts';
 import { fenced, plainLine, sha256 } from '../model/text.ts';
 import type { Prompt } from './agent.ts';
 import { type BuildAssignment, buildInstructions, buildTask, isBuildAssignment } from './build-prompts.ts';
@@ -147,19 +147,11 @@ function assignmentParts(templates: Templates, assignment: Assignment, briefing:
 
 /** A finding as agents see it, in prompts and in `LAPPING_INPUT`. Who raised it is left out, so that it is judged on its merits. */
 export function forAgent(finding: Finding): object {
-  const { id, file, line, endLine, severity, category, claim, evidence, standing } = finding;
+  const { standing } = finding;
   const failed = standing.status === 'confirmed' ? standing.failedCheck : undefined;
   const isWaiting = standing.status === 'new' || standing.status === 'confirmed';
   return {
-    id,
-    file,
-    line,
-    endLine,
-    severity,
-    category,
-    claim,
-    evidence,
-    fix: proposedFix(finding),
+    ...claimOf(finding),
     outcome: isWaiting ? undefined : outcomeOf(finding),
     reason: standing.status === 'new' ? undefined : standing.reason,
     approach: standing.approach,

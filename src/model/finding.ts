@@ -214,6 +214,12 @@ export function proposedFix({ fix, standing }: Finding): string | undefined {
   return standing.fixCheck?.fix ?? fix;
 }
 
+/** What was said and where, as agents and reports show it. */
+export function claimOf(finding: Finding): Claim & { id: string } {
+  const { id, file, line, endLine, severity, category, claim, evidence } = finding;
+  return { id, file, line, endLine, severity, category, claim, evidence, fix: proposedFix(finding) };
+}
+
 export function isSameRaiser(first: Credit, second: Credit): boolean {
   return first.stage === second.stage && first.lens === second.lens;
 }

@@ -1,4 +1,4 @@
-import { type Finding, LENSES, outcomeOf, proposedFix } from '../model/finding.ts';
+import { claimOf, type Finding, LENSES, outcomeOf } from '../model/finding.ts';
 import type { FindingReport } from '../model/report.ts';
 import { isFromRuleSet } from '../model/rule.ts';
 import { SEVERITIES } from '../model/severities.ts';
@@ -17,7 +17,7 @@ export function bySeverityAndPlace(first: Finding, second: Finding): number {
 }
 
 function reportFinding(state: RunState, finding: Finding, fingerprint: string): FindingReport {
-  const { id, file, line, endLine, severity, category, claim, evidence, rule, credits, standing } = finding;
+  const { id, rule, credits, standing } = finding;
   const lenses = LENSES.filter((lens) => credits.some((credit) => credit.lens === lens));
   const outcome = outcomeOf(finding);
   const prefix = standing.heldBack
@@ -26,15 +26,7 @@ function reportFinding(state: RunState, finding: Finding, fingerprint: string): 
       ? 'confirmed, not fixed yet: '
       : '';
   return {
-    id,
-    file,
-    line,
-    endLine,
-    severity,
-    category,
-    claim,
-    evidence,
-    fix: proposedFix(finding),
+    ...claimOf(finding),
     sources: unique(credits.map(({ stage }) => stage)),
     lenses: lenses.length > 0 ? lenses : undefined,
     rule,
