@@ -1,4 +1,6 @@
 // npm runs this in a clone, before `npm pack`, and for an install from a git URL.
+// For `npm install -g <git URL>` it gets here through a second global install, which replaces the folder that the first
+// is filling. `bundleDependencies` in package.json keeps them apart: npm unpacks a package with a bundle before all else.
 import { execFileSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';

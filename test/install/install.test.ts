@@ -5,6 +5,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   realpathSync,
   rmSync,
   symlinkSync,
@@ -27,7 +28,13 @@ const REACHING_THE_REGISTRY = /^(PATH|HOME|TMPDIR|(HTTPS?|NO)_PROXY|NODE_EXTRA_C
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'lapping-install-')));
 const source = join(folder, 'source');
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => REACHING_THE_REGISTRY.test(name)));
-const npm = (args, cwd = folder) => execa('npm', [...args, '--prefer-offline'], { cwd, env, extendEnv: false });
+const npm = (args, cwd = folder, more = {}) =>
+  execa('npm', [...args, '--prefer-offline'], { cwd, env: { ...env, ...more }, extendEnv: false });
+const watching = (prefix) => ({
+  NODE_OPTIONS: `--require ${JSON.stringify(fileURLToPath(new URL('watch-prefix.cjs', import.meta.url)))}`,
+  WATCHED_PREFIX: prefix,
+  WATCH_LOG: `${prefix}.log`,
+});
 let tarball = '';
 
 beforeAll(async () => {
@@ -48,7 +55,7 @@ describe.each([
   ['a git URL', () => ['--install-links', `git+file://${source}`]],
 ])(`installed from %s, on Node ${process.versions.node}`, (name, from) => {
   const prefix = join(folder, name);
-  beforeAll(() => npm(['install', '--global', '--prefix', prefix, ...from()]));
+  beforeAll(() => npm(['install', '--global', '--prefix', prefix, ...from()], folder, watching(prefix)));
 
   function withInstalled(box) {
     box.addProgram('lapping', join(prefix, 'bin/lapping'));
@@ -90,6 +97,25 @@ describe.each([
     const { tools } = await client.listTools().finally(() => client.close());
     expect(tools.map((tool) => tool.name)).toContain('review_code_changes');
   });
+});
+
+// npm 10 runs a second global install for a git URL, which fails or loses files if the first is still unpacking.
+test('an install from a git URL unpacks nothing until its clone is prepared', () => {
+  expect(readFileSync(join(folder, 'a git URL.log'), 'utf8')).toBe('0 files\n');
+});
+
+test('a git URL, packed first, upgrades an installed copy', async () => {
+  const [prefix, packed] = [join(folder, 'a git URL'), join(folder, 'packed')];
+  const leftOver = join(prefix, 'lib/node_modules/lapping/dist/of-the-old-copy');
+  writeFileSync(leftOver, '');
+  mkdirSync(packed);
+  await npm(['pack', `git+file://${source}`], packed);
+  await npm(['install', '--global', '--prefix', prefix, `./${readdirSync(packed)[0]}`], packed);
+  expect(existsSync(leftOver)).toBe(false);
+  const box = uncommitted();
+  box.write({ 'half.js': `export const token = "${FAKE_TOKEN}";\n` });
+  const run = execa({ cwd: box.root, env: box.env, extendEnv: false, reject: false, stdin: 'ignore' });
+  expect((await run`${join(prefix, 'bin/lapping')} review --stages rules`).exitCode).toBe(10);
 });
 
 test('a global install from a git URL that would leave a dead link names the flag that it needs', async () => {
