@@ -1,4 +1,11 @@
-import type { BuildOptions, FinishOptions, ResumeOptions, ReviewOptions } from './library/options.ts';
+import {
+  type BuildOptions,
+  copyOptions,
+  type FinishOptions,
+  type ResumeOptions,
+  type ReviewOptions,
+  type RunOptions,
+} from './library/options.ts';
 import type { Report } from './model/report.ts';
 
 export { type Settings, settingsSchema } from './config/settings.ts';
@@ -12,24 +19,31 @@ export { EXIT_CODES, type FindingReport, type QuestionReport, type Report, type 
 export { reportSchema } from './model/report-schema.ts';
 export { sameIssue } from './triage/same-issue.ts';
 
-// The engine is loaded by the first call, so that importing a schema does not pay for it.
-
 /** Reviews, triages, fixes and commits, as `lapping finish` does away from a terminal. Every verdict resolves. */
-export async function finish(options: FinishOptions = {}): Promise<Report> {
-  return (await import('./library/calls.ts')).finish(options);
+export function finish(options: FinishOptions = {}): Promise<Report> {
+  return call(options, (calls) => calls.finish);
 }
 
 /** Reviews and triages, and changes nothing. */
-export async function review(options: ReviewOptions = {}): Promise<Report> {
-  return (await import('./library/calls.ts')).review(options);
+export function review(options: ReviewOptions = {}): Promise<Report> {
+  return call(options, (calls) => calls.review);
 }
 
 /** Has one model build a requirement or a plan, and another review it. */
-export async function build(options: BuildOptions): Promise<Report> {
-  return (await import('./library/calls.ts')).build(options);
+export function build(options: BuildOptions): Promise<Report> {
+  return call(options, (calls) => calls.build);
 }
 
 /** Goes on with a run that did not pass. */
-export async function resume(options: ResumeOptions = {}): Promise<Report> {
-  return (await import('./library/calls.ts')).resume(options);
+export function resume(options: ResumeOptions = {}): Promise<Report> {
+  return call(options, (calls) => calls.resume);
+}
+
+/** The engine is loaded by the first call, so that importing a schema does not pay for it. */
+async function call<Options extends RunOptions>(
+  options: Options,
+  choose: (calls: typeof import('./library/calls.ts')) => (options: Options) => Promise<Report>,
+): Promise<Report> {
+  const given = copyOptions(options);
+  return choose(await import('./library/calls.ts'))(given);
 }

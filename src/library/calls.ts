@@ -19,16 +19,16 @@ import type { BuildOptions, FinishOptions, ResumeOptions, ReviewOptions } from '
 import { readOptions, readPaths } from './read-options.ts';
 import { reportOn } from './run.ts';
 
-export function finish({ paths: chosen, ...options }: FinishOptions): Promise<Report> {
-  return reportOn(options, async (session) => {
+export function finish(given: FinishOptions): Promise<Report> {
+  return reportOn(given, async (session, { paths: chosen, ...options }) => {
     const paths = readPaths(chosen);
     const flags = readOptions<ChangeOptions>((command) => addFinishOptions(addChangeOptions(command)), options, paths);
     return startRun(session.repository, await createPlan('finish', flags, paths, session), session.host);
   });
 }
 
-export function review({ paths: chosen, ...options }: ReviewOptions): Promise<Report> {
-  return reportOn(options, async (session) => {
+export function review(given: ReviewOptions): Promise<Report> {
+  return reportOn(given, async (session, { paths: chosen, ...options }) => {
     const paths = readPaths(chosen);
     const flags = readOptions<ReviewFlags>(addReviewOptions, options, paths);
     const { plan, journal } = await prepareReview(flags, paths, session);
@@ -36,16 +36,16 @@ export function review({ paths: chosen, ...options }: ReviewOptions): Promise<Re
   });
 }
 
-export function build({ requirement, ...options }: BuildOptions): Promise<Report> {
-  return reportOn(options, async (session) => {
+export function build(given: BuildOptions): Promise<Report> {
+  return reportOn(given, async (session, { requirement, ...options }) => {
     const words = requirement === undefined ? [] : [requirement];
     const flags = readOptions<BuildFlags>(addBuildOptions, options, words);
     return startRun(session.repository, await createBuildPlan(flags, words, session), session.host);
   });
 }
 
-export function resume({ run, ...options }: ResumeOptions): Promise<Report> {
-  return reportOn(options, ({ repository, host }) =>
+export function resume(given: ResumeOptions): Promise<Report> {
+  return reportOn(given, ({ repository, host }, { run, ...options }) =>
     resumeRun(repository, resumeRequest(readOptions<ResumeFlags>(addResumeOptions, options), run), host),
   );
 }

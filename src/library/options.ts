@@ -11,6 +11,8 @@ export interface RunOptions {
   onEvent?: (event: RunEvent) => void;
 }
 
+export const SEE_DOCS = 'docs/library.md describes the options.';
+
 /** These are about a terminal or a process of lapping's own. */
 export const COMMAND_LINE_ONLY = ['C', 'format', 'dryRun', 'detach', 'patch', 'wait'] as const;
 
@@ -34,3 +36,14 @@ export type BuildOptions = Flags<
 
 /** Without `run`, the one that `lapping resume` would take. */
 export type ResumeOptions = Flags<ResumeFlags> & { run?: string };
+
+export function isOptions(given: unknown): boolean {
+  return typeof given === 'object' && given !== null && !Array.isArray(given);
+}
+
+/** A call reads its options later, by when the caller may have changed them for another. */
+export function copyOptions<Options extends RunOptions>(options: Options): Options {
+  if (!isOptions(options)) return options;
+  const lists = Object.entries(options).flatMap(([name, value]) => (Array.isArray(value) ? [[name, [...value]]] : []));
+  return { ...options, ...Object.fromEntries(lists) };
+}

@@ -1,9 +1,7 @@
 import { Command, CommanderError, type Option } from 'commander';
 import type { CommonOptions } from '../cli/options.ts';
 import { LappingError } from '../model/error.ts';
-import { COMMAND_LINE_ONLY, type RunOptions } from './options.ts';
-
-const SEE_DOCS = 'docs/library.md describes the options.';
+import { COMMAND_LINE_ONLY, type RunOptions, SEE_DOCS } from './options.ts';
 
 /** Puts a call's options through the command's own parser, so that both have the same checks and defaults. */
 export function readOptions<Flags extends CommonOptions>(

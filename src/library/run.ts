@@ -6,13 +6,15 @@ import type { Report } from '../model/report.ts';
 import { findCallingAgent } from '../process/calling-agent.ts';
 import { buildReport, errorReport } from '../report/build-report.ts';
 import { maskWithin } from '../rules/mask.ts';
-import type { RunOptions } from './options.ts';
+import { isOptions, type RunOptions, SEE_DOCS } from './options.ts';
 
 /** Connects a run to its caller. It prints nothing, asks nothing and leaves the process's signals alone. */
-export async function reportOn(
-  { cwd, signal, onEvent }: RunOptions,
-  run: (session: Session) => Promise<RunResult>,
+export async function reportOn<Options extends RunOptions>(
+  options: Options,
+  run: (session: Session, options: Options) => Promise<RunResult>,
 ): Promise<Report> {
+  if (!isOptions(options)) return errorReport({ message: 'A call takes one object of options.', suggestion: SEE_DOCS });
+  const { cwd, signal, onEvent } = options;
   signal?.throwIfAborted();
   const listener = new AbortController();
   const observe = (event: RunEvent): void => {
@@ -30,7 +32,7 @@ export async function reportOn(
     observe,
     callingAgent: findCallingAgent(),
   };
-  const report = await inRepository({ C: cwd }, (repository) => run({ repository, host })).then(
+  const report = await inRepository({ C: cwd }, (repository) => run({ repository, host }, options)).then(
     ({ state, workDirectory }) => buildReport(state, workDirectory),
     async (error: unknown) => {
       signal?.throwIfAborted();

@@ -55,6 +55,26 @@ test('review takes a range, paths and a threshold, and changes nothing', async (
   expect(box.state()).toEqual(before);
 });
 
+test('a call without options takes the current folder', async () => {
+  const box = committed({ review: [{ findings: [finding('bug')] }] });
+  const report = await program(box, 'process.chdir(cwd); return lapping.review();');
+  expect([report.verdict, report.findings.map(({ claim }) => claim)]).toEqual(['findings', ['bug']]);
+});
+
+test('a call keeps the options that it was given, whatever becomes of the object', async () => {
+  const box = uncommitted(fixing());
+  const head = box.head();
+  const report = await program(
+    box,
+    `const options = { cwd, ...${OPTIONS}, commit: false, paths: ['half.js'] };
+    const finishing = lapping.finish(options);
+    options.commit = true;
+    options.paths.pop();
+    return finishing;`,
+  );
+  expect([report.verdict, box.head()]).toEqual(['pass', head]);
+});
+
 test('build builds a requirement, and leaves it uncommitted when told to', async () => {
   const box = building();
   const head = box.head();
@@ -134,6 +154,10 @@ describe('a call that is refused resolves to an error report, and changes nothin
     [`review({ cwd, base: '--output=x' })`, '--output=x'],
     [`finish({ cwd: '/no/such/folder' })`, 'is not a folder'],
     [`resume({ cwd })`, 'no run'],
+    [`review(null)`, 'one object of options'],
+    [`build()`, 'one object of options'],
+    [`finish(true)`, 'one object of options'],
+    [`build('Make half() halve')`, 'one object of options'],
   ])('%s', async (call, message) => {
     const box = committed();
     const before = box.state();
