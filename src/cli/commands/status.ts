@@ -54,24 +54,29 @@ async function waitForVerdict(repository: Repository, options: StatusOptions, id
   }
   const exitCode = EXIT_CODES[summary.verdict ?? 'error'];
   // After a start that failed, the latest run is an earlier one, and its pass says nothing of the work since.
-  if (exitCode === 0 && id === undefined && (await hasChangedSince(repository, entry))) {
+  const mustBeCurrent = exitCode === 0 && id === undefined;
+  if (mustBeCurrent && (await hasChangedSince(repository, entry))) {
     throw new LappingError(
       `No run is going on, and the repository has changed since the last one, ${summary.run}.`,
       `Start a run for the new work. \`lapping status ${summary.run} --wait\` gives that earlier run's verdict.`,
     );
   }
   process.exitCode = exitCode;
-  await printStatus(repository, entry, summary, options);
+  if (mustBeCurrent) printSummary(summary, false, options);
+  else await printStatus(repository, entry, summary, options);
 }
 
 export async function printStatus(
   repository: Repository,
   entry: PastEntry,
   summary: RunSummary,
-  { format }: CommonOptions,
+  options: CommonOptions,
 ): Promise<void> {
   const isComparable = isRun(entry) && entry.state.frozen !== undefined && summary.state === 'ended';
-  const hasChanged = isComparable ? await hasChangedSince(repository, entry) : null;
+  printSummary(summary, isComparable ? await hasChangedSince(repository, entry) : null, options);
+}
+
+function printSummary(summary: RunSummary, hasChanged: boolean | null, { format }: CommonOptions): void {
   printListing(format, { formatVersion: REPORT_VERSION, ...summary, hasChangedSince: hasChanged }, (paint) =>
     underHeading(describeStatus(summary, hasChanged === true, paint)),
   );
