@@ -316,13 +316,12 @@ describe('odd input', () => {
     ]);
   });
 
+  // Long enough that a pattern which backtracks would never get through.
   test.each([...Object.keys(MANIFESTS), ...new Set(LOCKS.map(([path]) => path))])(
-    'long lines in %s are quick',
+    'long lines in %s are read, and do not fill a reason',
     async (path) => {
-      const text = ['a', ' ', '"${', 'a:', '(', '-', '1.', '<a>'].map((part) => `a${part.repeat(50_000)}!`).join('\n');
-      const started = performance.now();
-      await reasons({}, { [path]: text });
-      expect(performance.now() - started).toBeLessThan(10_000);
+      const text = ['a', ' ', '"${', 'a:', '(', '-', '1.', '<a>'].map((part) => `a${part.repeat(500_000)}!`).join('\n');
+      expect((await reasons({}, { [path]: text })).filter((reason) => reason.length > 300)).toEqual([]);
     },
   );
 });
