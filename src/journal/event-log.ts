@@ -6,6 +6,7 @@ import { JOURNAL_VERSION } from '../model/event.ts';
 import { parseJson } from '../model/json.ts';
 import { sha256 } from '../model/text.ts';
 import { lstatIfPresent, makePrivateFolder, readBytesIfPresent, writeLastingFile } from '../process/files.ts';
+import { refuseIfLockLost } from './held-locks.ts';
 
 const LINE_END = 0x0a;
 
@@ -34,6 +35,8 @@ export class EventLog<Event extends { type: string }> {
   }
 
   append(event: Event): void {
+    // Each write to the repository is journalled first, so this stops those too.
+    refuseIfLockLost(this.directory);
     if (!this.isTailChecked) this.dropTornLine();
     const line = `${JSON.stringify({ at: new Date().toISOString(), ...event })}\n`;
     // An intent must be on disk before its effect is, and an answer has been paid for.

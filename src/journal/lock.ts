@@ -5,6 +5,7 @@ import { parseJson } from '../model/json.ts';
 import { claimName, readTextIfPresent, writePrivateFile } from '../process/files.ts';
 import { startHeartbeat, stopHeartbeat } from '../process/heartbeat.ts';
 import { isOutOfSight, mayBeAlive, ownerSchema, thisProcess } from '../process/owner.ts';
+import { heldLocks, isStillHeld } from './held-locks.ts';
 import { stateDirectory } from './runs.ts';
 
 export class LockHeld extends LappingError {}
@@ -12,21 +13,25 @@ export class LockHeld extends LappingError {}
 /** Allows one writing run per worktree. */
 export async function withLock<Result>(gitDir: string, use: () => Promise<Result>): Promise<Result> {
   const file = join(stateDirectory(gitDir), 'lock');
-  acquire(file);
+  heldLocks.set(file, acquire(file));
   startHeartbeat(file);
   try {
     return await use();
   } finally {
     stopHeartbeat(file);
-    rmSync(file, { force: true });
+    if (isStillHeld(file)) rmSync(file, { force: true });
+    heldLocks.delete(file);
   }
 }
 
-function acquire(file: string): void {
+/** Gives what it wrote in the file. */
+function acquire(file: string): string {
   const claim = `${file}.${process.pid}`;
-  writePrivateFile(claim, JSON.stringify({ formatVersion: 1, ...thisProcess() }));
+  const text = JSON.stringify({ formatVersion: 1, ...thisProcess() });
+  writePrivateFile(claim, text);
   try {
     while (!claimName(claim, file)) removeIfAbandoned(file);
+    return text;
   } finally {
     rmSync(claim, { force: true });
   }

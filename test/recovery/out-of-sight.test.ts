@@ -1,8 +1,8 @@
 import { readdirSync, statSync, utimesSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { held, SOON } from '../mcp/support.ts';
 import { isRunning } from '../support/sandbox.ts';
-import { RUN } from '../support/scenario.ts';
+import { FIXED, finding, RUN } from '../support/scenario.ts';
 
 const LOCK = '.git/lapping/lock';
 
@@ -45,4 +45,32 @@ test('a run that cannot be looked up keeps its lock and its agent for as long as
   expect((await box.lapping(['status'])).state).toBe('killed');
   box.letGo();
   expect((await box.lapping(['resume'])).verdict).toBe('pass');
+});
+
+test("a run that wakes to find its lock taken lands nothing, and leaves the other's lock alone", async () => {
+  const box = held({ findings: [finding('bug')] }, { fixes: { bug: { write: { 'half.js': FIXED } } } });
+  const first = box.lapping(RUN);
+  await box.reviewer();
+  const before = box.state();
+  const others = JSON.stringify({ ...JSON.parse(box.read(LOCK)), pid: process.pid });
+  box.write({ [LOCK]: others });
+  box.letGo();
+  expect(await first).toMatchObject({ exitCode: 2, error: { message: expect.stringContaining('lost its lock') } });
+  expect([box.state(), box.read(LOCK)]).toEqual([before, others]);
+});
+
+test('a run that was resumed by another while it slept adds nothing to the journal', async () => {
+  const box = held();
+  const first = box.spawn(RUN);
+  await box.reviewer();
+  first.kill('SIGSTOP');
+  onTestFinished(() => void first.kill('SIGKILL'));
+  silence(moveOutOfSight(box));
+  box.letGo();
+  const { run, verdict } = await box.lapping(['resume']);
+  const journal = `.git/lapping/runs/${run}/journal.jsonl`;
+  const before = [box.state(), box.read(journal)];
+  first.kill('SIGCONT');
+  expect([verdict, (await first).exitCode]).toEqual(['pass', 2]);
+  expect([box.state(), box.read(journal)]).toEqual(before);
 });
