@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { refuseToDetachInSandbox } from '../agents/health/reach.ts';
+import { openRepository } from '../git/repository.ts';
+import { recordFailedStart } from '../journal/failed-start.ts';
 import { refuseInsideAgent } from '../loop/nesting.ts';
 import { LappingError, toProblem } from '../model/error.ts';
 import { REPORT_VERSION, RUNNING_EXIT_CODE } from '../model/report.ts';
@@ -13,7 +15,7 @@ import { type StartMessage, tellCaller } from './detached-progress.ts';
 import { isPlain } from './formats.ts';
 import { printListing, underHeading } from './listing.ts';
 import type { ChangeOptions } from './options.ts';
-import { reportInterrupt } from './session.ts';
+import { reportInterrupt, startDirectory } from './session.ts';
 
 /** Tells the process that takes the run from the one that the user started, as both have the same arguments. */
 const WORKER_VARIABLE = 'LAPPING_DETACHED';
@@ -43,6 +45,16 @@ export async function detach(options: ChangeOptions, args: readonly string[], ru
       paint('dim', plainLine(`Its progress goes to ${log}`)),
     ]),
   );
+}
+
+/** For any error, a mistyped flag too, so the repository may not have been opened yet. */
+export async function noteFailedStart(directory: string | undefined): Promise<void> {
+  try {
+    refuseInsideAgent();
+    recordFailedStart((await openRepository(startDirectory({ C: directory }))).gitDir);
+  } catch {
+    // With no repository to write to, there is only the error that is being reported.
+  }
 }
 
 async function work(run: () => Promise<void>): Promise<void> {

@@ -56,5 +56,6 @@ async function reportError(error: unknown): Promise<void> {
           suggestion: 'See `lapping --help` for the commands and their options.',
         }
       : toProblem(error);
+  if (args.includes('--detach')) await (await import('./detach.ts')).noteFailedStart(directory);
   await printReport(errorReport(await maskWithin(problem)), format, { directory });
 }

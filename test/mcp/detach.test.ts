@@ -192,12 +192,26 @@ describe('stop', () => {
   });
 });
 
-test('after a start that failed, an earlier pass does not stand for the new work', async () => {
+test.each([
+  ['a missing contract', ['--contract', 'nowhere.md']],
+  ['a ref that is not there', ['--base', 'nowhere']],
+  ['a mistyped flag', ['--gaol', 'Halve']],
+])('after a start that failed for %s, an earlier pass is no answer until a run passes again', async (_, flags) => {
+  const box = uncommitted();
+  const review = ['review', '--stages', 'rules', '--', 'half.js'];
+  const { run } = await box.lapping(review);
+  expect((await box.lapping([...flags, '--detach'])).exitCode).toBe(2);
+  expect(await box.lapping(['status', '--wait'])).toMatchObject({ exitCode: 2, verdict: 'error' });
+  expect((await box.lapping(['status', run, '--wait'])).exitCode).toBe(0);
+  await box.lapping(review);
+  expect((await box.lapping(['status', '--wait'])).exitCode).toBe(0);
+});
+
+test('an earlier pass does not stand for the work since', async () => {
   const box = uncommitted();
   const { run } = await box.lapping(RUN);
   expect((await box.lapping(['status', '--wait'])).exitCode).toBe(0);
   box.write({ 'half.js': FIXED });
-  expect((await box.lapping([...RUN, '--base', 'nowhere', '--detach'])).exitCode).toBe(2);
   expect(await box.lapping(['status', '--wait'])).toMatchObject({ exitCode: 2, verdict: 'error' });
   expect(await box.lapping(['status', run, '--wait'])).toMatchObject({ exitCode: 0, hasChangedSince: true });
 });

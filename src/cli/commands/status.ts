@@ -1,4 +1,5 @@
 import { openRepository, type Repository } from '../../git/repository.ts';
+import { hasStartFailedSince } from '../../journal/failed-start.ts';
 import { awaitEnd, findFollowed } from '../../loop/history/follow.ts';
 import {
   findEntry,
@@ -55,15 +56,19 @@ async function waitForVerdict(repository: Repository, options: StatusOptions, id
   const exitCode = EXIT_CODES[summary.verdict ?? 'error'];
   // After a start that failed, the latest run is an earlier one, and its pass says nothing of the work since.
   const mustBeCurrent = exitCode === 0 && id === undefined;
-  if (mustBeCurrent && (await hasChangedSince(repository, entry))) {
-    throw new LappingError(
-      `No run is going on, and the repository has changed since the last one, ${summary.run}.`,
-      `Start a run for the new work. \`lapping status ${summary.run} --wait\` gives that earlier run's verdict.`,
-    );
-  }
+  if (mustBeCurrent && hasStartFailedSince(gitDir, summary.updatedAt)) throw outdated(summary, 'a start has failed');
+  if (mustBeCurrent && (await hasChangedSince(repository, entry)))
+    throw outdated(summary, 'the repository has changed');
   process.exitCode = exitCode;
   if (mustBeCurrent) printSummary(summary, false, options);
   else await printStatus(repository, entry, summary, options);
+}
+
+function outdated({ run }: RunSummary, event: string): LappingError {
+  return new LappingError(
+    `No run is going on, and ${event} since the last one, ${run}.`,
+    `Start a run for the new work. \`lapping status ${run} --wait\` gives that earlier run's verdict.`,
+  );
 }
 
 export async function printStatus(
