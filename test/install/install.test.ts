@@ -52,7 +52,7 @@ afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
 describe.each([
   ['a tarball', () => [tarball]],
-  ['a git URL', () => ['--install-links', `git+file://${source}`]],
+  ['a git URL', () => [`git+file://${source}`]],
 ])(`installed from %s, on Node ${process.versions.node}`, (name, from) => {
   const prefix = join(folder, name);
   beforeAll(() => npm(['install', '--global', '--prefix', prefix, ...from()], folder, watching(prefix)));
@@ -99,7 +99,14 @@ describe.each([
   });
 });
 
-// npm 10 runs a second global install for a git URL, which fails or loses files if the first is still unpacking.
+async function exitCodeForSecret(prefix) {
+  const box = uncommitted();
+  box.write({ 'half.js': `export const token = "${FAKE_TOKEN}";\n` });
+  const run = execa({ cwd: box.root, env: box.env, extendEnv: false, reject: false, stdin: 'ignore' });
+  return (await run`${join(prefix, 'bin/lapping')} review --stages rules`).exitCode;
+}
+
+// npm runs a second global install for a git URL, which fails or loses files if the first is still unpacking.
 test('an install from a git URL unpacks nothing until its clone is prepared', () => {
   expect(readFileSync(join(folder, 'a git URL.log'), 'utf8')).toBe('0 files\n');
 });
@@ -112,15 +119,13 @@ test('a git URL, packed first, upgrades an installed copy', async () => {
   await npm(['pack', `git+file://${source}`], packed);
   await npm(['install', '--global', '--prefix', prefix, `./${readdirSync(packed)[0]}`], packed);
   expect(existsSync(leftOver)).toBe(false);
-  const box = uncommitted();
-  box.write({ 'half.js': `export const token = "${FAKE_TOKEN}";\n` });
-  const run = execa({ cwd: box.root, env: box.env, extendEnv: false, reject: false, stdin: 'ignore' });
-  expect((await run`${join(prefix, 'bin/lapping')} review --stages rules`).exitCode).toBe(10);
+  expect(await exitCodeForSecret(prefix)).toBe(10);
 });
 
-test('a global install from a git URL that would leave a dead link names the flag that it needs', async () => {
-  const install = npm(['install', '--global', '--prefix', join(folder, 'linked'), `git+file://${source}`]);
-  await expect(install).rejects.toThrow('Run it again with --install-links');
+test('a git URL installs with --install-links too', async () => {
+  const prefix = join(folder, 'unlinked');
+  await npm(['install', '--global', '--prefix', prefix, '--install-links', `git+file://${source}`]);
+  expect(await exitCodeForSecret(prefix)).toBe(10);
 });
 
 test('as a dependency, it is a typed library with JSON Schemas', async () => {
