@@ -10,6 +10,7 @@ import { describeOrigin } from '../config/since-start.ts';
 import { planStages, requireAgent } from '../config/stages.ts';
 import { readUserFile } from '../config/user-files.ts';
 import { parseContract } from '../contract/parse.ts';
+import { isHiddenWhereItLies } from '../git/hidden-file.ts';
 import type { Repository } from '../git/repository.ts';
 import type { OthersWork } from '../loop/change/others-work.ts';
 import type { Selection } from '../model/change.ts';
@@ -76,11 +77,12 @@ export async function planWithSettings(
   const cacheDirectory = stages.length > 0 ? chosenCacheDirectory(options.cacheDir, directory) : undefined;
   if (cacheDirectory && repository.git)
     await refuseTrackedCache({ ...repository, git: repository.git }, cacheDirectory);
+  const isHidden = contractFile && (await isHiddenWhereItLies(contractFile, settings.private ?? []));
 
   const plan: Plan = {
     preset,
     selection,
-    given,
+    given: given && isHidden ? { ...given, isHidden } : given,
     hasRulesStage,
     rules: hasRulesStage && preset !== 'contract' ? rules : undefined,
     stages: options.quick ? stages.map((stage) => ({ ...stage, cap: QUICK_CAP })) : stages,

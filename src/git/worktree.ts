@@ -6,7 +6,7 @@ import { unique } from '../model/text.ts';
 import { lstatIfPresent } from '../process/files.ts';
 import { type IndexListing, listIndex } from './index-listing.ts';
 import type { Repository } from './repository.ts';
-import { type Git, nulTerminated } from './run-git.ts';
+import { type Git, gitFailure, nulTerminated } from './run-git.ts';
 
 export interface DirtyPath {
   path: string;
@@ -109,17 +109,16 @@ export async function readAttribute(
   return values;
 }
 
-export async function findIgnored(repository: Repository, paths: readonly string[]): Promise<Set<string>> {
-  // Without the index, a path inside a submodule is no error; `./` keeps a leading colon from being magic.
-  const input = nulTerminated(paths.map((path) => `./${path}`));
-  const { stdout } = await repository.git.attempt(['check-ignore', '--no-index', '-z', '--stdin'], { input });
-  return new Set(
-    stdout
-      .toString('utf8')
-      .split('\0')
-      .filter(Boolean)
-      .map((path) => path.slice(2)),
-  );
+export async function findIgnored({ git, root }: Repository, paths: readonly string[]): Promise<Set<string>> {
+  // Git gives up at a path beyond a link, so the link answers for it. `./` keeps a leading colon from being magic.
+  const isLink = (folder: string): boolean => lstatIfPresent(join(root, folder))?.isSymbolicLink() ?? false;
+  const asked = paths.map((path) => `./${parentsOf(path).find(isLink) ?? path}`);
+  // Without the index, a path inside a submodule is no error.
+  const args = ['check-ignore', '--no-index', '-z', '--stdin'];
+  const { exitCode, stdout, stderr } = await git.attempt(args, { input: nulTerminated(asked) });
+  if (exitCode !== 0 && exitCode !== 1) throw gitFailure(args[0], stderr);
+  const ignored = new Set(stdout.toString('utf8').split('\0').filter(Boolean));
+  return new Set(paths.filter((_, index) => ignored.has(asked[index] ?? '')));
 }
 
 /** The files that differ from the user's index. */

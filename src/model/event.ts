@@ -93,6 +93,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     source: contractSourceSchema,
     hash: z.string(),
     files: z.array(z.string()).optional(),
+    isHidden: z.boolean().optional(),
   }),
   event('contract-widened', { contract: contractSchema, hash: z.string(), ...wideningSchema.shape }),
   event('check-offered', { taken: checkSchema.optional() }),

@@ -94,7 +94,14 @@ export const planSchema = z.object({
   /** For a review: have patches made, and land none. */
   suggest: z.boolean().optional(),
   selection: selectionSchema,
-  given: z.object({ contract: contractSchema, source: z.enum(['file', 'goal', 'pull-request']) }).optional(),
+  given: z
+    .object({
+      contract: contractSchema,
+      source: z.enum(['file', 'goal', 'pull-request']),
+      /** The file was private or ignored where it lay. */
+      isHidden: z.boolean().optional(),
+    })
+    .optional(),
   hasRulesStage: z.boolean(),
   /** Without them only the secret scan runs. */
   rules: ruleSetSchema.optional(),

@@ -89,6 +89,8 @@ export interface RunState {
     allowances: string[];
     /** For an earlier run's contract: what `contractFiles` gave for that run. */
     files?: string[];
+    /** Its file was private or ignored where it lay. */
+    isHidden?: boolean;
   };
   /** Those of every contract that the run has had. */
   widenings: Widening[];

@@ -58,6 +58,7 @@ function describeCover(how: Cover, { commit, receipt }: Judgement): string {
   const names = reviewers.map(({ name, model }) => (model ? `${name} (${model})` : name));
   return [
     histories[how] ?? [],
+    was ? [] : 'that holds only in this worktree, until `lapping` is run again to write a note',
     reviewedBy === 'model' ? `reviewed by ${listSome(names)}` : 'passed the rules; no model reviewed it',
     reviewers.some(({ status }) => status === 'accepted') ? 'accepted without its approval' : [],
     receipt.unreviewed.length > 0 ? describeUnreviewed(receipt) : [],

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -144,6 +145,7 @@ describe('a run that passes', () => {
     await box.lapping(['undo']);
     box.commit({}, 'By hand');
     expect(await coverage(box)).toEqual([0, 'same-tree']);
+    expect((await box.lapping(['verify'])).commits[0].reason).toContain('only in this worktree');
     expect((await finish(box)).calls).toBe(0);
     expect(receiptsOn(box)).toHaveLength(1);
   });
@@ -201,6 +203,31 @@ describe('a note', () => {
     box.write({ 'contract.md': '# Goal\nPlease BIG-CUSTOMER\n' });
     await box.lapping(['--contract', 'contract.md', '-m', 'Halve']);
     expect(receiptsOn(box)[0].contract).toEqual({ source: 'file', terms: null });
+  });
+
+  test.each([
+    ['in an ignored link to a folder', 'ln -s ../vault linked && echo linked >> .git/info/exclude', 'linked/c.md'],
+    ['behind a link to an ignored file', 'mv ../vault notes && ln -s notes/c.md c.md', 'c.md'],
+    ['behind a link to a private file', 'mv ../vault plans && ln -s plans/c.md c.md', 'c.md'],
+    [
+      'ignored in another worktree',
+      'git worktree add -q ../other && mv ../vault ../other/notes',
+      '../other/notes/c.md',
+    ],
+    [
+      'private in another worktree',
+      'git worktree add -q ../other && mv ../vault ../other/plans',
+      '../other/plans/c.md',
+    ],
+  ])('leaves out a contract that is %s, also when it is handed down', async (_, setUp, file) => {
+    const box = uncommitted({}, { files: { '.gitignore': 'notes/\n' }, settings: { private: ['plans/**'] } });
+    box.write({ '../vault/c.md': '# Goal\nPlease BIG-CUSTOMER\n' });
+    execFileSync('sh', ['-c', setUp], { cwd: box.root, env: box.env });
+    await box.lapping(['--contract', file, '-m', 'Halve', '--', 'half.js']);
+    expect(receiptsOn(box)[0].contract).toEqual({ source: 'file', terms: null });
+    box.git('reset', '--quiet', 'HEAD~');
+    await box.lapping(['-m', 'Halve again', '--', 'half.js']);
+    expect(receiptsOn(box)[0].contract).toEqual({ source: 'earlier-run', terms: null });
   });
 
   test.each([

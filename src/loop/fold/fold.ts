@@ -103,6 +103,7 @@ function changesFrom(state: RunState, event: Exclude<RunEvent, BuildEvent>): Par
           source: event.source,
           hash: event.hash,
           files: event.files,
+          isHidden: event.isHidden,
           widenedBy: [],
           allowances: [],
         },

@@ -86,6 +86,7 @@ function reasonsOf(skipped: readonly SkippedFile[]): (readonly [string, string])
 
 /** The words of a file that stays out of the commits must stay out of the notes too. */
 async function hasHiddenContract(run: Run): Promise<boolean> {
+  if (run.state.contract?.isHidden) return true;
   const files = contractFiles(run.state);
   return (
     files.length > 0 && (files.some(run.filter().isPrivate) || (await findIgnored(run.repository, files)).size > 0)

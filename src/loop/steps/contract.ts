@@ -30,6 +30,7 @@ interface Sourced {
   contract: Contract;
   source: ContractSource;
   files?: string[];
+  isHidden?: boolean;
 }
 
 /** The sources that cost no model call, in order. */
@@ -50,7 +51,8 @@ async function fromEarlierRun(run: Run): Promise<Sourced | undefined> {
     const { contract, frozen, sketches } = state;
     if (contract && frozen?.snapshot.branch === run.frozen.snapshot.branch && sketches.some(isInside)) {
       const doneWhen = contract.terms.doneWhen.map((item) => (commandInItem(item) ? unseal(item, journal) : item));
-      return { contract: { ...contract.terms, doneWhen }, source: 'earlier-run', files: contractFiles(state) };
+      const origin = { files: contractFiles(state), isHidden: contract.isHidden };
+      return { contract: { ...contract.terms, doneWhen }, source: 'earlier-run', ...origin };
     }
   }
   return undefined;
@@ -121,9 +123,9 @@ function refuseIfShutIn(run: Run, drafters: readonly string[], failures: readonl
   throw new Halted({ kind: 'no-answer', message, suggestion: `${suggestion} \`lapping resume\` goes on from here.` });
 }
 
-export async function settle(run: Run, { contract: written, source, files }: Sourced): Promise<void> {
+export async function settle(run: Run, { contract: written, source, files, isHidden }: Sourced): Promise<void> {
   const contract = await sealContract(written, run.journal);
-  run.emit({ type: 'contract-settled', contract, source, files, hash: sha256(renderContract(contract)) });
+  run.emit({ type: 'contract-settled', contract, source, files, isHidden, hash: sha256(renderContract(contract)) });
   run.writeContract();
 }
 
