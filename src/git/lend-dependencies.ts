@@ -13,7 +13,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { relativeInside } from '../model/paths.ts';
 import { listIfPresent, lstatIfPresent } from '../process/files.ts';
 import type { Repository } from './repository.ts';
-import { gitFailure, nulTerminated } from './run-git.ts';
+import { findIgnored } from './worktree.ts';
 
 const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor'];
 /** They hold what was made from the user's code, and a check would write to them. */
@@ -52,20 +52,13 @@ function findLacking(places: Places, folder: string): string[] {
   return [...lacking, ...subfolders.flatMap(({ name }) => findLacking(places, join(folder, name)))];
 }
 
-async function onlyIgnored({ git, root }: Repository, paths: readonly string[]): Promise<string[]> {
+async function onlyIgnored(repository: Repository, paths: readonly string[]): Promise<string[]> {
   if (paths.length === 0) return [];
   // A virtual environment ignores its own content, so a folder is asked about by a name inside it.
   const probes = new Map(
-    paths.map((path) => [`./${path}${lstatSync(join(root, path)).isDirectory() ? '/any' : ''}`, path]),
+    paths.map((path) => [lstatSync(join(repository.root, path)).isDirectory() ? `${path}/any` : path, path]),
   );
-  const { exitCode, stdout, stderr } = await git.attempt(['check-ignore', '--no-index', '-z', '--stdin'], {
-    input: nulTerminated(probes.keys()),
-  });
-  if (exitCode !== 0 && exitCode !== 1) throw gitFailure('check-ignore', stderr);
-  return stdout
-    .toString('utf8')
-    .split('\0')
-    .flatMap((probe) => probes.get(probe) ?? []);
+  return [...(await findIgnored(repository, [...probes.keys()]))].flatMap((probe) => probes.get(probe) ?? []);
 }
 
 /** A real folder of links, so that what a check adds to it stays in the checkout. */

@@ -1,6 +1,7 @@
 import type { BuildOptions as BuildFlags } from '../cli/build-options.ts';
 import type { ChangeOptions, ResumeOptions as ResumeFlags, ReviewOptions as ReviewFlags } from '../cli/options.ts';
 import type { RunEvent } from '../model/event.ts';
+import { isTable } from '../model/json.ts';
 
 export interface RunOptions {
   /** As `-C`. */
@@ -37,13 +38,9 @@ export type BuildOptions = Flags<
 /** Without `run`, the one that `lapping resume` would take. */
 export type ResumeOptions = Flags<ResumeFlags> & { run?: string };
 
-export function isOptions(given: unknown): boolean {
-  return typeof given === 'object' && given !== null && !Array.isArray(given);
-}
-
 /** A call reads its options later, by when the caller may have changed them for another. */
 export function copyOptions<Options extends RunOptions>(options: Options): Options {
-  if (!isOptions(options)) return options;
+  if (!isTable(options)) return options;
   const lists = Object.entries(options).flatMap(([name, value]) => (Array.isArray(value) ? [[name, [...value]]] : []));
   return { ...options, ...Object.fromEntries(lists) };
 }

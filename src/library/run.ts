@@ -2,18 +2,19 @@ import { inRepository, type Session } from '../cli/session.ts';
 import type { RunResult } from '../loop/engine.ts';
 import { toProblem } from '../model/error.ts';
 import type { RunEvent } from '../model/event.ts';
+import { isTable } from '../model/json.ts';
 import type { Report } from '../model/report.ts';
 import { findCallingAgent } from '../process/calling-agent.ts';
 import { buildReport, errorReport } from '../report/build-report.ts';
 import { maskWithin } from '../rules/mask.ts';
-import { isOptions, type RunOptions, SEE_DOCS } from './options.ts';
+import { type RunOptions, SEE_DOCS } from './options.ts';
 
 /** Connects a run to its caller. It prints nothing, asks nothing and leaves the process's signals alone. */
 export async function reportOn<Options extends RunOptions>(
   options: Options,
   run: (session: Session, options: Options) => Promise<RunResult>,
 ): Promise<Report> {
-  if (!isOptions(options)) return errorReport({ message: 'A call takes one object of options.', suggestion: SEE_DOCS });
+  if (!isTable(options)) return errorReport({ message: 'A call takes one object of options.', suggestion: SEE_DOCS });
   const { cwd, signal, onEvent } = options;
   signal?.throwIfAborted();
   const listener = new AbortController();

@@ -8,3 +8,7 @@ export function parseJson<Shape>(text: string, schema: z.ZodType<Shape>): Shape 
     return undefined;
   }
 }
+
+export function isTable(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

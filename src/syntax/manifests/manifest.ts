@@ -1,4 +1,5 @@
-import { isTable, textAt } from './tables.ts';
+import { isTable } from '../../model/json.ts';
+import { textAt } from './tables.ts';
 /** Who has to install a dependency: the project's developers, the users who opt in, or every user. */
 export type Reach = 'development' | 'optional' | 'runtime';
 

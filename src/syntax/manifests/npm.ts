@@ -1,5 +1,6 @@
+import { isTable } from '../../model/json.ts';
 import { type Dependency, type Manifest, type Reach, steering, unquote } from './manifest.ts';
-import { entriesAt, isTable, valueAt } from './tables.ts';
+import { entriesAt, valueAt } from './tables.ts';
 
 const SECTIONS: Record<string, Reach> = {
   dependencies: 'runtime',

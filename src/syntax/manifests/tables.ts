@@ -1,8 +1,6 @@
-// A parsed manifest can hold anything anywhere, so these read a value of the wrong type as an empty one.
+import { isTable } from '../../model/json.ts';
 
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+// A parsed manifest can hold anything anywhere, so these read a value of the wrong type as an empty one.
 
 export function valueAt(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((table, key) => (isTable(table) && Object.hasOwn(table, key) ? table[key] : undefined), value);
