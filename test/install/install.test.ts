@@ -124,7 +124,12 @@ test('a git URL, packed first, upgrades an installed copy', async () => {
 
 test('a git URL installs with --install-links too', async () => {
   const prefix = join(folder, 'unlinked');
-  await npm(['install', '--global', '--prefix', prefix, '--install-links', `git+file://${source}`]);
+  await npm(
+    ['install', '--global', '--prefix', prefix, '--install-links', `git+file://${source}`],
+    folder,
+    watching(prefix),
+  );
+  expect(readFileSync(`${prefix}.log`, 'utf8')).toBe('0 files\n');
   expect(await exitCodeForSecret(prefix)).toBe(10);
 });
 
